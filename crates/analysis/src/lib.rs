@@ -1,0 +1,1 @@
+//! Turns one corpus row into kernel, pair and finding records.

@@ -1,0 +1,1 @@
+//! Indexes CUDA and HIP corpora into aligned per-kernel tables.

@@ -1,0 +1,1 @@
+//! Parsers for GPU listings, host assembly and CUDA or HIP source.

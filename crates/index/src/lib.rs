@@ -1,0 +1,1 @@
+//! Turns corpus files into warpwave's tables.

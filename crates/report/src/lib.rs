@@ -1,0 +1,1 @@
+//! Turns warpwave's tables into a quality report.
