@@ -1,1 +1,53 @@
-//! Indexes CUDA and HIP corpora into aligned per-kernel tables.
+//! The `warpwave` command line, as a function, so that the Python package can offer it too.
+
+mod export;
+mod index;
+mod inspect;
+mod merge;
+mod report;
+mod show;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+/// Indexes CUDA programs and their HIP twins into aligned per-kernel tables.
+#[derive(Parser)]
+#[command(name = "warpwave", bin_name = "warpwave", version, after_help = "Try it: warpwave index --demo -o out")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Index(index::Args),
+    Merge(merge::Args),
+    Inspect(inspect::Args),
+    Show(show::Args),
+    Report(report::Args),
+    Export(export::Args),
+}
+
+/// Runs a command line, the program's name first, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let outcome = Cli::try_parse_from(arguments).map_err(anyhow::Error::from).and_then(|cli| match cli.command {
+        Command::Index(args) => index::run(args),
+        Command::Merge(args) => merge::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Show(args) => show::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Export(args) => export::run(args),
+    });
+    let Err(error) = outcome else { return 0 };
+    if let Some(wrong_call) = error.downcast_ref::<clap::Error>() {
+        let _ = wrong_call.print();
+        return wrong_call.exit_code() as u8;
+    }
+    // A reader such as `head` may close the pipe once it has enough.
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+        return 0;
+    }
+    anstream::eprintln!("error: {error:#}");
+    1
+}

@@ -1,1 +1,4 @@
 //! Turns corpus files into warpwave's tables.
+
+pub mod corpus;
+pub mod export;

@@ -1,0 +1,1 @@
+//! Pairs kernels across vendors.

@@ -1,0 +1,1 @@
+//! What source and host assembly say about a row.

@@ -1,0 +1,320 @@
+//! What is measured on one function of a device listing.
+
+use compact_str::CompactString;
+
+use crate::table::{Column, Field, Sink};
+use crate::{columns, words};
+
+macro_rules! classes {
+    ($(#[doc = $doc:literal] $variant:ident = $word:literal,)*) => {
+        words! {
+            /// What an instruction does, whatever its vendor.
+            pub enum Class { $(#[doc = $doc] $variant = $word,)* }
+        }
+
+        impl Class {
+            /// What the class covers.
+            pub const fn description(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $doc.trim_ascii(),)*
+                }
+            }
+        }
+    };
+}
+
+classes! {
+    /// Integer and bit arithmetic.
+    Integer = "integer",
+    /// Arithmetic on floats of 16 bits or fewer.
+    Fp16 = "fp16",
+    /// Single-precision arithmetic.
+    Fp32 = "fp32",
+    /// Double-precision arithmetic.
+    Fp64 = "fp64",
+    /// Reciprocals, roots, logarithms, exponentials and sines.
+    Transcendental = "transcendental",
+    /// Conversions and roundings.
+    Conversion = "conversion",
+    /// Matrix-core operations.
+    Matrix = "matrix",
+    /// Register moves, immediates and special-register reads.
+    Move = "move",
+    /// Comparisons, selections, and logic on predicates or exec masks.
+    CompareSelect = "compare_select",
+    /// Branches, exits and reconvergence.
+    Branch = "branch",
+    /// Calls and returns.
+    Call = "call",
+    /// Barriers and memory fences.
+    Barrier = "barrier",
+    /// Shuffles, votes and lane reads.
+    CrossLane = "cross_lane",
+    /// Atomics and reductions to memory.
+    Atomic = "atomic",
+    /// Waits, delays, no-ops and cache hints.
+    WaitHint = "wait_hint",
+    /// Loads from global memory.
+    LoadGlobal = "load_global",
+    /// Stores to global memory.
+    StoreGlobal = "store_global",
+    /// Loads from shared memory (LDS).
+    LoadShared = "load_shared",
+    /// Stores to shared memory (LDS).
+    StoreShared = "store_shared",
+    /// Loads from local (scratch) memory.
+    LoadLocal = "load_local",
+    /// Stores to local (scratch) memory.
+    StoreLocal = "store_local",
+    /// Loads from constant memory or kernel arguments, and scalar loads.
+    LoadConstant = "load_constant",
+    /// Loads from generic (flat) addresses.
+    LoadGeneric = "load_generic",
+    /// Stores to generic (flat) addresses.
+    StoreGeneric = "store_generic",
+    /// Loads from textures and surfaces.
+    LoadTexture = "load_texture",
+    /// Stores to textures and surfaces.
+    StoreTexture = "store_texture",
+    /// Instructions that the taxonomy does not know.
+    Unclassified = "unclassified",
+}
+
+/// Operations by class: one column each, named `mix_` and the class.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mix([u32; Class::ALL.len()]);
+
+impl std::ops::Index<Class> for Mix {
+    type Output = u32;
+
+    fn index(&self, class: Class) -> &u32 {
+        &self.0[class as usize]
+    }
+}
+
+impl std::ops::IndexMut<Class> for Mix {
+    fn index_mut(&mut self, class: Class) -> &mut u32 {
+        &mut self.0[class as usize]
+    }
+}
+
+impl Field for Mix {
+    const WIDTH: usize = Class::ALL.len();
+
+    fn describe(prefix: &str, _: &str, nullable: bool, out: &mut Vec<Column>) {
+        for class in Class::ALL {
+            u32::describe(&format!("{prefix}mix_{class}"), class.description(), nullable, out);
+        }
+    }
+
+    fn write(&self, sink: &mut impl Sink) {
+        self.0.iter().for_each(|count| count.write(sink));
+    }
+}
+
+words! {
+    /// Where a figure comes from.
+    pub enum Basis {
+        /// The compiler wrote it down.
+        Stated = "stated",
+        /// It was worked out from the instructions.
+        Inferred = "inferred",
+    }
+}
+
+words! {
+    /// The resource that caps occupancy.
+    pub enum Limiter {
+        /// Nothing but the hardware's warp or wave slots.
+        Warps = "warps",
+        /// The number of resident blocks.
+        Blocks = "blocks",
+        /// Vector registers.
+        Registers = "registers",
+        /// AMD's scalar registers.
+        ScalarRegisters = "scalar_registers",
+        /// Shared memory (LDS).
+        SharedMemory = "shared_memory",
+    }
+}
+
+columns! {
+    /// The features that every ISA has.
+    #[derive(Default)]
+    pub struct Features {
+        /// The architecture, such as `sm_89` or `gfx1100`.
+        pub arch: Option<CompactString>,
+        /// Byte offset in the cell where the function's listing starts; null inside a fatbin.
+        pub span_start: Option<usize>,
+        /// Byte offset just past the function's listing.
+        pub span_end: Option<usize>,
+        /// Instructions. SASS: subroutines included; control words, the closing self-branch and the NOPs after it
+        /// left out. AMDGCN: from the label to the end, a dual-issue line counted once.
+        pub instructions: u32,
+        /// Operations that are not in the `wait_hint` class; both halves of a dual-issue line count.
+        pub effective_instructions: u32,
+        /// Instructions without what the function calls: in SASS, without its subroutines.
+        pub own_instructions: u32,
+        /// Instructions with everything that it calls in the same listing, each callee once.
+        pub instructions_with_callees: u32,
+        /// Instructions, among those with callees, inferred to be runtime code: AMD's `printf`, `assert` and `malloc`.
+        pub runtime_instructions: u32,
+        /// Effective instructions with callees and without runtime code.
+        pub like_for_like_instructions: u32,
+        /// A hash of the instructions with their operands, without symbols, label names and addresses.
+        pub code_hash: i64,
+        /// Operations by class.
+        pub mix: Mix => "",
+        /// Static floating-point operations of one thread, each instruction once; a fused multiply-add is 2.
+        /// Matrix-core work is not included.
+        pub flops: u32,
+        /// Static bytes that one thread loads from and stores to global and generic memory, each instruction once.
+        pub global_bytes: u32,
+        /// Static bytes that one thread loads from and stores to shared memory.
+        pub shared_access_bytes: u32,
+        /// Static bytes that one thread loads from and stores to local memory: spills and stack arrays.
+        pub local_access_bytes: u32,
+        /// Global and generic loads of 1 or 2 bytes.
+        pub loads_narrow: u32,
+        /// Global and generic loads of 32 bits.
+        pub loads_32: u32,
+        /// Global and generic loads of 64 bits.
+        pub loads_64: u32,
+        /// Global and generic loads of more than 64 bits.
+        pub loads_128: u32,
+        /// Global and generic stores of 1 or 2 bytes.
+        pub stores_narrow: u32,
+        /// Global and generic stores of 32 bits.
+        pub stores_32: u32,
+        /// Global and generic stores of 64 bits.
+        pub stores_64: u32,
+        /// Global and generic stores of more than 64 bits.
+        pub stores_128: u32,
+        /// Basic blocks.
+        pub blocks: u32,
+        /// Edges of the control-flow graph.
+        pub edges: u32,
+        /// Natural loops, one per header.
+        pub loops: u32,
+        /// The deepest nesting of loops; 0 without a loop.
+        pub loop_depth: u32,
+        /// Branches that may or may not be taken.
+        pub conditional_branches: u32,
+        /// Instructions under a predicate (SASS, PTX), or that write the exec mask (AMDGCN).
+        pub predicated: u32,
+        /// Regions where lanes may part: `BSSY`, `SSY` and `PBK` in SASS, narrowings of the exec mask in AMDGCN; null in
+        /// PTX.
+        pub divergent_regions: Option<u32>,
+        /// Parameters, where the listing or the symbol tells; hidden arguments are left out.
+        pub parameters: Option<u32>,
+        /// Threads per block that `occupancy` assumes.
+        pub block_threads: Option<u32>,
+        /// Where `block_threads` comes from: `launch`, `launch_bounds` or `default` (256, or less if the kernel allows
+        /// less).
+        pub block_threads_basis: Option<&'static str>,
+        /// Theoretical occupancy: resident warps or waves over the hardware's most, from 0 to 1.
+        pub occupancy: Option<f64>,
+        /// What caps it: `warps`, `blocks`, `registers`, `scalar_registers` or `shared_memory`.
+        pub occupancy_limiter: Option<Limiter>,
+    }
+}
+
+columns! {
+    /// What only SASS has.
+    #[derive(Default)]
+    pub struct SassFigures {
+        /// The register count that `cuobjdump -res-usage` prints: inferred from the text unless `sass_registers_basis`
+        /// says stated.
+        pub registers: Option<u32>,
+        /// `stated` if the listing or the cubin in the host assembly gives the count, else `inferred`.
+        pub registers_basis: Option<Basis>,
+        /// The register count as inferred from the text, also where one is stated.
+        pub inferred_registers: Option<u32>,
+        /// Uniform registers, up to the highest used (inferred).
+        pub uniform_registers: u32,
+        /// Predicate registers, up to the highest used (inferred).
+        pub predicates: u32,
+        /// Bytes of the kernel's own stack frame, for spills and local arrays (inferred).
+        pub stack_bytes: u32,
+        /// Bytes of the parameter block, up to the last one read (inferred).
+        pub parameter_bytes_read: Option<u32>,
+        /// Bytes of parameters (stated by the cubin in the host assembly).
+        pub parameter_bytes: Option<u32>,
+        /// Bytes of static shared memory; null if the kernel uses some and nothing tells how much.
+        pub shared_bytes: Option<u32>,
+        /// `stated` by the listing or cubin, or `inferred` from the source or from there being no access.
+        pub shared_bytes_basis: Option<Basis>,
+        /// Subroutines inside the kernel's listing (inferred).
+        pub subroutines: u32,
+        /// The closing self-branch and NOPs, which no other count includes.
+        pub padding_instructions: u32,
+        /// Stall cycles in the control bits; null without encodings, or before sm_50.
+        pub stall_cycles: Option<u32>,
+        /// Instructions whose control bits let the scheduler switch warps.
+        pub yields: Option<u32>,
+        /// Instructions that set a write barrier.
+        pub write_barriers: Option<u32>,
+        /// Instructions that set a read barrier.
+        pub read_barriers: Option<u32>,
+        /// Instructions that wait on a barrier.
+        pub barrier_waits: Option<u32>,
+        /// Operands marked `.reuse`.
+        pub reuses: u32,
+        /// Dual-issued pairs.
+        pub dual_issues: u32,
+    }
+}
+
+columns! {
+    /// What only AMDGCN has.
+    #[derive(Default)]
+    pub struct AmdgcnFigures {
+        /// Vector registers (stated); on CDNA, with the accumulation registers.
+        pub vgprs: Option<u32>,
+        /// Accumulation registers (stated).
+        pub agprs: Option<u32>,
+        /// Scalar registers (stated).
+        pub sgprs: Option<u32>,
+        /// Bytes of static LDS (stated).
+        pub lds_bytes: Option<u32>,
+        /// Bytes of scratch memory per thread (stated).
+        pub scratch_bytes: Option<u32>,
+        /// Vector registers spilled (stated).
+        pub vgpr_spills: Option<u32>,
+        /// Scalar registers spilled (stated).
+        pub sgpr_spills: Option<u32>,
+        /// Lanes per wave (stated).
+        pub wavefront_size: Option<u32>,
+        /// Bytes of code (stated).
+        pub code_bytes: Option<u32>,
+        /// Bytes of kernel arguments, hidden ones included (stated).
+        pub kernarg_bytes: Option<u32>,
+        /// The largest workgroup that the kernel was compiled for (stated).
+        pub max_flat_workgroup_size: Option<u32>,
+        /// Waves per SIMD in LLVM's `Occupancy` comment, which assumes `amdgcn_max_flat_workgroup_size` (stated).
+        pub llvm_occupancy: Option<u32>,
+        /// `s_waitcnt` and the other waits on counters.
+        pub waits: u32,
+        /// `s_delay_alu` and `s_nop`.
+        pub delays: u32,
+        /// `s_clause`.
+        pub clauses: u32,
+        /// Dual-issue lines.
+        pub dual_issues: u32,
+    }
+}
+
+columns! {
+    /// What only PTX has.
+    #[derive(Default)]
+    pub struct PtxFigures {
+        /// Virtual registers declared, predicates included.
+        pub virtual_registers: u32,
+        /// Bytes of parameters (stated).
+        pub parameter_bytes: Option<u32>,
+        /// Bytes of `.shared` variables declared in the body (stated).
+        pub shared_bytes: Option<u32>,
+        /// Bytes of `.local` variables declared in the body (stated).
+        pub local_bytes: Option<u32>,
+    }
+}

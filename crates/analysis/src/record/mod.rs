@@ -1,0 +1,15 @@
+//! The tables, one documented struct each.
+
+mod features;
+mod finding;
+mod kernel;
+mod pair;
+mod program;
+mod row;
+
+pub use features::{AmdgcnFigures, Basis, Class, Features, Limiter, Mix, PtxFigures, SassFigures};
+pub use finding::{Finding, Severity};
+pub use kernel::{Instruction, Isa, Kernel, Loop, Opcode, Origin};
+pub use pair::{Match, Pair, PairStatus, Ratios};
+pub use program::{ApiUse, HostFunction, Launch, SourceFeatures, Translation, Vendor};
+pub use row::{CellStatus, CellSummary, Row};

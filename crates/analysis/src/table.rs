@@ -1,0 +1,222 @@
+//! How one documented struct defines a table: its columns, their descriptions and its values.
+//!
+//! ```
+//! use warpwave_analysis::record::Opcode;
+//! use warpwave_analysis::table::Record;
+//!
+//! assert!(Opcode::columns().iter().any(|column| column.name == "count"));
+//! ```
+
+use std::sync::Arc;
+
+use compact_str::CompactString;
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnType {
+    /// True or false.
+    Bool,
+    /// A signed 64-bit integer.
+    Int,
+    /// A 64-bit float.
+    Float,
+    /// UTF-8 text.
+    Text,
+    /// Raw bytes.
+    Bytes,
+}
+
+/// One column of a table.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    /// Its name.
+    pub name: String,
+    /// What it holds.
+    pub kind: ColumnType,
+    /// Whether a value can be unknown.
+    pub nullable: bool,
+    /// Its description, from the field's doc comment.
+    pub description: String,
+}
+
+/// Receives a record's values, one call per column, in column order.
+pub trait Sink {
+    /// The next `count` columns are unknown.
+    fn nulls(&mut self, count: usize);
+    /// The next column's value.
+    fn bool(&mut self, value: bool);
+    /// The next column's value.
+    fn int(&mut self, value: i64);
+    /// The next column's value.
+    fn float(&mut self, value: f64);
+    /// The next column's value.
+    fn text(&mut self, value: &str);
+    /// The next column's value.
+    fn bytes(&mut self, value: &[u8]);
+}
+
+/// A value that fills one column, or a group of them.
+pub trait Field {
+    /// How many columns it fills.
+    const WIDTH: usize = 1;
+    /// Appends its columns. For a group, `name` is the prefix of each.
+    fn describe(name: &str, description: &str, nullable: bool, out: &mut Vec<Column>);
+    /// Hands its values to `sink`.
+    fn write(&self, sink: &mut impl Sink);
+}
+
+/// A struct that is one record of a table.
+pub trait Record: Field {
+    /// The table's name, and its folder's.
+    const TABLE: &'static str;
+    /// What the table holds.
+    const DESCRIPTION: &'static str;
+
+    /// Its columns, without the `row_id` and `filename` that every table starts with.
+    fn columns() -> Vec<Column> {
+        let mut out = Vec::new();
+        Self::describe("", "", false, &mut out);
+        out
+    }
+}
+
+/// Appends the one column of a plain value.
+pub fn describe_scalar(name: &str, kind: ColumnType, description: &str, nullable: bool, out: &mut Vec<Column>) {
+    out.push(Column { name: name.into(), kind, nullable, description: description.trim().into() });
+}
+
+macro_rules! scalars {
+    ($($type:ty: $kind:ident, |$value:ident, $sink:ident| $write:expr;)*) => {$(
+        impl Field for $type {
+            fn describe(name: &str, description: &str, nullable: bool, out: &mut Vec<Column>) {
+                describe_scalar(name, ColumnType::$kind, description, nullable, out);
+            }
+
+            #[inline]
+            fn write(&self, $sink: &mut impl Sink) {
+                let $value = self;
+                $write
+            }
+        }
+    )*};
+}
+
+scalars! {
+    bool: Bool, |value, sink| sink.bool(*value);
+    i64: Int, |value, sink| sink.int(*value);
+    u32: Int, |value, sink| sink.int(i64::from(*value));
+    usize: Int, |value, sink| sink.int(*value as i64);
+    f64: Float, |value, sink| sink.float(*value);
+    &'static str: Text, |value, sink| sink.text(value);
+    String: Text, |value, sink| sink.text(value);
+    CompactString: Text, |value, sink| sink.text(value);
+    Arc<str>: Text, |value, sink| sink.text(value);
+    Vec<u8>: Bytes, |value, sink| sink.bytes(value);
+}
+
+impl<T: Field> Field for Option<T> {
+    const WIDTH: usize = T::WIDTH;
+
+    fn describe(name: &str, description: &str, _: bool, out: &mut Vec<Column>) {
+        T::describe(name, description, true, out);
+    }
+
+    #[inline]
+    fn write(&self, sink: &mut impl Sink) {
+        match self {
+            Some(value) => value.write(sink),
+            None => sink.nulls(T::WIDTH),
+        }
+    }
+}
+
+/// Defines a struct whose fields are columns, described by their doc comments.
+///
+/// `struct Name in "table"` makes it a [`Record`]. A field whose type is another such struct is flattened;
+/// `field: Type => "prefix_"` says what its columns start with.
+#[macro_export]
+macro_rules! columns {
+    (
+        $(#[doc = $about:literal])+
+        $(#[derive($($derive:path),*)])?
+        $vis:vis struct $name:ident $(in $table:literal)? {
+            $($(#[doc = $doc:literal])+ pub $field:ident: $type:ty $(=> $column:literal)?,)*
+        }
+    ) => {
+        $(#[doc = $about])+
+        #[derive(Clone, Debug, PartialEq $($(, $derive)*)?)]
+        $vis struct $name {
+            $($(#[doc = $doc])+ pub $field: $type,)*
+        }
+
+        impl $crate::table::Field for $name {
+            const WIDTH: usize = 0 $(+ <$type as $crate::table::Field>::WIDTH)*;
+
+            fn describe(prefix: &str, _: &str, nullable: bool, out: &mut Vec<$crate::table::Column>) {
+                $(
+                    let name = format!("{prefix}{}", [$($column,)? stringify!($field)][0]);
+                    <$type as $crate::table::Field>::describe(&name, concat!($($doc),+), nullable, out);
+                )*
+            }
+
+            fn write(&self, sink: &mut impl $crate::table::Sink) {
+                $($crate::table::Field::write(&self.$field, sink);)*
+            }
+        }
+
+        $crate::columns!(@record $name, concat!($($about),+) $(, $table)?);
+    };
+    (@record $name:ident, $about:expr) => {};
+    (@record $name:ident, $about:expr, $table:literal) => {
+        impl $crate::table::Record for $name {
+            const TABLE: &'static str = $table;
+            const DESCRIPTION: &'static str = $about.trim_ascii();
+        }
+    };
+}
+
+/// Defines an enum that is stored as text: `Variant = "word"`.
+#[macro_export]
+macro_rules! words {
+    ($(#[$about:meta])+ $vis:vis enum $name:ident { $($(#[$doc:meta])+ $variant:ident = $word:literal,)* }) => {
+        $(#[$about])+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        $vis enum $name {
+            $($(#[$doc])+ $variant,)*
+        }
+
+        impl $name {
+            /// Every value, in order.
+            pub const ALL: [Self; [$($word),*].len()] = [$(Self::$variant),*];
+
+            /// The word that the tables hold.
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+
+            /// The value that `word` stands for.
+            pub fn from_word(word: &str) -> Option<Self> {
+                Self::ALL.into_iter().find(|value| value.as_str() == word)
+            }
+        }
+
+        impl ::std::fmt::Display for $name {
+            fn fmt(&self, out: &mut ::std::fmt::Formatter) -> ::std::fmt::Result {
+                out.pad(self.as_str())
+            }
+        }
+
+        impl $crate::table::Field for $name {
+            fn describe(name: &str, description: &str, nullable: bool, out: &mut Vec<$crate::table::Column>) {
+                $crate::table::describe_scalar(name, $crate::table::ColumnType::Text, description, nullable, out);
+            }
+
+            #[inline]
+            fn write(&self, sink: &mut impl $crate::table::Sink) {
+                sink.text(self.as_str());
+            }
+        }
+    };
+}

@@ -1,0 +1,66 @@
+//! What a parser could not read.
+
+/// The kind of trouble.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The text ends in the middle of something.
+    CutShort,
+    /// A line or structure that the parser does not know; it was skipped.
+    Unparsed,
+    /// One of the [limits](crate::limits) was passed, so part of the text was not read.
+    Limit,
+    /// The text can be read in more than one way; only what is safe was taken.
+    Ambiguous,
+}
+
+/// One kind of trouble in one text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// What kind.
+    pub fault: Fault,
+    /// Byte offset of its first occurrence.
+    pub offset: usize,
+    /// What is wrong there.
+    pub message: String,
+    /// How often this kind occurs.
+    pub count: usize,
+}
+
+/// A text's diagnostics: the first of each kind, and how many there were.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diagnostics(Vec<Diagnostic>);
+
+impl Diagnostics {
+    /// Records a fault. `message` runs only for the first of its kind.
+    #[cold]
+    pub fn report(&mut self, fault: Fault, offset: usize, message: impl FnOnce() -> String) {
+        match self.0.iter_mut().find(|known| known.fault == fault) {
+            Some(known) => known.count += 1,
+            None => self.0.push(Diagnostic { fault, offset, message: message(), count: 1 }),
+        }
+    }
+
+    /// Records a line that could not be read.
+    pub(crate) fn unparsed(&mut self, offset: usize, line: &str) {
+        self.report(Fault::Unparsed, offset, || format!("cannot read `{}`", excerpt(line)));
+    }
+
+    /// The diagnostic of one kind.
+    pub fn get(&self, fault: Fault) -> Option<&Diagnostic> {
+        self.0.iter().find(|known| known.fault == fault)
+    }
+
+    /// All of them, in order of first occurrence.
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.0.iter()
+    }
+}
+
+/// The start of `text`, short enough to quote in a message and free of control characters.
+pub fn excerpt(text: &str) -> String {
+    const CHARACTERS: usize = 100;
+    let mut rest = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
+    let mut quoted: String = rest.by_ref().take(CHARACTERS).collect();
+    quoted.extend(rest.next().map(|_| '…'));
+    quoted
+}

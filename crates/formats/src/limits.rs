@@ -1,0 +1,10 @@
+//! The most that the parsers take on. Below these, time and memory grow linearly with the input.
+
+/// Bytes in one cell or file.
+pub const CELL_BYTES: usize = 256 << 20;
+/// Depth of nested brackets, macro expansions, expressions and mangled types.
+pub const NESTING: usize = 256;
+/// Bytes that the entries of one cell's fatbins may decompress to, together.
+pub const DECOMPRESSED_BYTES: usize = 256 << 20;
+/// Bytes in one demangled name.
+pub const DEMANGLED_BYTES: usize = 64 << 10;

@@ -1,0 +1,8 @@
+//! End-to-end tests: the built command on real files.
+
+mod batch;
+mod device;
+mod export;
+mod harness;
+mod program;
+mod quality;
