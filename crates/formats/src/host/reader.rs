@@ -1,0 +1,186 @@
+//! Groups statements into functions and data.
+
+use std::borrow::Cow;
+
+use super::registration::{self, Strings};
+use super::statement::{Statement, is_local, quoted, without_comment};
+use super::{Function, Host, Role};
+use crate::source::Platform;
+use crate::{Fault, offset_of};
+
+/// How the names of the runtimes' and their libraries' functions start; a capital follows.
+#[rustfmt::skip]
+const RUNTIME_PREFIXES: &[&str] = &[
+    "cuda", "hip", "__cuda", "__hip", "cu", "cublas", "curand", "cufft", "cusparse", "cusolver", "cudnn", "hipblas",
+    "hiprand", "hipfft", "hipsparse", "hipsolver", "hiprtc", "nvrtc", "nccl",
+];
+
+/// The runtime function that a call's operand names.
+fn runtime_callee(operand: &str) -> Option<&str> {
+    let operand = operand.trim_start_matches('*');
+    let (name, rest) =
+        operand.split_at(operand.bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count());
+    let prefix = &name[..name.bytes().position(|byte| byte.is_ascii_uppercase())?];
+    // A demangled name is C++, and so a wrapper or the user's own.
+    (RUNTIME_PREFIXES.contains(&prefix) && !rest.starts_with(['(', '<', ':']) && !rest.starts_with(" cuda"))
+        .then_some(name)
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    text: &'a str,
+    host: Host<'a>,
+    /// The last symbol label, until an instruction shows that it starts a function.
+    pending: Option<&'a str>,
+    /// The last label of any kind, which names the data that follows.
+    label: &'a str,
+    in_function: bool,
+    /// Where the open `.cfi_startproc` is, and whether an instruction has followed it.
+    frame: Option<(usize, bool)>,
+    in_fatbin: bool,
+    strings: Strings<'a>,
+    /// Each runtime call, with its function's index.
+    calls: Vec<(&'a str, usize)>,
+    has_file: bool,
+    has_types: bool,
+    has_trailer: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn label(&mut self, label: &'a str) {
+        self.label = label;
+        self.in_fatbin = label == "fatbinData";
+        if self.in_fatbin {
+            self.host.fatbins.push(Vec::new());
+        }
+        // Inline assembly can put a label of any name inside a function.
+        if !is_local(label) && !matches!(self.frame, Some((_, true))) {
+            (self.pending, self.in_function) = (Some(label), false);
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, line: &'a str, mnemonic: &str, operands: &'a str) {
+        if let Some(symbol) = self.pending.take() {
+            let start = offset_of(self.text, symbol);
+            let function =
+                Function { symbol, role: Role::Other, instructions: 0, runtime_calls: 0, span: start..start };
+            self.host.functions.push(function);
+            self.in_function = true;
+        }
+        let count = self.host.functions.len();
+        let Some(function) = self.host.functions.last_mut().filter(|_| self.in_function) else { return };
+        function.instructions += 1;
+        function.span.end = offset_of(self.text, line) + line.trim_ascii_end().len();
+        if let Some((_, has_code)) = &mut self.frame {
+            *has_code = true;
+        }
+        if (mnemonic.starts_with('j') || mnemonic.starts_with("call"))
+            && let Some(callee) = runtime_callee(operands)
+        {
+            self.calls.push((callee, count - 1));
+        }
+    }
+
+    #[inline]
+    fn directive(&mut self, name: &'a str, argument: &'a str) {
+        match name {
+            ".cfi_startproc" => self.frame = Some((offset_of(self.text, name), false)),
+            ".cfi_endproc" => self.frame = None,
+            ".string" | ".asciz" | ".ascii" => {
+                self.pending = None;
+                let piece = quoted(argument).unwrap_or_default();
+                match self.strings.last_mut() {
+                    // GCC writes a long string in pieces.
+                    Some((label, string)) if std::ptr::eq(*label, self.label) => string.to_mut().push_str(piece),
+                    _ => self.strings.push((self.label, Cow::Borrowed(piece))),
+                }
+            }
+            ".quad" if self.in_fatbin => self.fatbin_words(argument, 8),
+            ".long" if self.in_fatbin => self.fatbin_words(argument, 4),
+            ".byte" if self.in_fatbin => self.fatbin_words(argument, 1),
+            ".quad" | ".long" | ".zero" => self.pending = None,
+            ".file" => self.has_file = true,
+            ".type" => self.has_types = true,
+            ".ident" => {
+                self.host.compiler = self.host.compiler.or(quoted(argument));
+                self.has_trailer = true;
+            }
+            ".section" | ".text" => {
+                self.in_fatbin = false;
+                self.has_trailer |= argument.trim_start_matches('"').starts_with(".note.GNU-stack");
+            }
+            _ => {}
+        }
+    }
+
+    fn fatbin_words(&mut self, words: &str, width: usize) {
+        self.pending = None;
+        let Some(bytes) = self.host.fatbins.last_mut() else { return };
+        for word in without_comment(words).split(',').map(str::trim_ascii) {
+            let value = match word.strip_prefix("0x") {
+                Some(digits) => u64::from_str_radix(digits, 16).ok(),
+                None => word.parse::<i128>().ok().map(|value| value as u64),
+            };
+            match value {
+                Some(value) => bytes.extend_from_slice(&value.to_le_bytes()[..width]),
+                None => return self.host.diagnostics.unparsed(offset_of(self.text, words), words),
+            }
+        }
+    }
+
+    /// Counts the calls that leave the listing: a function defined here is the user's, whatever its name.
+    fn count_calls(&mut self) {
+        let functions = &mut self.host.functions;
+        let mut own: Vec<&str> = functions.iter().filter_map(|function| runtime_callee(function.symbol)).collect();
+        own.sort_unstable();
+        self.calls.retain(|(callee, _)| own.binary_search(callee).is_err());
+        for &(callee, index) in &self.calls {
+            functions[index].runtime_calls += 1;
+            let internal = [("__cuda", Platform::Cuda), ("__hip", Platform::Hip)]
+                .into_iter()
+                .find_map(|(prefix, platform)| Some((callee.strip_prefix(prefix)?, platform)));
+            if let Some((action, platform)) = internal
+                && ["Register", "Unregister", "InitModule"].iter().any(|verb| action.starts_with(verb))
+            {
+                functions[index].role = Role::Registration;
+                self.host.platform = Some(platform);
+            }
+        }
+        self.calls.sort_unstable();
+        let runs = self.calls.chunk_by(|a, b| a.0 == b.0);
+        self.host.runtime_calls = runs.map(|run| (run[0].0, run.len() as u32)).collect();
+    }
+}
+
+/// Reads `text`, which `split` divides into statements.
+pub(super) fn read<'a, I: Iterator<Item = &'a str>>(text: &'a str, split: impl Fn(&'a str) -> I) -> Host<'a> {
+    let mut reader = Reader { text, ..Reader::default() };
+    // Prose before and after the code, such as a web page's, is no part of the listing.
+    let mut unknown = Vec::new();
+    for line in split(text.trim_start_matches('\u{feff}')) {
+        reader.host.lines += 1;
+        match Statement::of(line) {
+            Statement::Label(label) => reader.label(label),
+            Statement::Directive(name, argument) => reader.directive(name, argument),
+            Statement::Instruction(mnemonic, operands) => reader.instruction(line, mnemonic, operands),
+            Statement::Unknown if reader.in_function => unknown.push(line),
+            Statement::Unknown | Statement::Nothing => {}
+        }
+    }
+    reader.host.lines -= usize::from(text.ends_with('\n') && reader.host.lines > 1);
+    reader.count_calls();
+    let mut host = reader.host;
+    let code_end = host.functions.last().map_or(0, |function| function.span.end);
+    for line in unknown.into_iter().filter(|line| offset_of(text, line) < code_end) {
+        host.diagnostics.unparsed(offset_of(text, line), line);
+    }
+    if let Some((offset, _)) = reader.frame {
+        host.diagnostics.report(Fault::CutShort, offset, || "the listing ends inside a function".into());
+    } else if reader.has_file && reader.has_types && !reader.has_trailer {
+        let message = || "the listing ends before the `.ident` or `.note.GNU-stack` that closes it".into();
+        host.diagnostics.report(Fault::CutShort, text.len(), message);
+    }
+    registration::link(&mut host, &reader.strings, |function| split(&text[function.span.clone()]));
+    host
+}

@@ -1,0 +1,110 @@
+//! Which kernels a listing registers, and which function is the stub of which.
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::statement::{Statement, symbols};
+use super::{Function, Host, Role};
+
+/// String constants, each with its label.
+pub(super) type Strings<'a> = Vec<(&'a str, Cow<'a, str>)>;
+
+const STUB: &str = "__device_stub__";
+
+/// The kernel that a stub's name points to.
+///
+/// nvcc mangles twice (`_Z24__device_stub__Z4axpyfPffPf`), clang once (`_Z19__device_stub__axpyfPf`).
+fn named_kernel(label: &str) -> Option<Cow<'_, str>> {
+    if !label.contains("__d") {
+        return None;
+    }
+    let (before, after) = label.split_once(STUB)?;
+    let inner = &label[before.len() + STUB.len() - 1..];
+    let twice = matches!(after.as_bytes(), [b'Z', b'0'..=b'9' | b'N' | b'L', ..]);
+    if !label.starts_with("_Z") {
+        return Some(if twice { inner.split('(').next()?.into() } else { format!("{before}{after}").into() });
+    }
+    // The length before the stub's name may follow a namespace that ends in a digit.
+    let digits = before.bytes().rev().take_while(u8::is_ascii_digit).take(6).count();
+    let (head, length) = (2..=digits).rev().find_map(|count| {
+        let (head, digits) = before.split_at(before.len() - count);
+        let length = digits.parse::<usize>().ok()?.checked_sub(STUB.len())?;
+        (length <= after.len() && !head.ends_with("_GLOBAL__N_")).then_some((head, length))
+    })?;
+    let after = after.split('.').next()?;
+    Some(if twice { inner.get(..=length)?.into() } else { format!("{head}{length}{after}").into() })
+}
+
+/// Fills in the registered kernels and the stubs. `statements` gives a function's lines again.
+pub(super) fn link<'a, I: Iterator<Item = &'a str>>(
+    host: &mut Host<'a>,
+    strings: &Strings<'a>,
+    statements: impl Fn(&Function) -> I,
+) {
+    let instructions = |function: &Function| {
+        statements(function).filter_map(|line| match Statement::of(line) {
+            Statement::Instruction(mnemonic, operands) => Some((mnemonic, operands)),
+            _ => None,
+        })
+    };
+    let strings: FxHashMap<&str, &Cow<str>> = strings.iter().map(|(label, string)| (*label, string)).collect();
+    // A registration passes the kernel's device name and its handle: the host symbol that launches refer to.
+    let mut handles: FxHashMap<&str, &Cow<str>> = FxHashMap::default();
+    let mut seen = FxHashSet::default();
+    for function in host.functions.iter().filter(|function| function.role == Role::Registration) {
+        let (mut name, mut handle) = (None::<&Cow<str>>, None);
+        for (mnemonic, operands) in instructions(function) {
+            if mnemonic.starts_with("call") || mnemonic == "jmp" {
+                if let Some(name) = name.take().filter(|_| operands.contains("RegisterFunction")) {
+                    handles.extend(handle.map(|handle| (handle, name)));
+                    if seen.insert(std::ptr::from_ref(name)) {
+                        host.registered.push(name.clone());
+                    }
+                }
+                handle = None;
+            } else if mnemonic.starts_with("lea") || mnemonic.starts_with("mov") {
+                for symbol in symbols(operands) {
+                    if symbol.starts_with('.') {
+                        name = strings.get(symbol).copied().or(name);
+                    } else if is_handle(symbol, operands) {
+                        handle = Some(symbol);
+                    }
+                }
+            }
+        }
+    }
+    let registered: FxHashSet<&str> = host.registered.iter().map(|name| &**name).collect();
+    let mut with_stub = FxHashSet::default();
+    for function in host.functions.iter_mut().filter(|function| function.role == Role::Other) {
+        let Some(mut kernel) = named_kernel(function.symbol) else { continue };
+        // nvcc's stub names do not give the device symbols of `extern "C"` kernels or of those that take lambdas.
+        if !registered.contains(&*kernel) {
+            let launched =
+                instructions(function).flat_map(|(_, operands)| symbols(operands)).find_map(|s| handles.get(s));
+            kernel = launched.map_or(kernel, |&name| name.clone());
+        }
+        with_stub.extend(registered.get(&*kernel).copied());
+        function.role = Role::Stub(kernel);
+    }
+    // nvcc's handle is a function that calls the stub, and becomes the stub where that is inlined.
+    for function in host.functions.iter_mut().filter(|function| function.role == Role::Other) {
+        if let Some(&kernel) = handles.get(function.symbol)
+            && function.runtime_calls > 0
+            && !with_stub.contains(&**kernel)
+        {
+            function.role = Role::Stub(kernel.clone());
+        }
+    }
+}
+
+/// Whether `symbol`, named in `operands`, can be a kernel's handle: not the fatbin's, nor a word of Intel syntax.
+fn is_handle(symbol: &str, operands: &str) -> bool {
+    if symbol.starts_with("_Z") {
+        return !symbol.ends_with("__cudaFatCubinHandle") && !symbol.ends_with("__fatDeviceText");
+    }
+    let is_att = operands.contains('%');
+    let is_syntax = matches!(symbol, "GOTPCREL" | "OFFSET" | "FLAT" | "QWORD" | "PTR" | "offset" | "qword" | "ptr");
+    let is_register = !is_att && symbol.len() <= 3 && symbol.starts_with(['r', 'e']);
+    !is_syntax && !is_register && !symbol.starts_with("__hip_") && !symbol.starts_with("__cuda")
+}

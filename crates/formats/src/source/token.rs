@@ -1,0 +1,214 @@
+//! Source text into tokens, as written.
+
+use memchr::{memchr, memchr2, memmem};
+
+use super::collapsed;
+use crate::{Diagnostics, Fault};
+
+/// What a token is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    /// A name.
+    Identifier,
+    /// A C++ keyword, or a CUDA qualifier such as `__global__`.
+    Keyword,
+    /// A number.
+    Number,
+    /// A string or character literal, or the `<header>` of an `#include`.
+    Literal,
+    /// An operator or separator. `<` and `>` always stand alone, so that `<<<` and `<< <` are the same.
+    Punctuation,
+}
+
+/// One token. Comments and line continuations make none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token {
+    /// What it is.
+    pub kind: TokenKind,
+    /// Byte offset of its start.
+    pub start: u32,
+    /// Byte offset just past it.
+    pub end: u32,
+    /// False in a conditional branch that this platform's compiler skips, and in the conditions themselves.
+    pub active: bool,
+    pub(super) starts_line: bool,
+    /// Whether a line continuation runs through it.
+    pub(super) spliced: bool,
+}
+
+impl Token {
+    /// Its text, given the text that was parsed.
+    pub fn text<'a>(&self, source: &'a str) -> &'a str {
+        &source[self.start as usize..self.end as usize]
+    }
+}
+
+pub(super) fn word_kind(word: &str) -> TokenKind {
+    match word {
+        "alignas" | "alignof" | "asm" | "auto" | "bool" | "break" | "case" | "catch" | "char" | "class" | "const"
+        | "const_cast" | "constexpr" | "continue" | "decltype" | "default" | "delete" | "do" | "double"
+        | "dynamic_cast" | "else" | "enum" | "explicit" | "extern" | "false" | "float" | "for" | "friend" | "goto"
+        | "if" | "inline" | "int" | "long" | "mutable" | "namespace" | "new" | "noexcept" | "nullptr" | "operator"
+        | "private" | "protected" | "public" | "register" | "reinterpret_cast" | "return" | "short" | "signed"
+        | "sizeof" | "static" | "static_assert" | "static_cast" | "struct" | "switch" | "template" | "this"
+        | "throw" | "true" | "try" | "typedef" | "typename" | "union" | "unsigned" | "using" | "virtual" | "void"
+        | "volatile" | "while" | "__global__" | "__device__" | "__host__" | "__shared__" | "__constant__"
+        | "__managed__" | "__restrict__" | "__restrict" | "__forceinline__" | "__noinline__" | "__inline__"
+        | "__launch_bounds__" | "__attribute__" | "__grid_constant__" | "__kernel" => TokenKind::Keyword,
+        _ => TokenKind::Identifier,
+    }
+}
+
+pub(super) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || byte >= 0x80
+}
+
+/// The offset past a backslash-newline at `at`. Compilers allow blanks between the two.
+fn past_continuation(bytes: &[u8], at: usize) -> Option<usize> {
+    let rest = bytes.get(at..)?.strip_prefix(b"\\")?;
+    let blanks = rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
+    (rest.get(blanks) == Some(&b'\n')).then_some(at + blanks + 2)
+}
+
+fn line_comment_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(found) = memchr2(b'\n', b'\r', &bytes[at..]) {
+        let end = at + found;
+        if !bytes[at..end].trim_ascii_end().ends_with(b"\\") {
+            return end;
+        }
+        at = end + 1 + usize::from(bytes[end..].starts_with(b"\r\n"));
+    }
+    bytes.len()
+}
+
+/// The offset past the literal that opens at `open`, or where its line ends if it never closes.
+fn quoted_end(bytes: &[u8], open: usize, most: usize) -> Result<usize, usize> {
+    let (mut at, end) = (open + 1, bytes.len().min(open.saturating_add(most)));
+    while at < end {
+        match bytes[at] {
+            b'\\' => at = past_continuation(bytes, at).unwrap_or(at + 2),
+            b'\n' => return Err(at),
+            byte if byte == bytes[open] => return Ok(at + 1),
+            _ => at += 1,
+        }
+    }
+    Err(end)
+}
+
+/// The closing `)delimiter"` of the raw string whose quote is at `quote`.
+fn raw_string_closer(bytes: &[u8], quote: usize) -> Option<Vec<u8>> {
+    let head = &bytes[quote + 1..bytes.len().min(quote + 18)];
+    Some([b")", &head[..memchr(b'(', head)?], b"\""].concat())
+}
+
+fn number_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(&byte) = bytes.get(at) {
+        let goes_on = match byte {
+            b'+' | b'-' => matches!(bytes[at - 1], b'e' | b'E' | b'p' | b'P'),
+            b'\'' => bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric),
+            _ => byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'_',
+        };
+        if !goes_on {
+            break;
+        }
+        at += 1;
+    }
+    at
+}
+
+fn punctuation_len(rest: &[u8]) -> usize {
+    match rest {
+        [b'.', b'.', b'.', ..] => 3,
+        [b'-', b'>', ..] | [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'!', b'=', ..] => 2,
+        [first @ (b':' | b'#' | b'&' | b'|' | b'+' | b'-' | b'='), second, ..] if first == second => 2,
+        _ => 1,
+    }
+}
+
+/// The tokens of `text`. With `one_line`, where a `//` comment ends is estimated.
+pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> Vec<Token> {
+    const CHARACTER_BYTES: usize = 16;
+    const HEADER_BYTES: usize = 256;
+    let bytes = text.as_bytes();
+    let mut tokens: Vec<Token> = Vec::with_capacity((bytes.len() / 3).min(1 << 16));
+    let (mut at, mut starts_line) = (0, true);
+    let mut cut = |offset, inside: &str| {
+        diagnostics.report(Fault::CutShort, offset, || format!("the source ends inside {inside}"));
+        bytes.len()
+    };
+    while let Some(&byte) = bytes.get(at) {
+        let (start, mut spliced) = (at, false);
+        let kind = match byte {
+            b'\n' | b'\r' => {
+                (at, starts_line) = (at + 1, true);
+                continue;
+            }
+            0..=b' ' => {
+                at += 1;
+                continue;
+            }
+            b'\\' => {
+                at = past_continuation(bytes, at).unwrap_or(at + 1);
+                continue;
+            }
+            // A byte order mark, and the no-break space that web pages indent with.
+            0xef | 0xc2 if text[at..].starts_with(['\u{feff}', '\u{a0}']) => {
+                at += if byte == 0xef { 3 } else { 2 };
+                continue;
+            }
+            b'/' if bytes.get(at + 1) == Some(&b'/') => {
+                at = if one_line { collapsed::comment_end(text, at) } else { line_comment_end(bytes, at) };
+                continue;
+            }
+            b'/' if bytes.get(at + 1) == Some(&b'*') => {
+                at = memmem::find(&bytes[at + 2..], b"*/").map_or_else(|| cut(at, "a comment"), |end| at + end + 4);
+                continue;
+            }
+            b'"' => {
+                at = quoted_end(bytes, at, usize::MAX).unwrap_or_else(|end| end);
+                TokenKind::Literal
+            }
+            // A lone apostrophe is prose in a skipped branch.
+            b'\'' => {
+                at = quoted_end(bytes, at, CHARACTER_BYTES).unwrap_or(at + 1);
+                TokenKind::Literal
+            }
+            b'0'..=b'9' | b'.' if byte != b'.' || bytes.get(at + 1).is_some_and(u8::is_ascii_digit) => {
+                at = number_end(bytes, at + 1);
+                TokenKind::Number
+            }
+            b'<' if matches!(tokens[..], [.., hash, name] if name.text(text) == "include" && hash.text(text) == "#") => {
+                at += memchr(b'>', &bytes[at..bytes.len().min(at + HEADER_BYTES)]).unwrap_or(0) + 1;
+                TokenKind::Literal
+            }
+            _ if is_word_byte(byte) => {
+                loop {
+                    at += bytes[at..].iter().take_while(|&&byte| is_word_byte(byte)).count();
+                    match past_continuation(bytes, at) {
+                        Some(next) if bytes.get(next).is_some_and(|&byte| is_word_byte(byte)) => at = next,
+                        _ => break,
+                    }
+                    spliced = true;
+                }
+                let word = &text[start..at];
+                if bytes.get(at) == Some(&b'"')
+                    && matches!(word, "R" | "LR" | "uR" | "UR" | "u8R")
+                    && let Some(closer) = raw_string_closer(bytes, at)
+                {
+                    let end = memmem::find(&bytes[at..], &closer);
+                    at = end.map_or_else(|| cut(start, "a raw string"), |end| at + end + closer.len());
+                    TokenKind::Literal
+                } else {
+                    word_kind(word)
+                }
+            }
+            _ => {
+                at += punctuation_len(&bytes[at..]);
+                TokenKind::Punctuation
+            }
+        };
+        tokens.push(Token { kind, start: start as u32, end: at as u32, active: true, starts_line, spliced });
+        starts_line = false;
+    }
+    tokens
+}
