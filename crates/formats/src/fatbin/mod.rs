@@ -1,1 +1,224 @@
-//! The fatbin reader.
+//! NVIDIA's fat binaries: containers of PTX and cubins, which nvcc embeds in host code.
+//!
+//! NVIDIA does not document the layout. It was worked out from what `fatbinary` writes and `cuobjdump` prints.
+
+mod cubin;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use crate::{Diagnostics, Fault, limits};
+
+const MAGIC: [u8; 4] = 0xba55_ed50_u32.to_le_bytes();
+const CONTAINER_HEADER_BYTES: usize = 16;
+const ENTRY_HEADER_BYTES: usize = 48;
+
+const FLAG_ZLIB: u64 = 0x1000;
+const FLAG_LZ4: u64 = 0x2000;
+const FLAG_ZSTD: u64 = 0x8000;
+const FLAG_ARCH_SPECIFIC: u64 = 0x10_0000;
+const FLAG_FAMILY_SPECIFIC: u64 = 0x20_0000;
+
+/// The entries of one or more containers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fatbin {
+    /// In the order stored.
+    pub entries: Vec<Entry>,
+    /// What could not be read. Offsets count the fatbin's bytes.
+    pub diagnostics: Diagnostics,
+}
+
+/// One image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// What it is.
+    pub kind: Kind,
+    /// Such as `sm_90a`.
+    pub arch: String,
+    /// Its size in the container.
+    pub stored_bytes: u64,
+    /// Its size once decompressed, as the container states it.
+    pub bytes: u64,
+    /// How it is stored.
+    pub compression: Compression,
+    /// The text of a PTX entry that could be read.
+    pub ptx: Option<String>,
+    /// The kernels of a cubin that could be read.
+    pub kernels: Vec<Kernel>,
+}
+
+/// What an entry is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// PTX text.
+    Ptx,
+    /// An ELF file of machine code.
+    Cubin,
+    /// Something else, such as the NVVM IR of link-time optimisation. It is listed and not read.
+    Other,
+}
+
+/// How an entry is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    /// As it is.
+    None,
+    /// One LZ4 block.
+    Lz4,
+    /// A Zstandard frame.
+    Zstd,
+    /// zlib, which early toolkits used. It is not read.
+    Zlib,
+}
+
+/// A kernel's resources, as `cuobjdump -res-usage` prints them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    /// Its symbol.
+    pub symbol: String,
+    /// `REG`.
+    pub registers: u32,
+    /// `SHARED`. From sm_90 on, it includes the 1,024 bytes that the system reserves.
+    pub shared_bytes: u32,
+    /// `STACK`, callees included; none where recursion makes it `UNKNOWN`.
+    pub stack_bytes: Option<u32>,
+    /// Bytes of each parameter, in order.
+    pub parameter_sizes: Vec<u32>,
+    /// Bytes of the parameter block, padding included.
+    pub parameter_bytes: u32,
+}
+
+/// Reads the containers in `bytes`, which may follow one another.
+pub fn parse(bytes: &[u8]) -> Fatbin {
+    let mut budget = limits::DECOMPRESSED_BYTES;
+    parse_within(bytes, &mut budget)
+}
+
+/// Like [`parse`], for fatbins that share one limit: `budget` is the bytes that may still be decompressed.
+pub fn parse_within(bytes: &[u8], budget: &mut usize) -> Fatbin {
+    let mut reader = Reader { fatbin: Fatbin::default(), budget };
+    let mut at = 0;
+    while at < bytes.len() {
+        match reader.container(bytes, at) {
+            Ok(end) => at = end + bytes[end..].iter().take_while(|&&byte| byte == 0).count(),
+            Err((fault, message)) => {
+                reader.fatbin.diagnostics.report(fault, at, || message);
+                break;
+            }
+        }
+    }
+    reader.fatbin
+}
+
+type Trouble = (Fault, String);
+
+struct Reader<'a> {
+    fatbin: Fatbin,
+    budget: &'a mut usize,
+}
+
+/// The little-endian integer of `width` bytes at `at`, if all of it is there.
+fn integer(bytes: &[u8], at: usize, width: usize) -> Option<u64> {
+    Some(bytes.get(at..at + width)?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+}
+
+fn advance(at: usize, bytes: u64) -> usize {
+    at.saturating_add(usize::try_from(bytes).unwrap_or(usize::MAX))
+}
+
+fn cut_short(place: &str) -> Trouble {
+    (Fault::CutShort, format!("the fatbin ends inside {place}"))
+}
+
+impl Reader<'_> {
+    /// Reads the container at `start` and returns where it ends.
+    fn container(&mut self, bytes: &[u8], start: usize) -> Result<usize, Trouble> {
+        if !bytes[start..].iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
+            return Err((Fault::Unparsed, "the data does not start with a fatbin's magic number".into()));
+        }
+        let field = |at, width| integer(bytes, start + at, width).ok_or_else(|| cut_short("its header"));
+        let mut at = start + (field(6, 2)? as usize).max(CONTAINER_HEADER_BYTES);
+        let end = advance(at, field(8, 8)?);
+        while at < end {
+            at = self.entry(&bytes[..end.min(bytes.len())], at)?;
+        }
+        if at > bytes.len() { Err(cut_short("its header")) } else { Ok(at) }
+    }
+
+    /// Reads the entry at `start` and returns where it ends.
+    fn entry(&mut self, bytes: &[u8], start: usize) -> Result<usize, Trouble> {
+        let field = |at, width| integer(bytes, start + at, width).ok_or_else(|| cut_short("an entry's header"));
+        let (header_bytes, padded_bytes, flags) = (field(4, 4)?, field(8, 8)?, field(40, 8)?);
+        if header_bytes < ENTRY_HEADER_BYTES as u64 {
+            return Err((Fault::Unparsed, format!("a fatbin entry's header claims only {header_bytes} bytes")));
+        }
+        let payload_start = advance(start, header_bytes);
+        let payload = bytes.get(payload_start..advance(payload_start, padded_bytes));
+        let payload = payload.ok_or_else(|| cut_short("an entry"))?;
+        let compression =
+            [(FLAG_ZSTD, Compression::Zstd), (FLAG_LZ4, Compression::Lz4), (FLAG_ZLIB, Compression::Zlib)]
+                .into_iter()
+                .find_map(|(flag, compression)| (flags & flag != 0).then_some(compression));
+        let suffix = [(FLAG_ARCH_SPECIFIC, "a"), (FLAG_FAMILY_SPECIFIC, "f")]
+            .into_iter()
+            .find_map(|(flag, suffix)| (flags & flag != 0).then_some(suffix));
+        let mut entry = Entry {
+            kind: match field(0, 2)? {
+                1 => Kind::Ptx,
+                2 => Kind::Cubin,
+                _ => Kind::Other,
+            },
+            arch: format!("sm_{}{}", field(28, 4)?, suffix.unwrap_or_default()),
+            stored_bytes: if compression.is_some() { field(16, 4)? } else { padded_bytes },
+            bytes: if compression.is_some() { field(56, 8)? } else { padded_bytes },
+            compression: compression.unwrap_or(Compression::None),
+            ptx: None,
+            kernels: Vec::new(),
+        };
+        if let Err((fault, cause)) = self.content(&mut entry, payload) {
+            self.fatbin.diagnostics.report(fault, start, || format!("the fatbin's {} entry {cause}", entry.arch));
+        }
+        self.fatbin.entries.push(entry);
+        Ok(payload_start + payload.len())
+    }
+
+    fn content(&mut self, entry: &mut Entry, payload: &[u8]) -> Result<(), Trouble> {
+        match entry.kind {
+            Kind::Ptx => {
+                let image = self.decompress(entry, payload)?;
+                let text = &image[..memchr::memchr(0, &image).unwrap_or(image.len())];
+                entry.ptx = Some(String::from_utf8_lossy(text).into_owned());
+            }
+            Kind::Cubin => {
+                let kernels = cubin::kernels(&self.decompress(entry, payload)?, self.budget);
+                entry.kernels = kernels.map_err(|cause| (Fault::Unparsed, format!("is no readable cubin: {cause}")))?;
+            }
+            Kind::Other => {}
+        }
+        Ok(())
+    }
+
+    fn decompress<'a>(&mut self, entry: &Entry, payload: &'a [u8]) -> Result<Cow<'a, [u8]>, Trouble> {
+        let damaged = |cause: String| (Fault::Unparsed, format!("cannot be decompressed: {cause}"));
+        // The decoders need the exact length: the padding after it is no part of the stream.
+        let stored =
+            payload.get(..advance(0, entry.stored_bytes)).ok_or_else(|| damaged("its sizes disagree".into()))?;
+        if entry.compression == Compression::None {
+            return Ok(Cow::Borrowed(stored));
+        }
+        let size = advance(0, entry.bytes);
+        *self.budget = self.budget.checked_sub(size).ok_or_else(|| {
+            (Fault::Limit, format!("would pass the limit of {} MiB decompressed", limits::DECOMPRESSED_BYTES >> 20))
+        })?;
+        let image = match entry.compression {
+            Compression::Lz4 => lz4_flex::block::decompress(stored, size).map_err(|error| error.to_string()),
+            Compression::Zstd => zstd::bulk::decompress(stored, size).map_err(|error| error.to_string()),
+            _ => Err("zlib entries are not supported".into()),
+        };
+        match image.map_err(damaged)? {
+            image if image.len() == size => Ok(Cow::Owned(image)),
+            image => Err(damaged(format!("it holds {} bytes and claims {size}", image.len()))),
+        }
+    }
+}

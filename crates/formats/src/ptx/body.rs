@@ -1,0 +1,213 @@
+//! A function's body: scopes, declarations, labels and instructions.
+
+use rustc_hash::FxHashMap;
+
+use super::cursor::{Cursor, is_name_byte};
+use super::{Function, Instruction, Target, declaration};
+use crate::{Fault, excerpt, limits};
+
+/// The opcodes that can stand without a modifier.
+pub(super) const BARE_OPCODES: [&str; 7] = ["ret", "exit", "trap", "brkpt", "bra", "call", "pmevent"];
+
+/// Directives that only stand outside functions.
+pub(super) const MODULE_DIRECTIVES: [&str; 7] = ["version", "target", "visible", "weak", "entry", "func", "section"];
+
+struct Body<'a, 'b> {
+    cursor: &'b mut Cursor<'a>,
+    function: &'b mut Function<'a>,
+    /// The scope around each scope; the body itself is scope 0.
+    parents: Vec<usize>,
+    scope: usize,
+    names: FxHashMap<(usize, &'a str), Target>,
+    /// Each branch's index, scope and label.
+    branches: Vec<(usize, usize, &'a str)>,
+    /// Each table's scope and labels.
+    tables: Vec<(usize, Vec<&'a str>)>,
+}
+
+/// Reads the body whose `{` has been passed, and returns where it ends.
+pub(super) fn read<'a>(cursor: &mut Cursor<'a>, function: &mut Function<'a>) -> usize {
+    let names = FxHashMap::default();
+    let mut body = Body { cursor, function, parents: vec![0], scope: 0, names, branches: vec![], tables: vec![] };
+    let end = body.statements();
+    body.resolve();
+    end
+}
+
+impl<'a> Body<'a, '_> {
+    fn statements(&mut self) -> usize {
+        let (mut depth, mut end) = (1, self.cursor.at);
+        while let Some(first) = self.cursor.peek() {
+            let start = self.cursor.at;
+            let understood = match first {
+                b'{' if depth == limits::NESTING => {
+                    let message = || format!("scopes nest more than {} deep", limits::NESTING);
+                    self.cursor.diagnostics.report(Fault::Limit, start, message);
+                    return end;
+                }
+                b'{' => {
+                    self.parents.push(self.scope);
+                    (self.scope, depth) = (self.parents.len() - 1, depth + 1);
+                    self.cursor.eat(first)
+                }
+                b'}' => {
+                    (self.scope, depth) = (self.parents[self.scope], depth - 1);
+                    self.cursor.eat(first)
+                }
+                b';' => self.cursor.eat(first),
+                b'.' => match self.cursor.directive().unwrap_or_default() {
+                    word if MODULE_DIRECTIVES.contains(&word) => {
+                        self.cursor.at = start;
+                        break;
+                    }
+                    word => self.directive(word).is_some(),
+                },
+                // Old toolkits put debug data in lines of `@@DWARF`.
+                b'@' if self.cursor.rest().starts_with(b"@@") => {
+                    self.cursor.at = self.cursor.line_end();
+                    true
+                }
+                _ => self.label_or_instruction().is_some(),
+            };
+            if depth == 0 {
+                return self.cursor.at;
+            }
+            if understood {
+                end = self.cursor.at;
+            } else {
+                self.pass_unknown(start);
+            }
+        }
+        let symbol = self.function.symbol;
+        self.cursor.diagnostics.report(Fault::CutShort, end, || format!("`{}` has no closing brace", excerpt(symbol)));
+        end
+    }
+
+    /// Passes the statement or line that could not be read from `start`.
+    fn pass_unknown(&mut self, start: usize) {
+        let cursor = &mut *self.cursor;
+        let read = cursor.text[start..cursor.at].trim_ascii_end();
+        // The attempt may have run up to the start of the next line, which deserves its own.
+        if !cursor.text[start + read.len()..cursor.at].contains('\n') {
+            cursor.at += memchr::memchr2(b';', b'\n', cursor.rest()).map_or(cursor.rest().len(), |end| end + 1);
+        }
+        // A statement that the end of the text cuts is reported as that.
+        if !cursor.rest().is_empty() {
+            cursor.diagnostics.unparsed(start, &cursor.text[start..cursor.at]);
+        }
+    }
+
+    fn directive(&mut self, word: &str) -> Option<()> {
+        let cursor = &mut *self.cursor;
+        match word {
+            // No `;` ends these: `.loc 1 9 3, function_name $L__info_string0+4, inlined_at 1 20 5`.
+            "loc" | "file" => loop {
+                while cursor.number().is_some() {}
+                cursor.strings();
+                while cursor.number().is_some() {}
+                if !cursor.eat(b',') {
+                    return Some(());
+                }
+                if cursor.name() == "function_name" {
+                    cursor.peek();
+                    cursor.run(|byte| is_name_byte(byte) || byte == b'.');
+                    cursor.eat(b'+');
+                }
+            },
+            "pragma" => cursor.strings(),
+            "extern" => return Some(()),
+            _ => {
+                let head = declaration::head(cursor, declaration::space(word)?)?;
+                loop {
+                    self.function.variables.push(declaration::named(cursor, head)?);
+                    if !cursor.eat(b',') {
+                        break;
+                    }
+                }
+            }
+        }
+        cursor.finish_statement().then_some(())
+    }
+
+    fn label_or_instruction(&mut self) -> Option<()> {
+        let (text, start) = (self.cursor.text, self.cursor.at);
+        let guard = self.cursor.eat(b'@').then(|| {
+            self.cursor.peek();
+            let start = self.cursor.at;
+            self.cursor.eat(b'!');
+            self.cursor.name();
+            &text[start..self.cursor.at]
+        });
+        let opcode = Some(self.cursor.name()).filter(|name| !name.is_empty())?;
+        let modifiers = match self.cursor.rest() {
+            [b'.', b'A'..=b'z', ..] => &self.cursor.run(|byte| is_name_byte(byte) || byte == b'.' || byte == b':')[1..],
+            _ if self.cursor.eat(b':') => return self.label(opcode),
+            _ => "",
+        };
+        let is_opcode = opcode.starts_with(|c: char| c.is_ascii_lowercase());
+        (is_opcode && (!modifiers.is_empty() || BARE_OPCODES.contains(&opcode))).then_some(())?;
+        self.cursor.peek();
+        let operands_start = self.cursor.at;
+        self.cursor.finish_statement().then_some(())?;
+        let operands = text[operands_start..self.cursor.at - 1].trim_ascii_end();
+        if matches!(opcode, "bra" | "brx") {
+            // `bra LABEL`, `bra %r1, TABLE` before PTX 6, and `brx.idx %r1, TABLE`.
+            let last = operands.rsplit(',').next().unwrap_or_default().trim_ascii_start();
+            let label = &last[..last.bytes().take_while(|&byte| is_name_byte(byte)).count()];
+            self.branches.push((self.function.instructions.len(), self.scope, label));
+        }
+        let text = &text[start..self.cursor.at];
+        self.function.instructions.push(Instruction { text, guard, opcode, modifiers, operands, target: Target::None });
+        Some(())
+    }
+
+    /// A label names the next instruction, unless it names a table or a prototype.
+    fn label(&mut self, name: &'a str) -> Option<()> {
+        let cursor = &mut *self.cursor;
+        cursor.peek();
+        if cursor.rest().starts_with(b".call") {
+            return cursor.finish_statement().then_some(());
+        }
+        if cursor.rest().starts_with(b".branchtargets") {
+            cursor.directive();
+            let mut labels = vec![cursor.name()];
+            while cursor.eat(b',') {
+                labels.push(cursor.name());
+            }
+            self.names.insert((self.scope, name), Target::Table(self.tables.len()));
+            self.tables.push((self.scope, labels));
+            return cursor.finish_statement().then_some(());
+        }
+        let next = self.function.instructions.len();
+        self.names.insert((self.scope, name), Target::Instruction(next));
+        self.function.labels.push((name, next));
+        Some(())
+    }
+
+    fn look_up(&self, mut scope: usize, name: &'a str) -> Target {
+        loop {
+            match self.names.get(&(scope, name)) {
+                Some(&target) => return target,
+                None if scope == 0 => return Target::Missing,
+                None => scope = self.parents[scope],
+            }
+        }
+    }
+
+    fn resolve(&mut self) {
+        let index_of = |scope, label| match self.look_up(scope, label) {
+            Target::Instruction(index) => Some(index),
+            _ => None,
+        };
+        let tables: Vec<Option<Vec<usize>>> = (self.tables.iter())
+            .map(|(scope, labels)| labels.iter().map(|label| index_of(*scope, *label)).collect())
+            .collect();
+        for &(index, scope, label) in &self.branches {
+            self.function.instructions[index].target = match self.look_up(scope, label) {
+                Target::Table(table) if tables[table].is_none() => Target::Missing,
+                target => target,
+            };
+        }
+        self.function.tables = tables.into_iter().map(Option::unwrap_or_default).collect();
+    }
+}

@@ -1,0 +1,76 @@
+//! Declarations of parameters, registers and variables: `.shared .align 4 .b8 tile[16][64]`.
+
+use super::cursor::Cursor;
+use super::{Space, Variable};
+
+pub(super) fn space(directive: &str) -> Option<Space> {
+    Some(match directive {
+        "reg" => Space::Register,
+        "param" => Space::Parameter,
+        "local" => Space::Local,
+        "shared" => Space::Shared,
+        "global" => Space::Global,
+        "const" => Space::Constant,
+        _ => return None,
+    })
+}
+
+/// Reads what follows the state space, up to the first name. The result stands for any name of the declaration.
+pub(super) fn head<'a>(cursor: &mut Cursor<'a>, space: Space) -> Option<Variable<'a>> {
+    let (mut element, mut lanes, mut align, mut is_pointer) = ("", 1, None, false);
+    while let Some(word) = cursor.directive() {
+        match word {
+            // After `.ptr`, the space and the alignment are those of what is pointed to.
+            "ptr" => is_pointer = true,
+            "align" => align = Some(cursor.number()?).filter(|&bytes| !is_pointer && bytes > 0).or(align),
+            "v2" => lanes = 2,
+            "v4" => lanes = 4,
+            "v8" => lanes = 8,
+            _ if element.is_empty() => element = word,
+            _ => {}
+        }
+    }
+    let bytes = element_bytes(element).map(|bytes| bytes * lanes);
+    Some(Variable { name: "", space, element, count: 1, bytes, align: align.or(bytes).unwrap_or(1) })
+}
+
+/// Reads one name, with its `<count>` or its array bounds.
+pub(super) fn named<'a>(cursor: &mut Cursor<'a>, head: Variable<'a>) -> Option<Variable<'a>> {
+    let mut variable = Variable { name: Some(cursor.name()).filter(|name| !name.is_empty())?, ..head };
+    if cursor.eat(b'<') {
+        variable.count = cursor.number()?;
+        cursor.eat(b'>').then_some(())?;
+    }
+    while cursor.eat(b'[') {
+        let mut length = cursor.number();
+        while cursor.eat(b'*') {
+            length = length.zip(cursor.number()).and_then(|(length, factor)| length.checked_mul(factor));
+        }
+        variable.bytes = variable.bytes.zip(length).and_then(|(bytes, length)| bytes.checked_mul(length));
+        cursor.eat(b']').then_some(())?;
+    }
+    Some(variable)
+}
+
+/// Reads a parameter list, whose `(` has been passed.
+pub(super) fn parameters<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Variable<'a>>> {
+    let mut parameters = Vec::new();
+    while !cursor.eat(b')') {
+        let space = space(cursor.directive()?)?;
+        let head = head(cursor, space)?;
+        parameters.push(named(cursor, head)?);
+        cursor.eat(b',');
+    }
+    Some(parameters)
+}
+
+fn element_bytes(element: &str) -> Option<u32> {
+    Some(match element {
+        "b8" | "s8" | "u8" => 1,
+        "b16" | "s16" | "u16" | "f16" | "bf16" => 2,
+        "b32" | "s32" | "u32" | "f32" | "f16x2" | "bf16x2" | "tf32" => 4,
+        "b64" | "s64" | "u64" | "f64" => 8,
+        "b128" => 16,
+        _ => return None,
+    })
+}
