@@ -1,13 +1,22 @@
 //! Parsers for GPU listings, host assembly and CUDA or HIP source.
 
+pub mod amdgcn;
 mod diagnostic;
 pub mod fatbin;
 pub mod host;
+mod kind;
 pub mod limits;
 mod lines;
 pub mod ptx;
+mod repair;
+pub mod sass;
+mod scan;
 pub mod source;
 pub mod symbol;
+mod text;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Fault, excerpt};
-pub use lines::offset_of;
+pub use kind::{Kind, detect};
+pub use lines::{count_lines, offset_of};
+pub use repair::{Repair, Repaired, repair};
+pub use text::decode;

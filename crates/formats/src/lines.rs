@@ -14,3 +14,8 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
 pub fn offset_of(text: &str, part: &str) -> usize {
     part.as_ptr() as usize - text.as_ptr() as usize
 }
+
+/// How many lines `text` has; the last needs no `\n`.
+pub fn count_lines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty() && !text.ends_with('\n'))
+}

@@ -1,0 +1,247 @@
+//! Undoes what copying from a web page does to a listing.
+//!
+//! Every repair swaps bytes one for one, so an offset into the repaired text is an offset into the original.
+
+use std::borrow::Cow;
+
+use crate::amdgcn::is_mnemonic;
+use crate::kind::{Kind, detect, marker, without_gutter};
+use crate::lines::{lines, offset_of};
+use crate::scan::{skip_while, split_word};
+
+/// One thing that was wrong with a pasted text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repair {
+    /// Line numbers stood beside or above it.
+    Gutter,
+    /// Text of the page stood around it.
+    Furniture,
+    /// Its line breaks were lost.
+    OneLine,
+}
+
+impl Repair {
+    /// What was done, for a finding.
+    pub const fn description(self) -> &'static str {
+        match self {
+            Self::Gutter => "line numbers were ignored",
+            Self::Furniture => "text around the listing was ignored",
+            Self::OneLine => "the text is on one line, so its line breaks were inferred",
+        }
+    }
+}
+
+/// A text that is ready for its parser.
+#[derive(Debug)]
+pub struct Repaired<'a> {
+    /// The text, of the same length as the original.
+    pub text: Cow<'a, str>,
+    /// What it is.
+    pub kind: Option<Kind>,
+    /// What was wrong with it.
+    pub repairs: Vec<Repair>,
+}
+
+/// Tells what `text` is, and repairs it if it was pasted. Sound text is not copied.
+pub fn repair(text: &str) -> Repaired<'_> {
+    let mut repaired = Repaired { text: Cow::Borrowed(text), kind: detect(text), repairs: Vec::new() };
+    let Some(kind) = repaired.kind.filter(|&kind| kind != Kind::ToolMessage) else { return repaired };
+    repaired.overwrite(Repair::Gutter, b' ', gutter);
+    if kind != Kind::Source {
+        repaired.overwrite(Repair::Furniture, b' ', furniture);
+    }
+    match kind {
+        Kind::Sass => repaired.overwrite(Repair::OneLine, b'\n', |text| breaks(text, SassLines::default())),
+        Kind::Amdgcn => repaired.overwrite(Repair::OneLine, b'\n', |text| breaks(text, AmdgcnLines::default())),
+        // These parsers go by statements, and need no line breaks.
+        _ if text.len() > 200 && !text.trim_ascii().contains('\n') => repaired.repairs.push(Repair::OneLine),
+        _ => {}
+    }
+    repaired
+}
+
+impl Repaired<'_> {
+    fn overwrite(&mut self, repair: Repair, filler: u8, find: impl Fn(&str) -> Vec<&str>) {
+        let parts = find(&self.text);
+        if parts.is_empty() {
+            return;
+        }
+        let mut text = String::with_capacity(self.text.len());
+        for part in parts {
+            text.push_str(&self.text[text.len()..offset_of(&self.text, part)]);
+            text.extend(std::iter::repeat_n(char::from(filler), part.len()));
+        }
+        text.push_str(&self.text[text.len()..]);
+        self.text = Cow::Owned(text);
+        self.repairs.push(repair);
+    }
+}
+
+/// The line numbers: numbers at the starts of lines that count up, beginning before the text proper.
+fn gutter(text: &str) -> Vec<&str> {
+    let mut numbers: Vec<&str> = Vec::new();
+    let mut last = None;
+    for line in lines(text.trim_start_matches('\u{feff}')).map(str::trim_ascii) {
+        let rest = without_gutter(line);
+        let number = line[..skip_while(line.as_bytes(), 0, |byte| byte.is_ascii_digit())].parse::<u64>().ok();
+        if let Some(number) = number.filter(|_| rest.len() < line.len()) {
+            if last.is_some_and(|last| number != last + 1) {
+                if numbers.len() >= 3 {
+                    continue;
+                }
+                numbers.clear();
+            }
+            numbers.push(line[..line.len() - rest.len()].trim_ascii_end());
+            last = Some(number);
+        } else if numbers.is_empty() && is_listing_line(line) {
+            break;
+        }
+    }
+    if numbers.len() < 3 { Vec::new() } else { numbers }
+}
+
+fn is_listing_line(line: &str) -> bool {
+    matches!(line.as_bytes(), [b'.', b'a'..=b'z' | b'L', ..] | [b'/', b'/' | b'*', ..] | [b';' | b'#', ..])
+        || line.ends_with([':', ';', '{'])
+        || line.starts_with("Function")
+        || marker(line).is_some()
+        || line.contains("file format elf")
+        || line.len() > 1000
+}
+
+/// The lines before the first that a listing could have, and the prose after the last.
+fn furniture(text: &str) -> Vec<&str> {
+    let is_prose = |line: &&str| {
+        matches!(line.as_bytes(), [] | [b'|'] | [b'A'..=b'Z', b'a'..=b'z', ..] | [0x80..=0xff, ..])
+            && !is_listing_line(line)
+    };
+    let text = text.trim_start_matches('\u{feff}');
+    let Some(first) = lines(text).find(|line| is_listing_line(line.trim_ascii())) else { return Vec::new() };
+    let (before, listing) = text.split_at(offset_of(text, first));
+    let mut after: Vec<&str> = listing.rsplit('\n').map(str::trim_ascii).take_while(is_prose).collect();
+    after.reverse();
+    lines(before).map(str::trim_ascii).chain(after).filter(|line| !line.is_empty()).collect()
+}
+
+/// Decides, word by word, where a listing's lines began.
+trait LineStarts<'a> {
+    fn starts_line(&mut self, previous: &'a str, word: &'a str, rest: &'a str) -> bool;
+}
+
+/// The spaces that were line breaks, if one of the first lines holds most of the text.
+fn breaks<'a>(text: &'a str, mut starts: impl LineStarts<'a>) -> Vec<&'a str> {
+    let length = text.trim_ascii().len();
+    let collapsed = lines(text)
+        .filter(|line| !line.trim_ascii().is_empty())
+        .take(4)
+        .find(|line| 3 * line.trim_ascii().len() > 2 * length);
+    let mut rest = collapsed.unwrap_or("").trim_ascii();
+    let (mut spaces, mut previous) = (Vec::new(), "");
+    while !rest.is_empty() {
+        let (word, after) = split_word(rest);
+        if word.is_empty() {
+            // A control character, which is one byte.
+            rest = &rest[1..];
+            continue;
+        }
+        if starts.starts_line(previous, word, after) && !previous.is_empty() {
+            let at = offset_of(text, word);
+            spaces.push(&text[at - 1..at]);
+        }
+        (previous, rest) = (word, after);
+    }
+    // One break is what a short listing's longest line can get by chance.
+    if spaces.len() < 2 { Vec::new() } else { spaces }
+}
+
+#[derive(Default)]
+struct SassLines {
+    /// Whether the previous word began a line and takes an operand.
+    operand_next: bool,
+    in_comment: bool,
+}
+
+impl<'a> LineStarts<'a> for SassLines {
+    fn starts_line(&mut self, previous: &'a str, word: &'a str, rest: &'a str) -> bool {
+        let is_address = word.starts_with("/*") && word.ends_with("*/") && !word.starts_with("/*0x");
+        let is_directive = matches!(word.as_bytes(), [b'.', b'a'..=b'z', ..] | [b'.', b'.', ..]);
+        let is_operand = self.operand_next || (previous.starts_with("//-") && self.in_comment) || previous == ":";
+        let starts = is_address
+            || word.starts_with("//")
+            || (word == "/*" && self.in_comment)
+            || !is_operand
+                && (is_directive
+                    || word.starts_with("Function:")
+                    || (word == "Function" && rest.starts_with(':'))
+                    || (word == "code" && rest.starts_with("for "))
+                    || word == "Fatbin"
+                    || previous.starts_with("....")
+                    || (word.len() > 1
+                        && word.ends_with(':')
+                        && previous != "elf"
+                        && previous != "ptx"
+                        && !(self.in_comment && word.starts_with(['|', '^', 'v', 'x', ':']))));
+        if starts {
+            self.in_comment = word.starts_with("//");
+        }
+        self.operand_next = starts && matches!(word, ".section" | ".type" | ".size" | ".global" | ".weak" | ".other");
+        starts
+    }
+}
+
+#[derive(Default)]
+struct AmdgcnLines<'a> {
+    /// The word that began the current line.
+    head: &'a str,
+    /// The symbol of the last `.type`.
+    typed: &'a str,
+    in_metadata: bool,
+}
+
+impl<'a> LineStarts<'a> for AmdgcnLines<'a> {
+    fn starts_line(&mut self, previous: &'a str, word: &'a str, rest: &'a str) -> bool {
+        #[rustfmt::skip]
+        const TAKE_A_NAME: [&str; 17] = [
+            ".section", ".type", ".size", ".globl", ".protected", ".weak", ".hidden", ".set", ".quad", ".long", ".local",
+            ".comm", ".amdhsa_kernel", ".amdgpu_hsa_kernel", ".addrsig_sym", ".cfi_sections", ".amdgpu_lds",
+        ];
+        let starts = if self.in_metadata {
+            self.in_metadata = !word.starts_with(".end_");
+            !self.in_metadata || word == "-" || word == "..." || (word.ends_with(':') && previous != "-")
+        } else {
+            let in_comment = self.head.starts_with(';') || self.head == "//";
+            let follows_head = previous.as_ptr() == self.head.as_ptr();
+            let is_operand = previous == "::"
+                || (previous.ends_with(',') && !in_comment)
+                || (in_comment && previous == "function" && !word.starts_with('.'))
+                || (follows_head && (TAKE_A_NAME.contains(&previous) || previous.contains("branch")));
+            let is_label = word.strip_suffix(':').is_some_and(|label| {
+                label == self.typed
+                    || label.starts_with("BB") && !in_comment
+                    || label.starts_with("BB") && label.contains('_')
+            });
+            let is_address = word.len() == 16 && rest.starts_with('<') && word.bytes().all(|b| b.is_ascii_hexdigit());
+            let is_comment = word.starts_with(';');
+            if previous == ".type" {
+                self.typed = word.split(',').next().unwrap_or(word);
+            }
+            self.in_metadata = word == ".amdgpu_metadata" || word == ".amd_amdgpu_hsa_metadata";
+            // llvm-objdump's address and encoding stay on their instruction's line.
+            if word == "//" {
+                self.head = word;
+                return false;
+            }
+            is_comment
+                || !is_operand
+                    && (word.starts_with('.')
+                        || is_mnemonic(word)
+                        || is_label
+                        || is_address
+                        || rest.starts_with("= ") && !in_comment)
+        };
+        if starts {
+            self.head = word;
+        }
+        starts
+    }
+}

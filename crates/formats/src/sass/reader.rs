@@ -1,0 +1,318 @@
+//! Groups the lines of a SASS listing into functions.
+
+use std::borrow::Cow;
+
+use super::{Control, Function, Instruction, Listing, Target, generation};
+use crate::scan::{hex, line_end, skip_blanks, skip_while, split_word};
+use crate::{Fault, excerpt, offset_of};
+
+/// What opened a function, which says what should close it.
+#[derive(Clone, Copy, PartialEq)]
+enum Header {
+    /// cuobjdump's `Function : name`, closed by a row of dots.
+    Function,
+    /// nvdisasm's `.section .text.name`, closed by the label that its `.size` names.
+    Section,
+    /// A bare label, which is a function only if instructions follow.
+    Label,
+}
+
+struct Open<'a> {
+    function: Function<'a>,
+    header: Header,
+    marked_kernel: Option<bool>,
+    end_label: Option<&'a str>,
+    /// Whether this listing is known to close its functions with dots.
+    expects_dots: bool,
+    /// The last control word, on the architectures that have them.
+    control_word: Option<u64>,
+    /// Whether each control word covers three instructions, as on sm_5x and sm_6x.
+    decodes_control_words: bool,
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    text: &'a str,
+    listing: Listing<'a>,
+    open: Option<Open<'a>>,
+    in_data: bool,
+    seen_dots: bool,
+}
+
+pub(super) fn read(text: &str) -> Listing<'_> {
+    let mut reader = Reader { text, ..Reader::default() };
+    let bytes = text.as_bytes();
+    let mut at = if text.starts_with('\u{feff}') { 3 } else { 0 };
+    while at < bytes.len() {
+        at = line_end(bytes, reader.line(skip_blanks(bytes, at))) + 1;
+        reader.listing.lines += 1;
+    }
+    reader.close(false);
+    reader.listing
+}
+
+impl<'a> Reader<'a> {
+    /// Reads the line whose first word is at `at`, and returns a position in that line.
+    #[inline]
+    fn line(&mut self, at: usize) -> usize {
+        let read = match self.text.as_bytes()[at..] {
+            [] | [b'\n', ..] => return at,
+            [b'/', b'*', b' ', ..] => Some(self.encoding(at)).filter(|&end| end > at),
+            [b'/', b'*', ..] => self.addressed(at),
+            _ => None,
+        };
+        read.unwrap_or_else(|| self.other(at))
+    }
+
+    /// `/*0010*/ @P0 BRA 0x90 ;`
+    #[inline]
+    fn addressed(&mut self, at: usize) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        let digits_end = skip_while(bytes, at + 2, |byte| byte >= b'0');
+        let address = u32::try_from(hex(&bytes[at + 2..digits_end])?).ok()?;
+        if !bytes[digits_end..].starts_with(b"*/") {
+            return None;
+        }
+        let mut start = skip_blanks(bytes, digits_end + 2);
+        // The oldest cuobjdump puts the encoding first.
+        if bytes[start..].starts_with(b"/*0x") {
+            start = skip_blanks(bytes, skip_while(bytes, start, |byte| byte > b' '));
+        }
+        let (mut instruction, stop) = Instruction::read(self.text, start)?;
+        instruction.address = Some(address);
+        Some(self.push(instruction, stop))
+    }
+
+    #[inline]
+    fn push(&mut self, mut instruction: Instruction<'a>, stop: usize) -> usize {
+        let Some(open) = &mut self.open else {
+            self.listing.diagnostics.report(Fault::Unparsed, offset_of(self.text, instruction.text), || {
+                format!("`{}` is outside any function: no header or label names one", excerpt(instruction.text))
+            });
+            return stop;
+        };
+        if let (true, Some(word), Some(address)) = (open.decodes_control_words, open.control_word, instruction.address)
+        {
+            instruction.control = Control::of_control_word(word, address);
+        }
+        open.function.instructions.push(instruction);
+        open.function.span.end = stop;
+        let bytes = self.text.as_bytes();
+        let mut next = skip_blanks(bytes, stop);
+        if bytes.get(next) == Some(&b'}') {
+            open.function.span.end = next + 1;
+            next = skip_blanks(bytes, next + 1);
+        }
+        self.encoding(next)
+    }
+
+    /// Any number of `/* 0x000fe40000000f00 */`: a word of the last instruction, or a control word for the next ones.
+    #[inline]
+    fn encoding(&mut self, mut at: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        while let Some(comment) = bytes[at..].first_chunk::<24>()
+            && comment.starts_with(b"/* 0x")
+            && comment.ends_with(b" */")
+        {
+            let digits = &self.text[at + 5..at + 21];
+            if let Some(open) = &mut self.open {
+                open.function.span.end = at + 24;
+                match open.function.instructions.last_mut() {
+                    Some(last) if last.encoding[0].is_empty() => last.encoding[0] = digits,
+                    Some(last) if open.control_word.is_none() => {
+                        last.encoding[1] = digits;
+                        last.control = Control::of_second_word(digits);
+                    }
+                    _ => open.control_word = hex(digits.as_bytes()),
+                }
+            }
+            at = skip_blanks(bytes, at + 24);
+        }
+        at
+    }
+
+    #[inline(never)]
+    fn other(&mut self, at: usize) -> usize {
+        let end = line_end(self.text.as_bytes(), at);
+        let whole = &self.text[at..end];
+        let line = whole[..memchr::memmem::find(whole.as_bytes(), b"//").unwrap_or(whole.len())].trim_ascii_end();
+        let (word, rest) = split_word(line);
+        if line.is_empty() || (self.in_data && line.starts_with("/*")) {
+            // nvdisasm numbers the lines of its data sections like instructions.
+        } else if let Some(symbol) = function_header(line) {
+            self.start(symbol, at, Header::Function);
+        } else if let Some(arch) = line.strip_prefix("code for ") {
+            self.close(false);
+            self.name_arch(split_word(arch).0);
+        } else if line.starts_with("....") {
+            self.seen_dots = true;
+            self.close(true);
+        } else if let Some(label) = line.strip_suffix(':') {
+            self.label(label);
+        } else if word.starts_with('.') {
+            self.directive(word, rest);
+        } else if !self.unaddressed(line) && self.open.as_ref().is_some_and(|open| open.header != Header::Label) {
+            self.listing.diagnostics.unparsed(at, line);
+        }
+        end
+    }
+
+    /// An instruction that has no address in front, or has its control bits there.
+    fn unaddressed(&mut self, line: &'a str) -> bool {
+        let (word, rest) = split_word(line);
+        let control = Control::of_notation(word);
+        // CuAssembler writes `[B------:R-:W-:Y:S02]` before the address.
+        let code = if control.is_some() || word.starts_with("[B") { rest } else { line };
+        let at = offset_of(self.text, code);
+        if code.starts_with("/*") {
+            return self.addressed(at).is_some();
+        }
+        let (Some(open), Some((instruction, stop))) = (&self.open, Instruction::read(self.text, at)) else {
+            return false;
+        };
+        let plausible = instruction.opcode().bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+            && open.function.instructions.last().is_none_or(|last| last.address.is_none());
+        if plausible {
+            self.push(Instruction { control, ..instruction }, stop);
+        }
+        plausible
+    }
+
+    fn name_arch(&mut self, arch: &'a str) {
+        if generation(arch).is_some() {
+            self.listing.arch = Some(Cow::Borrowed(arch));
+        }
+    }
+
+    fn label(&mut self, label: &'a str) {
+        let local = label.starts_with(['.', '$']) || label.starts_with("LBB");
+        match &mut self.open {
+            Some(open) if open.end_label == Some(label) => self.close(true),
+            Some(open) if local || open.header != Header::Label => {
+                open.function.labels.push((label, open.function.instructions.len()));
+            }
+            _ if local || self.in_data => {}
+            _ => self.start(label, offset_of(self.text, label), Header::Label),
+        }
+    }
+
+    fn directive(&mut self, name: &'a str, arguments: &'a str) {
+        let (first, others) = arguments.split_once(',').unwrap_or((arguments, ""));
+        let own = self.open.as_mut().filter(|open| open.function.symbol == first.trim_ascii());
+        match (name, own) {
+            (".section", _) => match first.strip_prefix(".text.") {
+                Some(symbol) => self.start(symbol, offset_of(self.text, name), Header::Section),
+                None => {
+                    self.close(false);
+                    self.in_data = true;
+                }
+            },
+            (".other", Some(open)) => open.marked_kernel = Some(others.contains("STO_CUDA_ENTRY")),
+            (".type", Some(open)) => open.marked_kernel = open.marked_kernel.or(Some(false)),
+            (".size", Some(open)) => {
+                open.end_label = others.trim_ascii().strip_prefix('(').map(|size| split_word(size).0)
+            }
+            (".sectioninfo", _) => {
+                if let (Some(open), Some((_, count))) = (&mut self.open, arguments.split_once("SHI_REGISTERS=")) {
+                    open.function.stated_registers = count.trim_end_matches('"').parse().ok();
+                }
+            }
+            (".headerflags", _) => self.header_flags(arguments),
+            (".target", _) => self.name_arch(first.trim_ascii()),
+            (".version" | ".entry" | ".visible", _) => self.listing.has_ptx = true,
+            _ => {}
+        }
+    }
+
+    /// nvdisasm before CUDA 13 names the architecture only here: `@"EF_CUDA_SM90 EF_CUDA_ACCELERATORS ..."`.
+    fn header_flags(&mut self, flags: &str) {
+        if let Some(open) = &mut self.open {
+            open.expects_dots = true;
+            if open.function.arch.is_some() {
+                return;
+            }
+        }
+        let stated = flags.split([' ', '"']).find_map(|flag| flag.strip_prefix("EF_CUDA_SM")?.parse::<u32>().ok());
+        if let Some(number) = stated.filter(|_| stated != self.listing.arch.as_deref().and_then(generation)) {
+            let suffix = if flags.contains("EF_CUDA_ACCELERATORS") { "a" } else { "" };
+            self.listing.arch = Some(Cow::Owned(format!("sm_{number}{suffix}")));
+        }
+        if let Some(open) = &mut self.open {
+            open.function.arch = self.listing.arch.clone();
+            open.decodes_control_words = matches!(stated, Some(50..70));
+        }
+    }
+
+    fn start(&mut self, symbol: &'a str, at: usize, header: Header) {
+        self.close(false);
+        self.in_data = false;
+        let arch = self.listing.arch.clone();
+        self.open = Some(Open {
+            decodes_control_words: matches!(arch.as_deref().and_then(generation), Some(50..70)),
+            function: Function {
+                symbol,
+                arch,
+                span: at..at,
+                instructions: Vec::with_capacity(64),
+                ..Function::default()
+            },
+            header,
+            marked_kernel: None,
+            end_label: None,
+            expects_dots: self.seen_dots,
+            control_word: None,
+        });
+    }
+
+    fn close(&mut self, ended: bool) {
+        let Some(Open { mut function, header, marked_kernel, end_label, expects_dots, .. }) = self.open.take() else {
+            return;
+        };
+        if header == Header::Label && function.instructions.is_empty() {
+            return;
+        }
+        strip_padding(&mut function);
+        let stops = function.padding > 0
+            || function.instructions.last().is_some_and(|last| matches!(last.opcode(), "EXIT" | "RET" | "BRA" | "NOP"));
+        let promised_end = if header == Header::Function { expects_dots } else { end_label.is_some() };
+        if !ended && (promised_end || !stops) {
+            self.listing.diagnostics.report(Fault::CutShort, function.span.end, || {
+                format!("the listing of `{}` breaks off before its end", excerpt(function.symbol))
+            });
+        }
+        function.is_kernel = marked_kernel.unwrap_or_else(|| runs_as_kernel(&function.instructions));
+        function.instructions.shrink_to(2 * function.instructions.len());
+        self.listing.functions.push(function);
+    }
+}
+
+/// `Function : name`, or Triton's `Function:name`.
+fn function_header(line: &str) -> Option<&str> {
+    let symbol = line.strip_prefix("Function")?.trim_ascii_start().strip_prefix(':')?.trim_ascii_start();
+    (!symbol.is_empty()).then_some(symbol)
+}
+
+fn strip_padding(function: &mut Function) {
+    let Some(index) = function.instructions.iter().rposition(|instruction| instruction.mnemonic != "NOP") else {
+        return;
+    };
+    let last = &function.instructions[index];
+    let to_itself = match (last.target(), last.address) {
+        // Where a control word comes first, the branch may aim at that word.
+        (Some(Target::Address(to)), Some(from)) => to == from || (from % 32 == 8 && to == from - 8),
+        (Some(Target::Label(label)), _) => function.labels.contains(&(label, index)),
+        _ => false,
+    };
+    if last.mnemonic == "BRA" && last.guard().is_none() && to_itself {
+        function.padding = function.instructions.len() - index;
+        function.instructions.truncate(index);
+    }
+}
+
+/// cuobjdump does not mark kernels. A kernel loads its stack pointer from the constant bank, and a separately
+/// compiled function returns to an absolute address or never exits.
+fn runs_as_kernel(instructions: &[Instruction]) -> bool {
+    let sets_stack = |one: &Instruction| one.operands.starts_with("R1,") && one.operands.contains("c[0x");
+    let has = |prefix: &str| instructions.iter().any(|one| one.mnemonic.starts_with(prefix));
+    instructions.iter().take(4).any(sets_stack) || !has("RET") || (has("EXIT") && !has("RET.ABS"))
+}

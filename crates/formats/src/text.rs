@@ -1,0 +1,9 @@
+//! A file's bytes as text.
+
+use std::borrow::Cow;
+
+/// Decodes UTF-8, or UTF-16 that has a byte order mark. The flag tells whether any bytes had to be replaced.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, replaced) = encoding_rs::UTF_8.decode(bytes);
+    (text, replaced)
+}
