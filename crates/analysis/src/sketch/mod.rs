@@ -1,11 +1,229 @@
-//! Fingerprints from which duplicates are found later.
+//! What is kept of a row's text so that later passes need no input: fingerprints and excerpts.
 
-use crate::columns;
+mod copies;
+mod excerpt;
+mod signature;
+mod tokens;
+
+use std::ops::Range;
+
+use warpwave_formats::source::Source;
+use xxhash_rust::xxh3::xxh3_64;
+
+pub use copies::{Duplicate, KernelDuplicate, Likeness};
+pub(crate) use excerpt::excerpts;
+pub use excerpt::{Excerpt, is_sampled};
+pub use signature::{band, similarity};
+
+use crate::record::{Features, Isa, Opcode, Origin, Pair, PairStatus};
+use crate::{ColumnName, Records, columns};
+use signature::{MinHash, chain, scatter};
+use tokens::Words;
+
+/// A kernel with fewer instructions is trivial: a vector sum has 16.
+const TRIVIAL_INSTRUCTIONS: u32 = 20;
+/// A definition with fewer tokens only calls something or is a macro's use, so its text says little of the kernel.
+const TELLING_TOKENS: usize = 40;
 
 columns! {
-    /// One record per row and per pair: the fingerprints that the duplicate and overlap passes read.
+    /// One record per row and per record of `pairs`: the fingerprints that the duplicate and overlap passes read.
+    /// A row with neither source nor kernels has none.
+    #[derive(Default)]
     pub struct Sketch in "sketches" {
-        /// The pair; null for the whole row.
+        /// The record in `pairs`; null for the whole row.
         pub pair_id: Option<u32>,
+        /// Whether the row has no `error` finding.
+        pub usable: bool,
+        /// Whether the kernel, or any kernel of the row, is paired.
+        pub paired: bool,
+        /// Whether it is a library kernel or has fewer than 20 instructions.
+        pub trivial: bool,
+        /// Whether the fingerprints below come from source; if not, from machine code.
+        pub from_source: bool,
+        /// Hash of the row's two architectures.
+        pub targets_hash: i64,
+        /// Hash of the text.
+        pub text_hash: Option<i64>,
+        /// Hash of the tokens, or of the machine code with its kernels' names.
+        pub token_hash: Option<i64>,
+        /// Hash of the tokens with the program's own names numbered, or of the machine code alone.
+        pub shape_hash: Option<i64>,
+        /// Hash of the NVIDIA code; for a row, of its user kernels' unless all are trivial.
+        pub cuda_code_hash: Option<i64>,
+        /// Hash of the AMD code, likewise.
+        pub hip_code_hash: Option<i64>,
+        /// Hash of the names of the user kernels.
+        pub names_hash: i64,
+        /// The tokens, or opcode counts, behind `minhash`.
+        pub size: usize,
+        /// One-permutation MinHash, a byte per bin, of runs of four tokens or of opcode counts.
+        pub minhash: Option<Vec<u8>>,
+        /// The tokens behind `device_minhash`.
+        pub device_size: usize,
+        /// For a row, the MinHash of its kernels and device functions alone.
+        pub device_minhash: Option<Vec<u8>>,
     }
+}
+
+/// The source that a row is judged by.
+struct Program<'a> {
+    source: &'a Source<'a>,
+    words: Words,
+    is_cuda: bool,
+}
+
+impl Program<'_> {
+    fn span(&self, pair: &Pair) -> Option<Range<usize>> {
+        let definition = if self.is_cuda { &pair.cuda_source } else { &pair.hip_source };
+        definition.as_ref().map(|definition| definition.start..definition.end)
+    }
+}
+
+/// The sketch of a row, then those of its pairs. `sources` has CUDA first; `texts` are the cells in column order.
+pub(crate) fn sketches(sources: [Option<&Source>; 2], texts: [Option<&str>; 6], records: &Records) -> Vec<Sketch> {
+    let users: Vec<&Pair> = records.pairs.iter().filter(|pair| pair.origin == Origin::User).collect();
+    let mut program = [true, false].into_iter().zip(sources).find_map(|(is_cuda, source)| {
+        let program = Program { source: source?, words: Words::new(source?), is_cuda };
+        // A source that only includes its kernels from a private header does not tell programs apart.
+        let holds_its_kernels = users.is_empty() || users.iter().any(|pair| program.span(pair).is_some());
+        (holds_its_kernels && (records.kernels.is_empty() || !program.words.all().is_empty())).then_some(program)
+    });
+    let row = &records.row;
+    let targets = [&row.sass_arch, &row.amdgcn_arch].map(|arch| xxh3_64(arch.as_deref().unwrap_or("").as_bytes()));
+    let blank = Sketch { usable: row.usable, targets_hash: chain(targets[0], targets[1]) as i64, ..Sketch::default() };
+
+    let mut whole = Sketch {
+        paired: row.paired_kernels > 0,
+        names_hash: unordered(users.iter().map(|pair| name_hash(pair))).unwrap_or(0),
+        ..blank.clone()
+    };
+    if users.iter().any(|pair| !is_trivial(pair)) {
+        whole.cuda_code_hash = unordered(users.iter().filter_map(|pair| code_hash(&pair.sass)));
+        whole.hip_code_hash = unordered(users.iter().filter_map(|pair| code_hash(&pair.amdgcn)));
+    }
+    match &mut program {
+        Some(program) => sketch_source(program, texts, &mut whole),
+        None => sketch_listings(records, texts, &mut whole),
+    }
+
+    let mut out = Vec::with_capacity(records.pairs.len() + 1);
+    out.extend(whole.text_hash.is_some().then_some(whole));
+    // Instantiations of one template, and kernels made by one macro, share a definition.
+    let mut by_definition = rustc_hash::FxHashMap::<Range<usize>, Sketch>::default();
+    for pair in &records.pairs {
+        let trivial = is_trivial(pair);
+        let definition = program.as_mut().and_then(|program| {
+            let span = program.span(pair)?;
+            Some(by_definition.entry(span.clone()).or_insert_with(|| sketch_definition(program, span, &blank)).clone())
+        });
+        let mut sketch = Sketch {
+            pair_id: Some(pair.pair_id),
+            paired: pair.status == PairStatus::Paired,
+            trivial,
+            cuda_code_hash: code_hash(&pair.sass).map(|hash| hash as i64),
+            hip_code_hash: code_hash(&pair.amdgcn).map(|hash| hash as i64),
+            names_hash: name_hash(pair) as i64,
+            ..definition.unwrap_or_else(|| blank.clone())
+        };
+        if trivial {
+            sketch.minhash = None;
+        }
+        out.push(sketch);
+    }
+    out
+}
+
+fn sketch_source(program: &mut Program, texts: [Option<&str>; 6], sketch: &mut Sketch) {
+    let all = program.words.all();
+    let digest = program.words.digest(all.clone());
+    let (mut whole, mut device) = (MinHash::<128>::new(), MinHash::<64>::new());
+    program.words.shingle(all.clone(), &mut whole);
+    let mut done = 0;
+    for function in &program.source.functions {
+        let run = program.words.within(function.span.start.max(done)..function.span.end);
+        done = done.max(function.span.end);
+        sketch.device_size += run.len();
+        program.words.shingle(run, &mut device);
+    }
+    sketch.from_source = true;
+    sketch.text_hash = Some(text_hash(texts, [ColumnName::CudaSource, ColumnName::HipSource]));
+    sketch.token_hash = Some(digest.tokens as i64);
+    sketch.shape_hash = Some(digest.shape as i64);
+    sketch.size = all.len();
+    sketch.minhash = whole.finish();
+    sketch.device_minhash = device.finish();
+}
+
+fn sketch_definition(program: &mut Program, span: Range<usize>, blank: &Sketch) -> Sketch {
+    let run = program.words.within(span.clone());
+    let digest = program.words.digest(run.clone());
+    let mut minhash = MinHash::<64>::new();
+    if run.len() >= TELLING_TOKENS {
+        program.words.shingle(run.clone(), &mut minhash);
+    }
+    Sketch {
+        from_source: true,
+        text_hash: program.source.text.get(span).map(|text| xxh3_64(text.as_bytes()) as i64),
+        token_hash: Some(digest.tokens as i64),
+        shape_hash: Some(digest.shape as i64),
+        size: run.len(),
+        minhash: minhash.finish(),
+        ..blank.clone()
+    }
+}
+
+/// Judges a row without source by its user functions, or by all of them if it has only a library's.
+fn sketch_listings(records: &Records, texts: [Option<&str>; 6], sketch: &mut Sketch) {
+    let has_user_code = records.kernels.iter().any(|kernel| kernel.origin == Origin::User);
+    let counts = |origin: Origin| origin == Origin::User || !has_user_code;
+    let functions = || records.kernels.iter().filter(|kernel| counts(kernel.origin));
+    sketch.shape_hash = unordered(functions().map(|kernel| kernel.features.code_hash as u64));
+    if sketch.shape_hash.is_none() {
+        return;
+    }
+    sketch.token_hash =
+        unordered(functions().map(|kernel| chain(xxh3_64(kernel.name.as_bytes()), kernel.features.code_hash as u64)));
+    sketch.text_hash = Some(text_hash(texts, [ColumnName::CudaDevice, ColumnName::HipDevice]));
+    let is_counted = |opcode: &&Opcode| {
+        opcode.isa != Isa::Ptx && records.kernels.get(opcode.kernel_id as usize).is_some_and(|it| counts(it.origin))
+    };
+    let feature = |opcode: &Opcode| scatter(chain(xxh3_64(opcode.opcode.as_bytes()), opcode.count.into()));
+    let features: rustc_hash::FxHashSet<u64> = records.opcodes.iter().filter(is_counted).map(feature).collect();
+    let mut minhash = MinHash::<128>::new();
+    features.iter().for_each(|&feature| minhash.add(feature));
+    sketch.size = features.len();
+    // Small kernels have much the same opcodes whatever they compute.
+    if records.pairs.iter().any(|pair| !is_trivial(pair)) {
+        sketch.minhash = minhash.finish();
+    }
+}
+
+fn is_trivial(pair: &Pair) -> bool {
+    let instructions = match (&pair.sass, &pair.amdgcn) {
+        (Some(sass), _) => sass.instructions,
+        (None, Some(amdgcn)) => amdgcn.like_for_like_instructions,
+        (None, None) => TRIVIAL_INSTRUCTIONS,
+    };
+    pair.origin == Origin::Library || instructions < TRIVIAL_INSTRUCTIONS
+}
+
+/// Kernels that only call a function have the same instructions whichever it is, so the callees' size counts too.
+fn code_hash(side: &Option<Features>) -> Option<u64> {
+    side.as_ref().map(|side| chain(side.code_hash as u64, side.instructions_with_callees.into()))
+}
+
+/// Hash of a kernel's name without its template arguments and parameters.
+fn name_hash(pair: &Pair) -> u64 {
+    let name = pair.name.trim_start_matches("(anonymous namespace)::");
+    xxh3_64(name.split(['<', '(']).next().unwrap_or(name).as_bytes())
+}
+
+fn text_hash(texts: [Option<&str>; 6], columns: [ColumnName; 2]) -> i64 {
+    let [first, second] = columns.map(|column| xxh3_64(texts[column as usize].unwrap_or("").as_bytes()));
+    chain(first, second) as i64
+}
+
+/// A hash of hashes that ignores their order; `None` if there are none.
+fn unordered(hashes: impl Iterator<Item = u64>) -> Option<i64> {
+    hashes.map(scatter).reduce(u64::wrapping_add).map(|sum| sum as i64)
 }

@@ -1,0 +1,96 @@
+//! The start of some kernels' code, stored so that the report needs no input file.
+
+use crate::record::{Features, Origin, Pair, PairStatus, SourceFeatures};
+use crate::{ColumnName, columns};
+
+const PAIRS_PER_ROW: usize = 3;
+const LINES: usize = 120;
+const BYTES: usize = 5000;
+const LINE_BYTES: usize = 160;
+
+columns! {
+    /// The first lines of the code of a sample of pairs, which the report shows side by side.
+    pub struct Excerpt in "excerpts" {
+        /// The kernel's record in `pairs`.
+        pub pair_id: u32,
+        /// Its definition in the CUDA source, or else in the HIP source. A last line of `…` marks a cut.
+        pub source: Option<String>,
+        /// Its SASS, without encodings.
+        pub sass: Option<String>,
+        /// Its AMDGCN, without directives and comments.
+        pub amdgcn: Option<String>,
+    }
+}
+
+/// Whether the row with this number in its file gets excerpts: the first 64, then 8 more each time the number doubles.
+pub fn is_sampled(row_number: u64) -> bool {
+    row_number < 64 || row_number.trailing_zeros() + 3 >= row_number.ilog2()
+}
+
+/// Excerpts of a row's first paired user kernels; `texts` are the cells in column order.
+pub(crate) fn excerpts(texts: [Option<&str>; 6], pairs: &[Pair]) -> Vec<Excerpt> {
+    let cut = |column: ColumnName, start: usize, end: usize| texts[column as usize]?.get(start..end);
+    let source = |column, span: &Option<SourceFeatures>| span.as_ref().and_then(|at| cut(column, at.start, at.end));
+    let listing = |column, features: &Option<Features>| {
+        features.as_ref().and_then(|features| cut(column, features.span_start?, features.span_end?))
+    };
+    let shown = pairs.iter().filter(|pair| pair.status == PairStatus::Paired && pair.origin == Origin::User);
+    let excerpt = |pair: &Pair| Excerpt {
+        pair_id: pair.pair_id,
+        source: source(ColumnName::CudaSource, &pair.cuda_source)
+            .or_else(|| source(ColumnName::HipSource, &pair.hip_source))
+            .map(|text| head(text.lines().map(str::trim_end))),
+        sass: listing(ColumnName::CudaDevice, &pair.sass).map(|text| head(text.lines().filter_map(sass_line))),
+        amdgcn: listing(ColumnName::HipDevice, &pair.amdgcn).map(|text| head(text.lines().filter_map(amdgcn_line))),
+    };
+    shown.take(PAIRS_PER_ROW).map(excerpt).collect()
+}
+
+fn sass_line(line: &str) -> Option<&str> {
+    let code = line.split_once("/* 0x").map_or(line, |(code, _)| code).trim();
+    (!code.is_empty() && !code.starts_with(".headerflags") && !code.starts_with("....")).then_some(code)
+}
+
+fn amdgcn_line(line: &str) -> Option<&str> {
+    let code = line.split_once(';').map_or(line, |(code, _)| code).trim_end();
+    let is_directive = code.trim_start().starts_with('.') && !code.ends_with(':');
+    (!code.is_empty() && !is_directive).then_some(code)
+}
+
+fn head<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    let mut out = String::new();
+    for (number, line) in lines.enumerate() {
+        if number == LINES || out.len() > BYTES {
+            out.push('…');
+            break;
+        }
+        out.push_str(&line[..line.floor_char_boundary(LINE_BYTES)]);
+        out.push_str(if line.len() > LINE_BYTES { "…\n" } else { "\n" });
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sample_grows_with_the_logarithm_of_the_rows() {
+        assert_eq!((0..4096).filter(|&row| is_sampled(row)).count(), 64 + 6 * 8);
+    }
+
+    #[test]
+    fn long_code_is_cut_and_marked() {
+        let long_line = "é".repeat(1000);
+        let cut = head(std::iter::repeat_n(long_line.as_str(), 1000));
+        assert!(cut.len() < BYTES + 2 * LINE_BYTES && cut.ends_with("…\n…"));
+    }
+
+    #[test]
+    fn encodings_directives_and_comments_go() {
+        assert_eq!(sass_line("  /*0010*/  EXIT ;   /* 0x000000000000794d */"), Some("/*0010*/  EXIT ;"));
+        assert_eq!(sass_line("       /* 0x000fea0003800000 */"), None);
+        assert_eq!(amdgcn_line(".LBB0_2:   ; =>This Inner Loop Header"), Some(".LBB0_2:"));
+        assert_eq!(amdgcn_line("\t.p2align 8"), None);
+    }
+}

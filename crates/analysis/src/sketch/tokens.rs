@@ -1,0 +1,139 @@
+//! A source's tokens as hashes, with the program's own names told from the language's and the libraries'.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use warpwave_formats::source::{Source, TokenKind};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::signature::{MinHash, chain, scatter};
+
+/// Tokens per feature of a signature.
+const SHINGLE: usize = 4;
+/// What every one of the program's own names counts as in a signature.
+const OWN_NAME: u64 = 0x6f77_6e5f_6e61_6d65;
+
+struct Word {
+    start: u32,
+    spelling: u64,
+    /// For one of the program's own names, its number.
+    own: Option<u32>,
+}
+
+/// The hashed tokens of one source.
+pub(super) struct Words {
+    words: Vec<Word>,
+    /// Per own name: the last `digest` call that met it, and its order of appearance there.
+    seen: Vec<(u32, u32)>,
+    digests: u32,
+}
+
+/// Hashes of a run of tokens.
+pub(super) struct Digest {
+    /// Of the tokens as spelled.
+    pub tokens: u64,
+    /// Of the tokens with each own name replaced by its order of appearance.
+    pub shape: u64,
+}
+
+impl Words {
+    pub(super) fn new(source: &Source) -> Self {
+        let mut names = FxHashMap::<u64, Option<u32>>::with_capacity_and_hasher(128, Default::default());
+        let mut own_names = 0;
+        let mut next_number = || {
+            own_names += 1;
+            Some(own_names - 1)
+        };
+        for function in &source.functions {
+            names.entry(spelling(&function.name)).or_insert_with(&mut next_number);
+        }
+        let mut words = Vec::with_capacity(source.tokens.len());
+        let mut before = "";
+        for (index, token) in source.tokens.iter().enumerate() {
+            let text = token.text(source.text);
+            let spelling = spelling(text);
+            // The `x` of `threadIdx.x` is not the program's variable `x`.
+            let is_component = || matches!(before, "." | "->") && matches!(text, "x" | "y" | "z" | "w");
+            let mut own = None;
+            if token.kind == TokenKind::Identifier && !is_component() {
+                own = *names.entry(spelling).or_insert_with(|| {
+                    let after = source.tokens.get(index + 1).map_or("", |next| next.text(source.text));
+                    introduces(before, text, after).then(&mut next_number)?
+                });
+            }
+            words.push(Word { start: token.start, spelling, own });
+            before = text;
+        }
+        Self { words, seen: vec![(0, 0); own_names as usize], digests: 0 }
+    }
+
+    pub(super) fn all(&self) -> Range<usize> {
+        0..self.words.len()
+    }
+
+    /// The tokens that start within a span of bytes.
+    pub(super) fn within(&self, bytes: Range<usize>) -> Range<usize> {
+        let index = |offset| self.words.partition_point(|word| (word.start as usize) < offset);
+        index(bytes.start)..index(bytes.end.max(bytes.start))
+    }
+
+    pub(super) fn digest(&mut self, run: Range<usize>) -> Digest {
+        self.digests += 1;
+        let (mut tokens, mut shape, mut met) = (0, 0, 0);
+        for word in &self.words[run] {
+            tokens = chain(tokens, word.spelling);
+            let part = word.own.map_or(word.spelling, |number| {
+                let seen = &mut self.seen[number as usize];
+                if seen.0 != self.digests {
+                    met += 1;
+                    *seen = (self.digests, met);
+                }
+                OWN_NAME + u64::from(seen.1)
+            });
+            shape = chain(shape, part);
+        }
+        Digest { tokens: scatter(tokens), shape: scatter(shape) }
+    }
+
+    /// Adds each stretch of [`SHINGLE`] tokens, all own names alike.
+    pub(super) fn shingle<const BINS: usize>(&self, run: Range<usize>, into: &mut MinHash<BINS>) {
+        let mut window = [0; SHINGLE];
+        for word in &self.words[run] {
+            let [_, a, b, c] = window;
+            window = [a, b, c, if word.own.is_some() { OWN_NAME } else { word.spelling }];
+            into.add(scatter(window.iter().fold(0, |state, &part| chain(state, part))));
+        }
+    }
+}
+
+fn spelling(text: &str) -> u64 {
+    match text.as_bytes() {
+        [byte] => u64::from(*byte),
+        _ => xxh3_64(api_name(text).unwrap_or(text).as_bytes()),
+    }
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_alphabetic() || first == '_')
+}
+
+/// `Malloc` for `cudaMalloc` and `hipMalloc`, so that a HIP-only row can match a CUDA one.
+fn api_name(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix("cuda").or_else(|| text.strip_prefix("hip"))?;
+    rest.starts_with(|first: char| first.is_ascii_uppercase()).then_some(rest)
+}
+
+/// Whether a name's first use, between these two tokens, looks like its declaration.
+fn introduces(before: &str, name: &str, after: &str) -> bool {
+    let is_built_in = matches!(name, "threadIdx" | "blockIdx" | "blockDim" | "gridDim" | "warpSize" | "NULL");
+    if is_built_in || before == "#" || name.starts_with("__") || api_name(name).is_some() {
+        return false;
+    }
+    match before {
+        "struct" | "class" | "union" | "enum" | "namespace" | "typename" | "using" | "define" => true,
+        "." | "->" | "::" => false,
+        _ if after == "(" => is_name(before) && !matches!(before, "return" | "else" | "do" | "new"),
+        // What comes before a name, a `*` or a `::` is a type or a namespace from some header.
+        _ => !is_name(after) && !matches!(after, "*" | "&" | "::" | "<"),
+    }
+}
