@@ -1,7 +1,7 @@
 //! One input row in, its records out.
 
 use crate::record::{self, CellStatus, CellSummary};
-use crate::sketch::Sketch;
+use crate::sketch::{Excerpt, Sketch};
 use crate::words;
 
 words! {
@@ -42,6 +42,8 @@ pub enum Cell<'a> {
 pub struct Options {
     /// Also make one record per instruction.
     pub instructions: bool,
+    /// Also keep the start of the row's code, for the report's sample.
+    pub excerpts: bool,
 }
 
 /// Everything that one row adds to the tables.
@@ -59,6 +61,7 @@ pub struct Records {
     pub api_use: Vec<record::ApiUse>,
     pub findings: Vec<record::Finding>,
     pub sketches: Vec<Sketch>,
+    pub excerpts: Vec<Excerpt>,
 }
 
 /// Analyses one row, whose cells are in the order of [`ColumnName::ALL`].
@@ -100,5 +103,6 @@ pub fn analyse(cells: [Cell; 6], _options: Options) -> Records {
         api_use: vec![],
         findings: vec![],
         sketches: vec![],
+        excerpts: vec![],
     }
 }

@@ -28,7 +28,7 @@ const TELLING_TOKENS: usize = 40;
 columns! {
     /// One record per row and per record of `pairs`: the fingerprints that the duplicate and overlap passes read.
     /// A row with neither source nor kernels has none.
-    #[derive(Default)]
+    #[derive(Default, Eq, Hash)]
     pub struct Sketch in "sketches" {
         /// The record in `pairs`; null for the whole row.
         pub pair_id: Option<u32>,

@@ -137,3 +137,39 @@ fn introduces(before: &str, name: &str, after: &str) -> bool {
         _ => !is_name(after) && !matches!(after, "*" | "&" | "::" | "<"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use warpwave_formats::source::{Platform, parse};
+
+    use super::*;
+
+    const PROGRAM: &str = "__global__ void scale(float4 *v, float x) { v[threadIdx.x].y = x * sinf(x); }";
+
+    fn digest(text: &str) -> (u64, u64) {
+        let mut words = Words::new(&parse(text, Platform::Cuda, None));
+        let digest = words.digest(words.all());
+        (digest.tokens, digest.shape)
+    }
+
+    #[test]
+    fn layout_and_comments_change_nothing() {
+        assert_eq!(digest(&format!("// v2\n{}", PROGRAM.replace(' ', "\n\t/* */"))), digest(PROGRAM));
+    }
+
+    #[test]
+    fn own_names_change_the_tokens_but_not_the_shape() {
+        let renamed = digest("__global__ void k(float4 *out, float s) { out[threadIdx.x].y = s * sinf(s); }");
+        assert_ne!(renamed.0, digest(PROGRAM).0);
+        assert_eq!(renamed.1, digest(PROGRAM).1);
+    }
+
+    #[test]
+    fn other_functions_types_components_and_operands_change_the_shape() {
+        for (from, to) in
+            [("sinf", "cosf"), ("float4", "int4"), (".y", ".z"), ("threadIdx", "blockIdx"), ("(x)", "(v)")]
+        {
+            assert_ne!(digest(&PROGRAM.replace(from, to)).1, digest(PROGRAM).1, "{from}");
+        }
+    }
+}
