@@ -1,8 +1,88 @@
 //! `warpwave index`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use warpwave_index::{Options, Shard, Source};
+
+use crate::job::{self, Resources};
+
+const EXAMPLES: &str = "Examples:
+  warpwave index --demo -o out
+  warpwave index hf://datasets/MBZUAI/cass/data -o out
+  warpwave index 'shards/*.parquet' -o out --limit 1000
+  warpwave index pairs.jsonl.gz -o out --column cuda_device=cuda --column hip_device=hip
+
+A job that was stopped goes on where it left off when the same command is run again.";
+
+/// Index a corpus: write its tables, manifest and report
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Parquet or JSON Lines files, folders, globs, loose sources and listings, or
+    /// hf://datasets/OWNER/NAME[@REV][/PATH]
+    #[arg(value_name = "INPUT", required_unless_present = "demo")]
+    inputs: Vec<PathBuf>,
+    /// The folder to write
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Index the built-in sample
+    #[arg(long, conflicts_with = "inputs")]
+    demo: bool,
+    /// Also write one record per instruction
+    #[arg(long)]
+    instructions: bool,
+    /// List the rows and kernels that overlap another index, such as a benchmark's
+    #[arg(long, value_name = "INDEX")]
+    against: Vec<PathBuf>,
+    /// Discard the job that DIR holds, instead of resuming it
+    #[arg(long, conflicts_with = "shard")]
+    overwrite: bool,
+
+    /// Read one of warpwave's columns from a column of another name, as in cuda_device=cuda
+    #[arg(long = "column", value_name = "OURS=THEIRS", value_parser = mapping, help_heading = "Input")]
+    columns: Vec<(String, String)>,
+    /// Index only the first N rows
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Input")]
+    limit: Option<u64>,
+    /// The config of a Hub data set
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    config: Option<String>,
+    /// Take only the files of these splits
+    #[arg(long = "split", value_name = "NAME", value_delimiter = ',', help_heading = "Input")]
+    splits: Vec<String>,
+    /// Leave out a file that cannot be read, and record that in the manifest
+    #[arg(long, help_heading = "Input")]
+    skip_unreadable: bool,
+
+    /// Do only slice I of N, counted from 0; `warpwave merge` then finishes the job
+    #[arg(long, value_name = "I/N", help_heading = "Resources")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+fn mapping(text: &str) -> Result<(String, String), &'static str> {
+    let (ours, theirs) = text.split_once('=').ok_or("write it as OURS=THEIRS, such as cuda_device=cuda")?;
+    Ok((ours.into(), theirs.into()))
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let Args { output, instructions, against, overwrite, limit, config, splits, skip_unreadable, .. } = args;
+    let sources = if args.demo { vec![Source::Demo] } else { args.inputs.into_iter().map(Source::Path).collect() };
+    let mut options = Options { instructions, against, overwrite, limit, config, splits, skip_unreadable, ..Options::default() };
+    for (ours, theirs) in args.columns {
+        if options.columns.insert(ours.clone(), theirs).is_some() {
+            return Err(job::wrong_call(format!("--column maps {ours} twice")));
+        }
+    }
+    match args.shard {
+        Some(shard) => {
+            let done = args.resources.run(|control| warpwave_index::index_shard(&sources, &output, &options, shard, control))?;
+            job::print_shard(shard, done, &output)
+        }
+        None => {
+            let index = args.resources.run(|control| warpwave_index::index(&sources, &output, &options, control, job::report))?;
+            job::print_summary(&index, &output)
+        }
+    }
 }

@@ -1,0 +1,54 @@
+//! What `index` and `merge` share: their resources, their progress bar and their closing summary.
+
+mod progress;
+mod summary;
+
+use std::num::NonZero;
+
+use warpwave_index::{Control, Error, Event, Index, ReportResult};
+
+pub use summary::{print_shard, print_summary};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Resources")]
+pub struct Resources {
+    /// Worker threads [default: one per core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<usize>>,
+    /// Input that may be in memory at once, such as 4G or 512M [default: 320M per thread]
+    #[arg(long, value_name = "SIZE", value_parser = warpwave_index::parse_size)]
+    memory: Option<u64>,
+    /// Show no progress and no notes
+    #[arg(short, long, help_heading = None)]
+    quiet: bool,
+}
+
+impl Resources {
+    /// Runs a step of a job, and shows its progress.
+    pub fn run<T>(&self, step: impl FnOnce(&mut Control) -> Result<T, Error>) -> anyhow::Result<T> {
+        let mut display = progress::Display::new();
+        let mut show = |event: Event| display.show(event);
+        let observer = (!self.quiet).then_some(&mut show as _);
+        step(&mut Control { threads: self.threads, memory: self.memory, cancel: None, observer }).map_err(explain)
+    }
+}
+
+pub fn report(_index: &Index) -> ReportResult {
+    Ok(())
+}
+
+pub fn wrong_call(message: String) -> anyhow::Error {
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, message + "\n").into()
+}
+
+fn explain(error: Error) -> anyhow::Error {
+    use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    match error {
+        Error::Usage(message) => wrong_call(message),
+        Error::Io { ref cause, .. } if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge) => {
+            anyhow::anyhow!("{error}\nThe finished parts are kept: make room, and run the same command again.")
+        }
+        Error::Unreadable { .. } => anyhow::anyhow!("{error}\nWith other inputs to index, --skip-unreadable leaves this one out."),
+        error => error.into(),
+    }
+}

@@ -1,0 +1,43 @@
+//! What a job prints when it ends.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::path::Path;
+
+use indicatif::HumanCount;
+use warpwave_index::{Index, Progress, Shard};
+
+pub fn print_summary(index: &Index, folder: &Path) -> anyhow::Result<()> {
+    let (counts, inputs) = (&index.manifest().counts, &index.manifest().inputs);
+    let of = |counts: &BTreeMap<String, u64>, name: &str| counts.get(name).copied().unwrap_or(0);
+    let (rows, kernels) = (of(&counts.tables, "rows"), of(&counts.tables, "pairs"));
+    let skipped = inputs.iter().filter(|input| input.skipped.is_some()).count() as u64;
+    let findings = ["error", "warning", "note"].map(|name| counted(of(&counts.findings_by_severity, name), name));
+    let mut out = anstream::stdout().lock();
+    writeln!(out, "rows      {}, of which {} usable", HumanCount(rows), share(counts.usable_rows, rows))?;
+    let paired = share(of(&counts.pairs_by_status, "paired"), kernels);
+    writeln!(out, "kernels   {}, of which {paired} paired across vendors", HumanCount(kernels))?;
+    writeln!(out, "findings  {}", findings.join(", "))?;
+    if skipped > 0 {
+        writeln!(out, "skipped   {}, named in manifest.json", counted(skipped, "unreadable file"))?;
+    }
+    writeln!(out, "tables    {} (start with pairs)", folder.display())?;
+    Ok(writeln!(out, "report    {}", folder.join("report.html").display())?)
+}
+
+pub fn print_shard(shard: Shard, done: Progress, folder: &Path) -> anyhow::Result<()> {
+    let (rows, folder) = (counted(done.rows, "row"), folder.display());
+    Ok(writeln!(anstream::stdout(), "shard {shard} indexed {rows}; after the last shard, run: warpwave merge {folder}")?)
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+/// Rounded down, so that 100% means all.
+fn share(part: u64, whole: u64) -> String {
+    match (part * 1000).checked_div(whole) {
+        Some(permille) => format!("{} ({}.{}%)", HumanCount(part), permille / 10, permille % 10),
+        None => "0".into(),
+    }
+}

@@ -1,0 +1,71 @@
+//! How a caller sizes, watches and stops a job.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::{Error, Result};
+
+/// The default budget for each thread: room for one row group of a thousand long listings.
+const MEMORY_PER_THREAD: u64 = 320 << 20;
+
+/// How a job runs. Nothing here changes its tables.
+#[derive(Default)]
+pub struct Control<'a> {
+    /// Worker threads; one per core if unset. They live only as long as the call.
+    pub threads: Option<NonZero<usize>>,
+    /// Bytes of input that may be in flight; 320 MiB per thread if unset.
+    pub memory: Option<u64>,
+    /// Set it to end the job with [`Error::Cancelled`].
+    pub cancel: Option<&'a AtomicBool>,
+    /// Hears of the job's progress, always on the calling thread.
+    pub observer: Option<&'a mut (dyn FnMut(Event) + Send)>,
+}
+
+/// What a job tells its observer.
+#[derive(Clone, Copy, Debug)]
+pub enum Event<'a> {
+    /// Something that the user should read once, such as which files were chosen.
+    Notice(&'a str),
+    /// Sent about ten times a second while rows are indexed.
+    Progress(Progress),
+    /// Every row is indexed; the corpus-wide passes begin.
+    Finishing,
+}
+
+/// How far one call has come. Work that an earlier try finished is not counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// Rows indexed.
+    pub rows: u64,
+    /// Bytes of text in those rows.
+    pub text_bytes: u64,
+    /// Bytes of input files indexed.
+    pub done_bytes: u64,
+    /// Bytes of input files to index in all.
+    pub total_bytes: u64,
+}
+
+impl Control<'_> {
+    pub(crate) fn threads(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    }
+
+    pub(crate) fn memory(&self) -> u64 {
+        self.memory.unwrap_or(MEMORY_PER_THREAD.saturating_mul(self.threads() as u64))
+    }
+
+    pub(crate) fn tell(&mut self, event: Event) {
+        if let Some(observer) = &mut self.observer {
+            observer(event);
+        }
+    }
+
+    pub(crate) fn notice(&mut self, text: &str) {
+        self.tell(Event::Notice(text));
+    }
+
+    /// Fails once the caller has asked to stop.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,157 @@
+//! Parquet inputs.
+
+use std::io;
+use std::sync::Arc;
+
+use parquet::errors::ParquetError;
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::reader::ChunkReader;
+
+use super::pages::Cursor;
+use super::{Corpus, FIELDS, InputRow, Layout, RawRow, Reader, Span, Value};
+use crate::Options;
+
+/// Text that is worth a task, and a part in every table, of its own.
+const SPAN_BYTES: u64 = 100 << 20;
+/// pyarrow closes a page only at a multiple of this many values, so spans cut there share no page.
+const PAGE_ROWS: u64 = 1024;
+
+/// A parquet file whose footer has been read.
+pub(super) struct Parquet<R> {
+    /// Each reader gets a handle of its own, since a handle has one position.
+    handle: Box<dyn Fn() -> io::Result<R> + Send + Sync>,
+    footer: Arc<Footer>,
+}
+
+struct Footer {
+    metadata: ParquetMetaData,
+    /// Places among the leaf columns.
+    layout: Layout,
+    /// Each row group's first row, then the number of rows.
+    starts: Vec<u64>,
+}
+
+impl<R: ChunkReader> Parquet<R> {
+    pub fn open(handle: impl Fn() -> io::Result<R> + Send + Sync + 'static, options: &Options) -> io::Result<Self> {
+        let metadata = ParquetMetaDataReader::new().parse_and_finish(&handle()?).map_err(|cause| {
+            io::Error::other(format!("it is cut short or damaged, so copy or download it again ({cause})"))
+        })?;
+        let schema = metadata.file_metadata().schema_descr();
+        let fields = schema.root_schema().get_fields();
+        let mut layout = Layout::new(&fields.iter().map(|field| field.name()).collect::<Vec<_>>(), options)?;
+        for place in layout.0.iter_mut().flatten() {
+            let field = &fields[*place];
+            let leaf = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == *place);
+            *place = leaf.filter(|&leaf| field.is_primitive() && schema.column(leaf).max_rep_level() == 0).ok_or_else(
+                || io::Error::other(format!("its column {:?} holds lists or structs, not text", field.name())),
+            )?;
+        }
+        let mut starts = vec![0];
+        for group in metadata.row_groups() {
+            let rows = u32::try_from(group.num_rows()).ok();
+            let end = rows.and_then(|rows| rows.checked_add(starts[starts.len() - 1] as u32));
+            starts.push(end.ok_or_else(|| io::Error::other("it claims 2³² rows or more; split it"))?.into());
+        }
+        Ok(Self { handle: Box::new(handle), footer: Arc::new(Footer { metadata, layout, starts }) })
+    }
+}
+
+impl Footer {
+    fn rows(&self) -> u64 {
+        self.starts[self.starts.len() - 1]
+    }
+
+    /// The row group that holds `row`.
+    fn group_of(&self, row: u64) -> usize {
+        self.starts.partition_point(|&start| start <= row) - 1
+    }
+
+    /// A size, summed over the columns that are read.
+    fn size(&self, group: usize, size: impl Fn(&ColumnChunkMetaData) -> i64) -> u64 {
+        let sizes = self.layout.0.iter().flatten().map(|&leaf| size(self.metadata.row_group(group).column(leaf)));
+        sizes.fold(0, |sum, size| sum.saturating_add(size.unsigned_abs()))
+    }
+}
+
+impl<R: ChunkReader + 'static> Corpus for Parquet<R> {
+    fn layout(&self) -> &Layout {
+        &self.footer.layout
+    }
+
+    /// Small row groups are gathered, and large ones cut.
+    fn spans(&self) -> Vec<Span> {
+        let (mut cuts, mut gathered) = (vec![0], 0u64);
+        for (group, bounds) in self.footer.starts.windows(2).enumerate() {
+            let bytes = self.footer.size(group, ColumnChunkMetaData::uncompressed_size);
+            if bytes >= 4 * SPAN_BYTES {
+                let step = ((bounds[1] - bounds[0]) / (bytes / SPAN_BYTES)).max(1).next_multiple_of(PAGE_ROWS);
+                cuts.extend((bounds[0]..bounds[1]).step_by(step as usize));
+            }
+            gathered = gathered.saturating_add(bytes);
+            if gathered >= SPAN_BYTES {
+                cuts.push(bounds[1]);
+                gathered = 0;
+            }
+        }
+        cuts.push(self.footer.rows());
+        cuts.dedup();
+        cuts.windows(2).map(|cut| Span { start: cut[0], end: Some(cut[1]) }).collect()
+    }
+
+    /// The footer does not give the sizes of pages, and one page may be its whole column chunk.
+    fn footprint(&self, span: Span) -> u64 {
+        let end = span.end.unwrap_or(u64::MAX).min(self.footer.rows());
+        let groups = (self.footer.group_of(span.start)..).take_while(|&group| self.footer.starts[group] < end);
+        let both = |chunk: &ColumnChunkMetaData| chunk.uncompressed_size().saturating_add(chunk.compressed_size());
+        groups.map(|group| self.footer.size(group, both)).max().unwrap_or(0)
+    }
+
+    fn reader(&self) -> io::Result<Box<dyn Reader>> {
+        let (file, footer) = (Arc::new((self.handle)()?), self.footer.clone());
+        Ok(Box::new(Rows { file, footer, group: None, cursors: Default::default(), next: 0 }))
+    }
+}
+
+struct Rows<R: ChunkReader> {
+    file: Arc<R>,
+    footer: Arc<Footer>,
+    group: Option<usize>,
+    cursors: [Option<Cursor<R>>; FIELDS.len()],
+    next: u64,
+}
+
+impl<R: ChunkReader> Rows<R> {
+    fn row(&mut self, group: usize, row: usize) -> Result<InputRow, ParquetError> {
+        if self.group.replace(group) != Some(group) {
+            let group = self.footer.metadata.row_group(group);
+            for (cursor, leaf) in self.cursors.iter_mut().zip(self.footer.layout.0) {
+                *cursor = leaf.map(|leaf| Cursor::new(self.file.clone(), group, leaf)).transpose()?;
+            }
+        }
+        let mut values = [const { Value::NoColumn }; FIELDS.len()];
+        for (value, cursor) in values.iter_mut().zip(&mut self.cursors) {
+            if let Some(cursor) = cursor {
+                *value = cursor.read(row)?;
+            }
+        }
+        Ok(InputRow(values))
+    }
+}
+
+impl<R: ChunkReader> Reader for Rows<R> {
+    fn read(&mut self, number: u64) -> io::Result<Option<RawRow>> {
+        if number >= self.footer.rows() {
+            return Ok(None);
+        }
+        self.next = number + 1;
+        let group = self.footer.group_of(number);
+        match self.row(group, (number - self.footer.starts[group]) as usize) {
+            Ok(row) => Ok(Some(row.into())),
+            Err(cause) => Err(io::Error::other(format!("row group {group} is damaged ({cause})"))),
+        }
+    }
+
+    fn progress(&self, span: Span) -> f64 {
+        span.share_before(self.next, self.footer.rows())
+    }
+}

@@ -1,0 +1,173 @@
+//! Decides what each free thread does next.
+//!
+//! A piece has one reader, which threads take in turns to draw a batch of rows. A thread goes to the oldest piece
+//! whose reader is free, and starts another piece only if none is and the memory budget has room. So one piece can
+//! keep many threads busy, and they all end together.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::{Error, Progress, Result};
+
+/// Pieces that may be fetched and opened before their turn.
+const LOOKAHEAD: usize = 4;
+/// Batches per thread that may wait in memory behind one slow batch.
+const BACKLOG: usize = 64;
+/// Analysis takes up to this many times the memory of the text that it reads.
+const ANALYSIS_FACTOR: u64 = 4;
+
+/// A piece `P` and its reader `R`.
+struct Slot<P, R> {
+    id: usize,
+    piece: P,
+    /// Unset while a thread has it.
+    reader: Option<R>,
+    footprint: u64,
+    /// Batches drawn and not yet stored.
+    unstored: usize,
+}
+
+struct State<P, R> {
+    waiting: VecDeque<Slot<P, R>>,
+    started: Vec<Slot<P, R>>,
+    /// Pieces not yet offered.
+    expected: usize,
+    workers: usize,
+    /// Text in the batches that are being analysed.
+    in_flight: u64,
+    progress: Progress,
+    failure: Option<Error>,
+}
+
+pub(super) struct Schedule<P, R> {
+    state: Mutex<State<P, R>>,
+    /// Wakes workers.
+    work: Condvar,
+    /// Wakes the threads that offer pieces and watch the job.
+    milestone: Condvar,
+    threads: usize,
+    memory: u64,
+}
+
+impl<P: Clone, R> Schedule<P, R> {
+    pub fn new(pieces: usize, total_bytes: u64, threads: usize, memory: u64) -> Self {
+        let state = State {
+            waiting: VecDeque::new(),
+            started: Vec::new(),
+            expected: pieces,
+            workers: threads,
+            in_flight: 0,
+            progress: Progress { total_bytes, ..Progress::default() },
+            failure: None,
+        };
+        Self { state: Mutex::new(state), work: Condvar::new(), milestone: Condvar::new(), threads, memory }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State<P, R>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Queues a piece, then waits until there is room for another. Returns whether the job goes on.
+    pub fn offer(&self, id: usize, piece: P, reader: R, footprint: u64) -> bool {
+        let mut state = self.lock();
+        state.waiting.push_back(Slot { id, piece, reader: Some(reader), footprint, unstored: 0 });
+        state.expected -= 1;
+        self.work.notify_all();
+        let full = |state: &mut State<P, R>| state.waiting.len() >= LOOKAHEAD && state.failure.is_none();
+        self.milestone.wait_while(state, full).unwrap_or_else(PoisonError::into_inner).failure.is_none()
+    }
+
+    /// Says that a piece will not be offered, or read, after all.
+    pub fn withdraw(&self, id: usize) {
+        let mut state = self.lock();
+        match state.started.iter().position(|slot| slot.id == id) {
+            Some(place) => drop(state.started.remove(place)),
+            None => state.expected -= 1,
+        }
+        self.work.notify_all();
+    }
+
+    /// Waits for a reader to draw from; none once nothing is left to read.
+    pub fn take(&self) -> Option<(P, R)> {
+        let mut guard = self.lock();
+        while guard.failure.is_none() {
+            let state = &mut *guard;
+            if state.in_flight * ANALYSIS_FACTOR <= self.memory {
+                let free = |slot: &&mut Slot<P, R>| slot.reader.is_some() && slot.unstored < BACKLOG * self.threads;
+                if let Some(slot) = state.started.iter_mut().find(free) {
+                    slot.unstored += 1;
+                    return Some((slot.piece.clone(), slot.reader.take()?));
+                }
+                let held = state.started.iter().fold(0u64, |sum, slot| sum.saturating_add(slot.footprint));
+                let fits = |slot: &mut Slot<P, R>| held == 0 || held.saturating_add(slot.footprint) <= self.memory;
+                if state.started.len() < self.threads
+                    && let Some(slot) = state.waiting.pop_front_if(fits)
+                {
+                    state.started.push(slot);
+                    self.milestone.notify_all();
+                    continue;
+                }
+            }
+            if state.expected == 0 && state.waiting.is_empty() && state.started.is_empty() {
+                break;
+            }
+            guard = self.work.wait(guard).unwrap_or_else(PoisonError::into_inner);
+        }
+        None
+    }
+
+    /// Takes back a reader from which `text_bytes` were drawn; none if its piece has no more rows.
+    pub fn drew(&self, id: usize, reader: Option<R>, text_bytes: u64) {
+        let mut state = self.lock();
+        state.in_flight += text_bytes;
+        if let Some(place) = state.started.iter().position(|slot| slot.id == id) {
+            match reader {
+                Some(reader) => state.started[place].reader = Some(reader),
+                None => drop(state.started.remove(place)),
+            }
+        }
+        self.work.notify_all();
+    }
+
+    /// Says that a batch is analysed, and that `stored` of its piece's batches no longer wait.
+    pub fn analysed(&self, id: usize, batch: Progress, stored: usize) {
+        let mut state = self.lock();
+        state.in_flight -= batch.text_bytes;
+        state.progress.rows += batch.rows;
+        state.progress.text_bytes += batch.text_bytes;
+        state.progress.done_bytes += batch.done_bytes;
+        state.started.iter_mut().filter(|slot| slot.id == id).for_each(|slot| slot.unstored -= stored);
+        self.work.notify_all();
+    }
+
+    /// Ends the job. The first failure is the one reported.
+    pub fn fail(&self, error: Error) {
+        self.lock().failure.get_or_insert(error);
+        self.work.notify_all();
+        self.milestone.notify_all();
+    }
+
+    /// Whether the job has been ended.
+    pub fn has_failed(&self) -> bool {
+        self.lock().failure.is_some()
+    }
+
+    /// Says that a worker has ended.
+    pub fn leave(&self) {
+        self.lock().workers -= 1;
+        self.milestone.notify_all();
+    }
+
+    /// Waits up to `time` for the workers to end. Returns the progress, and whether they have.
+    pub fn watch(&self, time: Duration) -> (Progress, bool) {
+        let waited = self.milestone.wait_timeout_while(self.lock(), time, |state| state.workers > 0);
+        let (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        (state.progress, state.workers == 0)
+    }
+
+    pub fn outcome(&self) -> Result<Progress> {
+        let mut state = self.lock();
+        state.failure.take().map_or(Ok(state.progress), Err)
+    }
+}

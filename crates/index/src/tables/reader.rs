@@ -1,0 +1,193 @@
+//! Reads a finished folder.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use arrow_array::cast::AsArray;
+use arrow_array::{ArrayRef, BinaryArray, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
+use arrow_schema::SchemaRef;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
+use serde::Deserialize;
+
+use super::{CORPUS_PART, TableBuilder};
+use crate::folder::{Folder, MANIFEST, STATE};
+use crate::{Error, FORMAT_VERSION, Manifest, Result};
+
+const BATCH_RECORDS: usize = 8192;
+
+/// A folder of tables.
+#[derive(Clone, Debug)]
+pub struct Index {
+    pub(crate) folder: Folder,
+    pub(crate) manifest: Manifest,
+}
+
+impl Index {
+    /// Opens a finished folder of a format that this version reads.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format_version: u32,
+        }
+
+        let folder = Folder(path.as_ref().into());
+        if !folder.0.is_dir() {
+            return Err(folder.damaged("there is no such folder; `warpwave index INPUT -o DIR` makes one"));
+        }
+        if let Some(Version { format_version }) = folder.read(MANIFEST)?
+            && format_version != FORMAT_VERSION
+        {
+            let cause = format!("it has format version {format_version}, and this warpwave reads {FORMAT_VERSION}");
+            return Err(folder.damaged(cause + "; upgrade warpwave"));
+        }
+        match folder.read(MANIFEST)? {
+            Some(manifest) => Ok(Self { folder, manifest }),
+            None if folder.join(STATE).is_dir() => {
+                let cause = "run the same `warpwave index` command again, or `warpwave merge` after the last shard";
+                Err(Error::Unfinished { folder: folder.0, cause: cause.into() })
+            }
+            None => Err(folder.damaged("it has no manifest.json; give the folder that `warpwave index -o` wrote")),
+        }
+    }
+
+    /// The folder.
+    pub fn path(&self) -> &Path {
+        &self.folder.0
+    }
+
+    /// What was indexed, how, and what came of it.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// A table's files, in the order of its records.
+    pub fn parts(&self, table: &str) -> Result<Vec<PathBuf>> {
+        if !self.manifest.counts.tables.contains_key(table) {
+            let known: Vec<&str> = self.manifest.counts.tables.keys().map(String::as_str).collect();
+            return Err(self.folder.damaged(format!("it has no table {table:?}, only {}", known.join(", "))));
+        }
+        let names = self.folder.list(table)?.into_iter();
+        let parts = names.filter(|name| name.starts_with("part-") && name.ends_with(".parquet"));
+        Ok(parts.map(|name| self.folder.join(table).join(name)).collect())
+    }
+
+    /// A table's schema, as it was written.
+    pub fn schema(&self, table: &str) -> Result<SchemaRef> {
+        let part = self.parts(table)?.pop().ok_or_else(|| self.folder.damaged(format!("{table} has no parts")))?;
+        Ok(open_part(&self.folder, &part)?.schema().clone())
+    }
+
+    /// Reads some columns of a table, or all if `columns` is empty, in the table's order of columns and records.
+    ///
+    /// That is the order of `row_id`, except that the corpus-wide findings follow the others.
+    pub fn scan(&self, table: &str, columns: &[&str]) -> Result<Scan> {
+        Ok(Scan {
+            parts: self.parts(table)?.into_iter(),
+            folder: self.folder.clone(),
+            table: table.into(),
+            columns: columns.iter().map(|&column| column.into()).collect(),
+            reader: None,
+            unread: Some(self.manifest.counts.tables[table] as i64),
+        })
+    }
+
+    /// Writes what a corpus-wide pass found, as the last part of its table. A table takes one such part.
+    pub(crate) fn append(&mut self, records: TableBuilder) -> Result<()> {
+        *self.manifest.counts.tables.entry(records.table.name.into()).or_default() += records.records() as u64;
+        if records.records() > 0 {
+            records.write(&self.folder, CORPUS_PART)?;
+        }
+        Ok(())
+    }
+}
+
+fn open_part(folder: &Folder, path: &Path) -> Result<ParquetRecordBatchReaderBuilder<File>> {
+    let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(path).map_err(Error::io(path))?);
+    reader.map_err(|cause| folder.damaged(format!("{} is damaged: {cause}", path.display())))
+}
+
+/// The batches of one table. It ends with an error if the parts do not hold what the manifest counts.
+pub struct Scan {
+    folder: Folder,
+    table: String,
+    columns: Vec<String>,
+    parts: std::vec::IntoIter<PathBuf>,
+    reader: Option<ParquetRecordBatchReader>,
+    /// Records still expected; unset once the scan has ended.
+    unread: Option<i64>,
+}
+
+impl Scan {
+    fn advance(&mut self, unread: i64) -> Result<Option<Batch>> {
+        let damaged = |cause: &dyn std::fmt::Display| self.folder.damaged(format!("table {}: {cause}", self.table));
+        loop {
+            if let Some(batch) = self.reader.as_mut().and_then(Iterator::next) {
+                let records = batch.map_err(|cause| damaged(&cause))?;
+                self.unread = Some(unread - records.num_rows() as i64);
+                return Ok(Some(Batch { records, folder: self.folder.clone() }));
+            }
+            let Some(path) = self.parts.next() else {
+                let cause = "parts are missing or were added; run the same `warpwave index` command again";
+                return if unread == 0 { Ok(None) } else { Err(damaged(&cause)) };
+            };
+            let mut part = open_part(&self.folder, &path)?.with_batch_size(BATCH_RECORDS);
+            if !self.columns.is_empty() {
+                let place = |name| part.schema().index_of(name).map_err(|_| damaged(&format!("no column {name:?}")));
+                let places = self.columns.iter().map(|name| place(name)).collect::<Result<Vec<_>>>()?;
+                let mask = ProjectionMask::roots(part.parquet_schema(), places);
+                part = part.with_projection(mask);
+            }
+            self.reader = Some(part.build().map_err(|cause| damaged(&cause))?);
+        }
+    }
+}
+
+impl Iterator for Scan {
+    type Item = Result<Batch>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let unread = self.unread.take()?;
+        self.advance(unread).transpose()
+    }
+}
+
+/// Some records of a table, with typed access to their columns by name.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    /// The records.
+    pub records: RecordBatch,
+    folder: Folder,
+}
+
+impl Batch {
+    /// An integer column.
+    pub fn ints(&self, name: &str) -> Result<&Int64Array> {
+        self.column(name, |column| column.as_primitive_opt())
+    }
+
+    /// A float column.
+    pub fn floats(&self, name: &str) -> Result<&Float64Array> {
+        self.column(name, |column| column.as_primitive_opt())
+    }
+
+    /// A true-or-false column.
+    pub fn bools(&self, name: &str) -> Result<&BooleanArray> {
+        self.column(name, |column| column.as_boolean_opt())
+    }
+
+    /// A text column.
+    pub fn texts(&self, name: &str) -> Result<&StringArray> {
+        self.column(name, |column| column.as_string_opt())
+    }
+
+    /// A column of raw bytes.
+    pub fn bytes(&self, name: &str) -> Result<&BinaryArray> {
+        self.column(name, |column| column.as_binary_opt())
+    }
+
+    fn column<T>(&self, name: &str, typed: impl Fn(&ArrayRef) -> Option<&T>) -> Result<&T> {
+        let column = self.records.column_by_name(name).and_then(typed);
+        column.ok_or_else(|| self.folder.damaged(format!("column {name:?} is missing or has another type")))
+    }
+}

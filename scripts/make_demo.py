@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Cuts the sample that `warpwave index --demo` reads from two keyed corpora. Needs pyarrow.
+
+usage: make_demo.py CORPUS_DIR OUT_DIR
+
+CORPUS_DIR holds reference.parquet and damaged.parquet, each with its .key.jsonl. This writes demo.parquet, in which
+each row is named after its program, and demo.key.jsonl, the vendors' tools' answers for the sound rows.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+Row = dict[str, Any]
+
+SOUND = [
+    "saxpy_bandwidth",
+    "lab3_tiled_matmul",
+    "reduce_variants",
+    "histogram_equalize",
+    "conjugate_gradient",
+    "floyd_warshall",
+    "fir_filter_streams",
+    "letter_frequency",
+    "vector_type_parameters",
+    "explicit_specialisations",
+    "half_and_half2_math",
+    "warp_shuffles_and_votes",
+    "register_spills",
+    "cub_header_on_nvidia_only",
+    "host_only_no_kernel",
+]
+# A program, and what was done to it.
+PLANTED = [
+    ("letter_frequency", "exact"),
+    ("fir_filter_streams", "reformatted"),
+    ("connected_components", "cut_sass"),
+    ("wave_equation_1d", "compiler_message"),
+]
+
+
+def keyed(folder: Path, name: str) -> list[tuple[Row, Row]]:
+    rows = {row["filename"]: row for row in pq.read_table(folder / f"{name}.parquet").to_pylist()}
+    keys = map(json.loads, (folder / f"{name}.key.jsonl").read_text(encoding="utf-8").splitlines())
+    return [(key, rows[key["filename"]]) for key in keys]
+
+
+def main(corpus: Path, out: Path) -> None:
+    reference = {key["program"]: (key, row) for key, row in keyed(corpus, "reference")}
+    damaged = {(key["program"], key.get("damage") or key.get("copy")): row for key, row in keyed(corpus, "damaged")}
+    rows = [reference[program][1] | {"filename": program} for program in SOUND]
+    rows += [damaged[program, change] | {"filename": f"{program}_{change}"} for program, change in PLANTED]
+    table = pa.Table.from_pylist(rows)
+    pq.write_table(
+        table, out / "demo.parquet", compression="zstd", compression_level=19, use_dictionary=False, write_statistics=False
+    )
+    keys = [json.dumps(reference[program][0] | {"filename": program}) + "\n" for program in SOUND]
+    (out / "demo.key.jsonl").write_text("".join(keys), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]), Path(sys.argv[2]))
