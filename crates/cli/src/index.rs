@@ -69,7 +69,8 @@ fn mapping(text: &str) -> Result<(String, String), &'static str> {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { output, instructions, against, overwrite, limit, config, splits, skip_unreadable, .. } = args;
     let sources = if args.demo { vec![Source::Demo] } else { args.inputs.into_iter().map(Source::Path).collect() };
-    let mut options = Options { instructions, against, overwrite, limit, config, splits, skip_unreadable, ..Options::default() };
+    let mut options =
+        Options { instructions, against, overwrite, limit, config, splits, skip_unreadable, ..Options::default() };
     for (ours, theirs) in args.columns {
         if options.columns.insert(ours.clone(), theirs).is_some() {
             return Err(job::wrong_call(format!("--column maps {ours} twice")));
@@ -77,11 +78,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     match args.shard {
         Some(shard) => {
-            let done = args.resources.run(|control| warpwave_index::index_shard(&sources, &output, &options, shard, control))?;
+            let done = args
+                .resources
+                .run(|control| warpwave_index::index_shard(&sources, &output, &options, shard, control))?;
             job::print_shard(shard, done, &output)
         }
         None => {
-            let index = args.resources.run(|control| warpwave_index::index(&sources, &output, &options, control, job::report))?;
+            let index = args
+                .resources
+                .run(|control| warpwave_index::index(&sources, &output, &options, control, job::report))?;
             job::print_summary(&index, &output)
         }
     }

@@ -3,6 +3,7 @@
 mod export;
 mod index;
 mod inspect;
+mod job;
 mod merge;
 mod report;
 mod show;

@@ -7,6 +7,8 @@ use crate::{Error, Result};
 
 /// The default budget for each thread: room for one row group of a thousand long listings.
 const MEMORY_PER_THREAD: u64 = 320 << 20;
+/// Parsers recurse as deep as their stated limits allow.
+pub(crate) const STACK_BYTES: usize = 16 << 20;
 
 /// How a job runs. Nothing here changes its tables.
 #[derive(Default)]
@@ -45,9 +47,26 @@ pub struct Progress {
     pub total_bytes: u64,
 }
 
+/// Reads a size such as `512M`, `1.5GiB` or `4 GB`. Units are powers of 1,024, as Slurm's and Docker's are.
+pub fn parse_size(text: &str) -> Result<u64> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = unit.trim().to_ascii_uppercase();
+    let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(&unit);
+    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit);
+    let bytes = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
+    let wrong = || Error::Usage("a size is a number and a unit, such as 512M or 4G, and at least 1M".into());
+    bytes.map(|bytes| bytes as u64).filter(|&bytes| bytes >= 1 << 20).ok_or_else(wrong)
+}
+
 impl Control<'_> {
     pub(crate) fn threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
+    }
+
+    /// A pool of this call's own: the global one would deadlock in a forked process.
+    pub(crate) fn pool(&self) -> Result<rayon::ThreadPool> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads()).stack_size(STACK_BYTES).build();
+        pool.map_err(|cause| Error::Usage(format!("cannot start the threads ({cause}); lower --threads")))
     }
 
     pub(crate) fn memory(&self) -> u64 {

@@ -25,7 +25,7 @@ mod manifest;
 mod options;
 mod tables;
 
-pub use control::{Control, Event, Progress};
+pub use control::{Control, Event, Progress, parse_size};
 pub use error::{Error, Result};
 pub use input::{Input, InputRow, Source};
 pub use job::{Plan, ReportResult, Shard, finish, index, index_batches, index_shard, plan, run};

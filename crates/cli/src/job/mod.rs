@@ -48,7 +48,9 @@ fn explain(error: Error) -> anyhow::Error {
         Error::Io { ref cause, .. } if matches!(cause.kind(), StorageFull | QuotaExceeded | FileTooLarge) => {
             anyhow::anyhow!("{error}\nThe finished parts are kept: make room, and run the same command again.")
         }
-        Error::Unreadable { .. } => anyhow::anyhow!("{error}\nWith other inputs to index, --skip-unreadable leaves this one out."),
+        Error::Unreadable { .. } => {
+            anyhow::anyhow!("{error}\nWith other inputs to index, --skip-unreadable leaves this one out.")
+        }
         error => error.into(),
     }
 }

@@ -27,7 +27,10 @@ pub fn print_summary(index: &Index, folder: &Path) -> anyhow::Result<()> {
 
 pub fn print_shard(shard: Shard, done: Progress, folder: &Path) -> anyhow::Result<()> {
     let (rows, folder) = (counted(done.rows, "row"), folder.display());
-    Ok(writeln!(anstream::stdout(), "shard {shard} indexed {rows}; after the last shard, run: warpwave merge {folder}")?)
+    Ok(writeln!(
+        anstream::stdout(),
+        "shard {shard} indexed {rows}; after the last shard, run: warpwave merge {folder}"
+    )?)
 }
 
 fn counted(count: u64, noun: &str) -> String {

@@ -46,7 +46,8 @@ impl JsonLines {
         }
         if columns.is_empty() {
             let fault = first_fault.unwrap_or_else(|| "it holds no rows".into());
-            let cure = "each line must be one UTF-8 JSON object, as from pandas' to_json(orient=\"records\", lines=True)";
+            let cure =
+                "each line must be one UTF-8 JSON object, as from pandas' to_json(orient=\"records\", lines=True)";
             return Err(io::Error::other(format!("it is neither parquet nor JSON Lines: {fault}; {cure}")));
         }
         let layout = Layout::new(&columns.keys().map(String::as_str).collect::<Vec<_>>(), options)?;
@@ -132,12 +133,15 @@ impl Keys {
     fn row(&self, mut object: Map<String, Json>) -> InputRow {
         InputRow(std::array::from_fn(|field| {
             let name = &self.names[field];
-            let value = if self.names[field + 1..].contains(name) { object.get(name).cloned() } else { object.remove(name) };
+            let value =
+                if self.names[field + 1..].contains(name) { object.get(name).cloned() } else { object.remove(name) };
             match value {
                 None if self.layout.0[field].is_none() => Value::NoColumn,
                 None | Some(Json::Null) => Value::Null,
                 Some(Json::String(text)) => Value::Text(text.into()),
-                Some(Json::Array(_) | Json::Object(_)) => Value::Unreadable("it holds a list or an object, not text".into()),
+                Some(Json::Array(_) | Json::Object(_)) => {
+                    Value::Unreadable("it holds a list or an object, not text".into())
+                }
                 Some(scalar) => Value::Scalar(scalar.to_string()),
             }
         }))

@@ -44,7 +44,7 @@ impl<R: ChunkReader> Cursor<R> {
         }
         let skip = row - self.next;
         self.next = row + 1;
-        let text = |bytes: parquet::data_type::ByteArray| Value::Text(Bytes::from(bytes));
+        let text = |bytes: parquet::data_type::ByteArray| Value::Text(Bytes::from_owner(bytes));
         match self.values.as_mut().ok_or_else(cut_short)? {
             ColumnReader::ByteArrayColumnReader(values) => one(values, skip, text),
             ColumnReader::FixedLenByteArrayColumnReader(values) => one(values, skip, |bytes| text(bytes.into())),

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use warpwave_analysis::{Records, analyse};
+use warpwave_analysis::{Records, analyse, sketch};
 
 use crate::input::row_id;
 use crate::tables::{Provenance, RowKey, RowTables};
@@ -25,15 +25,18 @@ pub(super) struct Origin {
 }
 
 impl Analysed {
-    pub fn new(row: &InputRow, options: &Options) -> Self {
-        let options = warpwave_analysis::Options { instructions: options.instructions };
+    /// Analyses row `number` of its input.
+    pub fn new(row: &InputRow, number: u64, options: &Options) -> Self {
+        let options =
+            warpwave_analysis::Options { instructions: options.instructions, excerpts: sketch::is_sampled(number) };
         Self::by(row, |row| analyse(row.cells(), options))
     }
 
     /// A bug that one row trips must not cost the whole run.
     fn by(row: &InputRow, analyse: impl Fn(&InputRow) -> Records) -> Self {
-        let records = catch_unwind(AssertUnwindSafe(|| analyse(row)))
-            .unwrap_or_else(|_| analyse(&InputRow::unreadable("warpwave failed on this row, which is a bug in warpwave")));
+        let records = catch_unwind(AssertUnwindSafe(|| analyse(row))).unwrap_or_else(|_| {
+            analyse(&InputRow::unreadable("warpwave failed on this row, which is a bug in warpwave"))
+        });
         Self { labels: row.labels(), records, text_bytes: row.text_bytes() }
     }
 

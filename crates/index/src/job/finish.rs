@@ -15,7 +15,11 @@ pub(super) const RESULTS: [&str; 3] = [MANIFEST, "report.html", "report.json"];
 const NAMED: usize = 64;
 
 /// Finishes `plan` in its folder, which the caller has locked.
-pub(super) fn finish(plan: &Plan, control: &mut Control, report: impl FnOnce(&Index) -> ReportResult) -> Result<Index> {
+pub(super) fn finish(
+    plan: &Plan,
+    control: &mut Control,
+    report: impl FnOnce(&Index) -> ReportResult + Send,
+) -> Result<Index> {
     let folder = plan.folder();
     let chains: Vec<_> = plan.pieces.iter().map(|piece| Receipt::chain(&folder, piece)).collect();
     let mut inputs = plan.inputs.clone();
@@ -33,7 +37,8 @@ pub(super) fn finish(plan: &Plan, control: &mut Control, report: impl FnOnce(&In
     folder.remove(MANIFEST)?;
 
     let tables: Vec<_> = crate::tables().into_iter().filter(|table| table.is_wanted(&plan.options)).collect();
-    let mut counts = Counts { tables: tables.iter().map(|table| (table.name.into(), 0)).collect(), ..Counts::default() };
+    let mut counts =
+        Counts { tables: tables.iter().map(|table| (table.name.into(), 0)).collect(), ..Counts::default() };
     let mut parts = BTreeSet::new();
     inputs.iter_mut().filter(|input| input.skipped.is_none()).for_each(|input| input.rows = Some(0));
     for (piece, chain) in plan.pieces.iter().zip(chains) {
@@ -58,14 +63,15 @@ pub(super) fn finish(plan: &Plan, control: &mut Control, report: impl FnOnce(&In
     let (tool_version, options) = (TOOL_VERSION.into(), plan.options.clone());
     let manifest = Manifest { format_version: FORMAT_VERSION, tool_version, inputs, options, counts };
     let mut index = Index { folder, manifest };
-    corpus::run(&mut index, &against, control)?;
+    let pool = control.pool()?;
+    pool.install(|| corpus::run(&mut index, &against))?;
     // A reader needs one file to learn a table's columns from.
     for table in tables.into_iter().filter(|table| index.manifest.counts.tables[table.name] == 0) {
         TableBuilder::new(table).write(&index.folder, CORPUS_PART)?;
     }
     tally(&mut index)?;
     control.check()?;
-    report(&index).map_err(Error::Report)?;
+    pool.install(|| report(&index)).map_err(Error::Report)?;
     index.folder.write_json(MANIFEST, &index.manifest)?;
     tell_of_gaps(&index.manifest.inputs, control);
     Ok(index)

@@ -24,8 +24,7 @@ pub fn index_batches(
     control: &mut Control,
 ) -> Result<Vec<(&'static str, RecordBatch)>> {
     options.check()?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(control.threads()).build();
-    let pool = pool.map_err(|cause| Error::Usage(format!("cannot start the threads: {cause}")))?;
+    let pool = control.pool()?;
     let origin = Origin { place: 0, name: NAME.into(), split: None };
     let (mut tables, mut progress) = (RowTables::new(), Progress::default());
     for batch in batches {
@@ -42,7 +41,7 @@ pub fn index_batches(
             let columns = columns.collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
             let analyse = |row| {
                 let value = |field: usize| columns[field].as_ref().map_or(Value::NoColumn, |column| column.get(row));
-                Analysed::new(&InputRow(std::array::from_fn(value)), options)
+                Analysed::new(&InputRow(std::array::from_fn(value)), progress.rows + row as u64, options)
             };
             for row in pool.install(|| (0..slice.num_rows()).into_par_iter().map(analyse).collect::<Vec<_>>()) {
                 progress.text_bytes += row.text_bytes;

@@ -19,7 +19,7 @@ pub use shard::Shard;
 use crate::folder::{Access, Folder, SHARDS};
 use crate::{Control, Error, Index, Options, Progress, Result, Source};
 
-/// What the caller's report writer returns. It runs just before the manifest is written.
+/// What the caller's report writer returns. It runs on the job's rayon pool, just before the manifest is written.
 pub type ReportResult = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
 /// Does a whole job, or what is left of it in `output`.
@@ -28,7 +28,7 @@ pub fn index(
     output: &Path,
     options: &Options,
     control: &mut Control,
-    report: impl FnOnce(&Index) -> ReportResult,
+    report: impl FnOnce(&Index) -> ReportResult + Send,
 ) -> Result<Index> {
     let plan = Plan::new(sources, output, options, control)?;
     let _lock = plan.claim(Access::Exclusive)?;
@@ -79,7 +79,11 @@ pub fn run(plan: &Plan, pieces: impl IntoIterator<Item = usize>, control: &mut C
 }
 
 /// The last step: the corpus-wide passes, the report and the manifest. It fails if a piece or a shard is missing.
-pub fn finish(output: &Path, control: &mut Control, report: impl FnOnce(&Index) -> ReportResult) -> Result<Index> {
+pub fn finish(
+    output: &Path,
+    control: &mut Control,
+    report: impl FnOnce(&Index) -> ReportResult + Send,
+) -> Result<Index> {
     let folder = Folder(output.into());
     // Locking would make the folder, so it is first seen to hold a job.
     Plan::stored(&folder)?;

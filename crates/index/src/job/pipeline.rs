@@ -11,6 +11,7 @@ use super::part::Collector;
 use super::plan::{Piece, Plan};
 use super::receipt::Receipt;
 use super::schedule::Schedule;
+use crate::control::STACK_BYTES;
 use crate::folder::Folder;
 use crate::input::{Corpus, RawRow, Reader, Span};
 use crate::{Control, Error, Event, Progress, Result};
@@ -19,8 +20,6 @@ use crate::{Control, Error, Event, Progress, Result};
 const BATCH_BYTES: u64 = 1 << 20;
 const BATCH_ROWS: usize = 256;
 const TICK: Duration = Duration::from_millis(100);
-/// Parsers recurse as deep as their stated limits allow.
-const STACK_BYTES: usize = 16 << 20;
 
 /// A piece that is being run.
 struct Task {
@@ -148,7 +147,10 @@ impl Pipeline<'_> {
             let batch = Progress { rows: rows.len() as u64, text_bytes, done_bytes, total_bytes: 0 };
             self.schedule.drew(task.id, (!last).then_some(cursor), text_bytes);
 
-            let rows = rows.into_iter().map(|row| Analysed::new(&row.decode(), &self.plan.options)).collect();
+            let rows = (first..)
+                .zip(rows)
+                .map(|(number, row)| Analysed::new(&row.decode(), number, &self.plan.options))
+                .collect();
             let (parts, stored) = task.collector.lock().unwrap_or_else(PoisonError::into_inner).add(first, rows, last);
             self.schedule.analysed(task.id, batch, stored);
             parts.into_iter().try_for_each(|part| part.write(&self.folder, task.piece.input, &task.absent_columns))?;

@@ -52,7 +52,8 @@ impl Plan {
         let against = options.against.iter().map(|other| Index::open(other).and_then(|_| absolute(other)));
         let options = Options { against: against.collect::<Result<_>>()?, ..options.clone() };
         let inputs = discover(sources)?;
-        let mut plan = Self { tool_version: TOOL_VERSION.into(), output: folder.0, options, inputs: vec![], pieces: vec![] };
+        let mut plan =
+            Self { tool_version: TOOL_VERSION.into(), output: folder.0, options, inputs: vec![], pieces: vec![] };
         let mut wanted = plan.options.limit;
         for mut input in inputs {
             control.check()?;
@@ -142,7 +143,11 @@ impl Plan {
         }
         for (now, then) in self.inputs.iter().zip(&stored.inputs) {
             if (&now.name, &now.split) != (&then.name, &then.split) {
-                return Some(format!("its inputs differ, with {} where this one has {}", then.address(), now.address()));
+                return Some(format!(
+                    "its inputs differ, with {} where this one has {}",
+                    then.address(),
+                    now.address()
+                ));
             }
             // A sampled digest can miss an edit in place, which the time then shows.
             if now.fingerprint != then.fingerprint || (now.location == then.location && now.modified != then.modified) {

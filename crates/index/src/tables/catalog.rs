@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use warpwave_analysis::sketch::Sketch;
+use warpwave_analysis::sketch::{Excerpt, Sketch};
 use warpwave_analysis::table::{Column, ColumnType, Record};
 use warpwave_analysis::{Records, columns, record};
 
@@ -137,4 +137,5 @@ row_tables! {
     api_use: record::ApiUse,
     findings: record::Finding,
     sketches: Sketch,
+    excerpts: Excerpt,
 }

@@ -82,14 +82,22 @@ impl Index {
     ///
     /// That is the order of `row_id`, except that the corpus-wide findings follow the others.
     pub fn scan(&self, table: &str, columns: &[&str]) -> Result<Scan> {
-        Ok(Scan {
-            parts: self.parts(table)?.into_iter(),
+        let parts = self.parts(table)?.into_iter();
+        let unread = Some(self.manifest.counts.tables[table] as i64);
+        Ok(Scan { parts, unread, ..self.scan_part(table.as_ref(), columns) })
+    }
+
+    /// Reads some columns of one of a table's [`parts`](Self::parts), for work that spreads over them.
+    pub fn scan_part(&self, part: &Path, columns: &[&str]) -> Scan {
+        Scan {
+            parts: vec![part.into()].into_iter(),
             folder: self.folder.clone(),
-            table: table.into(),
+            table: part.display().to_string(),
             columns: columns.iter().map(|&column| column.into()).collect(),
             reader: None,
-            unread: Some(self.manifest.counts.tables[table] as i64),
-        })
+            unread: None,
+            ended: false,
+        }
     }
 
     /// Writes what a corpus-wide pass found, as the last part of its table. A table takes one such part.
@@ -114,22 +122,23 @@ pub struct Scan {
     columns: Vec<String>,
     parts: std::vec::IntoIter<PathBuf>,
     reader: Option<ParquetRecordBatchReader>,
-    /// Records still expected; unset once the scan has ended.
+    /// Records still expected, if the scan is of a whole table.
     unread: Option<i64>,
+    ended: bool,
 }
 
 impl Scan {
-    fn advance(&mut self, unread: i64) -> Result<Option<Batch>> {
+    fn advance(&mut self) -> Result<Option<Batch>> {
         let damaged = |cause: &dyn std::fmt::Display| self.folder.damaged(format!("table {}: {cause}", self.table));
         loop {
             if let Some(batch) = self.reader.as_mut().and_then(Iterator::next) {
                 let records = batch.map_err(|cause| damaged(&cause))?;
-                self.unread = Some(unread - records.num_rows() as i64);
+                self.unread = self.unread.map(|unread| unread - records.num_rows() as i64);
                 return Ok(Some(Batch { records, folder: self.folder.clone() }));
             }
             let Some(path) = self.parts.next() else {
                 let cause = "parts are missing or were added; run the same `warpwave index` command again";
-                return if unread == 0 { Ok(None) } else { Err(damaged(&cause)) };
+                return if self.unread.unwrap_or(0) == 0 { Ok(None) } else { Err(damaged(&cause)) };
             };
             let mut part = open_part(&self.folder, &path)?.with_batch_size(BATCH_RECORDS);
             if !self.columns.is_empty() {
@@ -147,8 +156,9 @@ impl Iterator for Scan {
     type Item = Result<Batch>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let unread = self.unread.take()?;
-        self.advance(unread).transpose()
+        let next = if self.ended { None } else { self.advance().transpose() };
+        self.ended = !matches!(next, Some(Ok(_)));
+        next
     }
 }
 
