@@ -207,7 +207,7 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
                 TokenKind::Punctuation
             }
         };
-        tokens.push(Token { kind, start: start as u32, end: at as u32, active: true, starts_line, spliced });
+        tokens.push(Token { kind, start: start as u32, end: at as u32, active: false, starts_line, spliced });
         starts_line = false;
     }
     tokens

@@ -15,6 +15,8 @@ mod neutral;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use neutral::neutral_word;
+
 /// Outermost namespaces of the libraries whose headers bring kernels with them.
 #[rustfmt::skip]
 const LIBRARIES: &[&str] = &[

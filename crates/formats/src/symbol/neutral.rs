@@ -17,7 +17,7 @@ const SHARED_STEMS: &[&str] = &[
 ];
 
 /// The neutral name of a type that is spelled with one word.
-fn neutral_word(word: &str) -> Option<&str> {
+pub(crate) fn neutral_word(word: &str) -> Option<&str> {
     Some(match word {
         "hipError_t" => "Error",
         "hipDeviceProp_t" | "hipDeviceProp_tR0600" => "DeviceProp",

@@ -1,0 +1,334 @@
+//! The values of names: constants, and local variables that nothing writes to.
+
+use std::cell::{Cell, OnceCell};
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::expression::{Formula, Names, evaluate, is_integer_type};
+use super::launch;
+use super::outline::Definition;
+use super::token::TokenKind;
+use super::types::{Aliases, Type};
+use super::words::{Word, Words};
+
+/// Steps that look-ups may take together, per word of the program; past that, values are unknown.
+const STEPS_PER_WORD: usize = 64;
+/// Constants that are defined in terms of one another.
+const CHAIN: usize = 16;
+/// Words between the start of a declaration and a name that it declares.
+const DECLARATION_WORDS: usize = 128;
+
+/// The declaration of one name.
+struct Declaration {
+    name: usize,
+    /// The specifiers and type of its statement.
+    head: Range<usize>,
+    /// Where it can be seen.
+    scope: Range<usize>,
+}
+
+/// Evaluates expressions of one program.
+pub(super) struct Constants<'c, 'w> {
+    pub words: &'c Words<'w>,
+    definitions: &'c [Definition],
+    /// Each name's last use, and for each word the use of its name before it.
+    uses: OnceCell<(FxHashMap<&'w str, u32>, Vec<Option<u32>>)>,
+    aliases: OnceCell<Aliases<'w>>,
+    steps: Cell<usize>,
+    depth: Cell<usize>,
+}
+
+/// The names of an expression that starts at `start`.
+struct Context<'x, 'c, 'w> {
+    constants: &'x Constants<'c, 'w>,
+    start: usize,
+}
+
+impl Names for Context<'_, '_, '_> {
+    fn value(&self, at: usize, member: Option<&str>) -> Option<Formula> {
+        self.constants.value(self.start + at, member)
+    }
+
+    fn size_of(&self, words: &[Word]) -> Option<Formula> {
+        let all = &self.constants.words.all;
+        let start = all.element_offset(words.first()?)?;
+        Some(self.constants.layout(start..start + words.len())?.0)
+    }
+}
+
+impl<'c, 'w> Constants<'c, 'w> {
+    pub(super) fn new(words: &'c Words<'w>, definitions: &'c [Definition]) -> Self {
+        let steps = Cell::new(STEPS_PER_WORD * words.all.len());
+        Self { words, definitions, uses: OnceCell::new(), aliases: OnceCell::new(), steps, depth: Cell::new(0) }
+    }
+
+    fn spend(&self, steps: usize) -> Option<()> {
+        self.steps.set(self.steps.get().saturating_sub(steps));
+        (self.steps.get() > 0).then_some(())
+    }
+
+    pub(super) fn formula(&self, range: Range<usize>) -> Option<Formula> {
+        self.spend(range.len())?;
+        if self.depth.get() == CHAIN {
+            return None;
+        }
+        self.depth.set(self.depth.get() + 1);
+        let context = Context { constants: self, start: range.start };
+        let formula = self.words.all.get(range).and_then(|words| evaluate(words, &context));
+        self.depth.set(self.depth.get() - 1);
+        formula
+    }
+
+    pub(super) fn integer(&self, range: Range<usize>) -> Option<i64> {
+        self.formula(range)?.constant()
+    }
+
+    /// The three extents of a grid or block size.
+    pub(super) fn extents(&self, range: Range<usize>) -> Option<[i64; 3]> {
+        let words = self.words;
+        let open = range.start + usize::from(matches!(words.text(range.start), "dim3" | "make_uint3"));
+        if words.partner(open) + 1 == range.end && matches!(words.text(open), "(" | "{") {
+            return self.listed_extents(open);
+        }
+        if range.len() == 1
+            && let Some(declaration) = self.declaration(range.start).filter(|found| self.is_dim3(found))
+        {
+            return self.declared_extents(&declaration);
+        }
+        Some([self.integer(range)?, 1, 1])
+    }
+
+    fn listed_extents(&self, open: usize) -> Option<[i64; 3]> {
+        self.spend(self.words.inside(open).len())?;
+        let items = self.words.items(self.words.inside(open));
+        if let [only] = &items[..] {
+            return self.nested(|| self.extents(only.clone()));
+        }
+        let mut extents = [1; 3];
+        for (index, item) in items.into_iter().enumerate() {
+            *extents.get_mut(index)? = self.integer(item)?;
+        }
+        Some(extents)
+    }
+
+    fn nested<T>(&self, work: impl FnOnce() -> Option<T>) -> Option<T> {
+        let depth = self.depth.get();
+        self.depth.set(Some(depth + 1).filter(|&depth| depth < CHAIN)?);
+        let result = work();
+        self.depth.set(depth);
+        result
+    }
+
+    fn is_dim3(&self, declaration: &Declaration) -> bool {
+        let has = |wanted| declaration.head.clone().any(|at| self.words.text(at) == wanted);
+        has("dim3") || has("auto") && self.words.text(declaration.name + 2) == "dim3"
+    }
+
+    fn declared_extents(&self, declaration: &Declaration) -> Option<[i64; 3]> {
+        let initialiser = self.initialiser(declaration)?;
+        self.nested(|| self.extents(initialiser))
+    }
+
+    /// The type that `range` spells.
+    pub(super) fn type_of(&self, range: Range<usize>) -> Type {
+        self.aliases.get_or_init(|| Aliases::of(self.words)).resolve(range.map(|at| self.words.text(at)))
+    }
+
+    /// The size and alignment of the type that `range` spells.
+    pub(super) fn layout(&self, range: Range<usize>) -> Option<(Formula, Formula)> {
+        let found = self.type_of(range.clone());
+        match self.template_parameter(range.start, &found.base).filter(|_| found.indirections == 0) {
+            Some(index) => Some((Formula::SizeOf(index), Formula::AlignOf(index))),
+            // `sizeof(*p)` and `sizeof(v[0])` are not the sizes of pointers.
+            None if self.words.text(range.start) == "*" || self.words.text(range.end - 1) == "]" => None,
+            None => found.layout().map(|(size, align)| (Formula::Integer(size), Formula::Integer(align))),
+        }
+    }
+
+    fn definition_around(&self, at: usize) -> Option<&Definition> {
+        let after = self.definitions.partition_point(|definition| definition.start <= at);
+        self.definitions[..after].last().filter(|definition| at <= self.words.partner(definition.body))
+    }
+
+    /// The index of `name` among the template parameters of the definition around `at`.
+    pub(super) fn template_parameter(&self, at: usize, name: &str) -> Option<usize> {
+        let head = self.definition_around(at)?.template.clone()?;
+        self.spend(head.len())?;
+        self.words.items(head).into_iter().position(|item| {
+            let end = self.words.level(item.clone()).find(|&at| self.words.text(at) == "=").unwrap_or(item.end);
+            self.words.before(end) == name
+        })
+    }
+
+    /// The indices at which `name` is used, from the last to the first.
+    pub(super) fn uses(&self, name: &str) -> impl Iterator<Item = usize> + use<'_, 'c, 'w> {
+        let (last, earlier) = self.uses.get_or_init(|| {
+            let mut last = FxHashMap::with_capacity_and_hasher(128, Default::default());
+            let link = |(at, word): (usize, &Word<'w>)| match word.kind {
+                TokenKind::Identifier => last.insert(word.text, at as u32),
+                _ => None,
+            };
+            let earlier = self.words.all.iter().enumerate().map(link).collect();
+            (last, earlier)
+        });
+        std::iter::successors(last.get(name).copied(), |&at| earlier[at as usize]).map(|at| at as usize)
+    }
+
+    fn value(&self, at: usize, member: Option<&str>) -> Option<Formula> {
+        let words = self.words;
+        if let Some(index) = self.template_parameter(at, words.text(at)) {
+            return member.is_none().then_some(Formula::Argument(index));
+        }
+        let declaration = self.declaration(at)?;
+        if let Some(member) = member {
+            let axis =
+                ["x", "y", "z"].iter().position(|&axis| axis == member).filter(|_| self.is_dim3(&declaration))?;
+            return Some(Formula::Integer(self.declared_extents(&declaration)?[axis]));
+        }
+        if declaration.head.is_empty() {
+            return self.enumerator(declaration.name).map(Formula::Integer);
+        }
+        let is_integer = declaration.head.clone().any(|at| is_integer_type(words.text(at)) || words.text(at) == "auto")
+            || is_integer_type(self.type_of(declaration.head.clone()).base.split(' ').next()?);
+        let mut initialiser = self.initialiser(&declaration).filter(|_| is_integer)?;
+        if words.text(initialiser.start) == "{" {
+            initialiser = words.inside(initialiser.start);
+        }
+        self.formula(initialiser)
+    }
+
+    fn enumerator(&self, name: usize) -> Option<i64> {
+        let open = self.words.parent(name)?;
+        self.spend(self.words.inside(open).len())?;
+        let items = self.words.items(self.words.inside(open));
+        let earlier = &items[..items.partition_point(|item| item.start <= name)];
+        match earlier.iter().rev().enumerate().find(|(_, item)| self.words.text(item.start + 1) == "=") {
+            Some((distance, item)) => self.integer(item.start + 2..item.end)?.checked_add(distance as i64),
+            None => Some(earlier.len() as i64 - 1),
+        }
+    }
+
+    /// The declaration that the name at `at` refers to. A qualified name must have only one.
+    fn declaration(&self, at: usize) -> Option<Declaration> {
+        let is_qualified = self.words.before(at) == "::";
+        let mut only = None;
+        let mut count = 0;
+        for earlier in self.uses(self.words.text(at)) {
+            self.spend(1)?;
+            let Some(declaration) = (earlier < at).then(|| self.declared_at(earlier)).flatten() else { continue };
+            if !is_qualified && declaration.scope.contains(&at) {
+                return Some(declaration);
+            }
+            if self.definition_around(earlier).is_none() {
+                (only, count) = (Some(declaration), count + 1);
+            }
+        }
+        only.filter(|_| count == 1)
+    }
+
+    /// The declaration whose name is at `name`, if it is one. An enumerator has no head.
+    fn declared_at(&self, name: usize) -> Option<Declaration> {
+        let words = self.words;
+        let parent = words.parent(name);
+        let scope_of = |open: Option<usize>| name..open.map_or(words.all.len(), |open| words.partner(open));
+        let before = words.before(name);
+        if let Some(open) = parent.filter(|&open| matches!(before, "{" | ",") && words.text(open) == "{")
+            && (1..=6).map(|back| words.text(open.wrapping_sub(back))).take_while(|&w| w != ";").any(|w| w == "enum")
+        {
+            return Some(Declaration { name, head: name..name, scope: scope_of(words.parent(open)) });
+        }
+        let is_word = |at| words.is(at, TokenKind::Identifier) || words.is(at, TokenKind::Keyword);
+        if !is_word(name.wrapping_sub(1)) && !matches!(before, "," | "&" | "*") {
+            return None;
+        }
+        let floor = parent.map_or(0, |open| open + 1);
+        let in_parentheses = parent.is_some_and(|open| words.text(open) != "{");
+        let is_list = in_parentheses && !matches!(words.before(floor - 1), "for" | "if");
+        let mut start = name;
+        while start > floor && !matches!(words.before(start), ";" | "}") && !(is_list && words.before(start) == ",") {
+            start = words.partner(start - 1).min(start - 1);
+            self.spend(1).filter(|()| name - start < DECLARATION_WORDS)?;
+        }
+        // The head is the run of words before the statement's first declared name.
+        let run =
+            (start..=name).take_while(|&at| is_word(at) || matches!(words.text(at), "::" | "&" | "*" | ":")).count();
+        let head = start..(start + run).checked_sub(1)?;
+        let is_statement = matches!(words.text(start), "return" | "else" | "case" | "goto" | "delete" | "throw" | "do");
+        let is_product = in_parentheses && words.is(start, TokenKind::Identifier) && before == "*";
+        let is_name = head.end == name || before == "," || words.text(start) == "template";
+        if head.is_empty() && words.text(start) != "template"
+            || !is_word(start)
+            || is_statement
+            || is_product
+            || !is_name
+        {
+            return None;
+        }
+        let scope = match parent.map(|open| words.partner(open)).filter(|_| in_parentheses) {
+            // A parameter or loop variable is seen in the block or statement that follows.
+            Some(close) => {
+                let ends = |&at: &usize| matches!(words.text(at), "{" | ";" | "}");
+                name..words
+                    .partner(words.level(close + 1..words.all.len()).take(DECLARATION_WORDS).find(ends)?)
+                    .max(close)
+            }
+            None if words.text(start) == "template" => {
+                let ends = |&at: &usize| matches!(words.text(at), "{" | ";");
+                name..words.partner(words.level(name..words.all.len()).take(DECLARATION_WORDS).find(ends)?)
+            }
+            None => scope_of(parent),
+        };
+        Some(Declaration { name, head: start..head.end.max(start + 1), scope })
+    }
+
+    /// The words that give a declared name its value, if it keeps that value.
+    fn initialiser(&self, declaration: &Declaration) -> Option<Range<usize>> {
+        let (words, name) = (self.words, declaration.name);
+        let has = |wanted: &[&str]| declaration.head.clone().any(|at| wanted.contains(&words.text(at)));
+        if has(&["template", "extern", "&", "*"]) || words.parent(name).is_some_and(|open| words.text(open) != "{") {
+            return None;
+        }
+        if !has(&["const", "constexpr"]) {
+            // Another file, or any function, can write to a global.
+            self.definition_around(name)?;
+            for at in self.uses(words.text(name)) {
+                self.spend(1).filter(|()| at == name || !declaration.scope.contains(&at) || !self.may_write(at))?;
+            }
+        }
+        match words.text(name + 1) {
+            "(" | "{" => Some(name + 1..words.partner(name + 1) + 1),
+            "=" => {
+                let mut rest = words.level(name + 2..words.all.len()).take(DECLARATION_WORDS);
+                Some(name + 2..rest.find(|&at| matches!(words.text(at), "," | ";"))?)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the use of a variable at `at` can change it.
+    fn may_write(&self, at: usize) -> bool {
+        let words = self.words;
+        let next = if words.text(at + 1) == "." { at + 3 } else { at + 1 };
+        let (before, after) = (words.before(at), words.text(next));
+        if matches!(before, "." | "->") {
+            return false;
+        }
+        let assigns = after.ends_with('=') && !matches!(after, "==" | "!=") || matches!(after, "++" | "--");
+        let shifts = matches!(after, "<" | ">") && words.text(next + 1) == after && words.text(next + 2) == "=";
+        let is_read_into = before == ">" && words.text(at.wrapping_sub(2)) == ">";
+        let is_bound = before == "=" && words.text(at.wrapping_sub(3)) == "&";
+        if assigns || shifts || is_read_into || is_bound || matches!(before, "++" | "--" | "&") {
+            return true;
+        }
+        // A whole argument may be taken by reference.
+        let whole = matches!(before, "(" | ",") && matches!(after, ")" | ",");
+        let Some(open) = words.parent(at).filter(|&open| whole && words.text(open) == "(") else { return false };
+        let callee = words.before(open);
+        let is_launch = callee == ">" && words.text(open.wrapping_sub(3)) == ">" || launch::is_launcher(callee);
+        let by_value = matches!(callee, "dim3" | "printf" | "fprintf" | "min" | "max" | "ceil" | "malloc")
+            || words.text(open.wrapping_sub(2)) == "dim3"
+            || ["cudaMem", "cudaMalloc", "hipMem", "hipMalloc"].iter().any(|family| callee.starts_with(family));
+        !is_launch && !by_value && (callee == ">" || words.is(open.wrapping_sub(1), TokenKind::Identifier))
+    }
+}

@@ -1,0 +1,205 @@
+//! Function definitions, and how well each fits a compiled symbol.
+
+use std::ops::Range;
+
+use super::body::{self, Body};
+use super::constants::Constants;
+use super::expression::{Formula, integer};
+use super::launch::Launch;
+use super::outline::Definition;
+use super::types::Type;
+use crate::symbol::Symbol;
+
+/// The definition of a function.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    /// Its unqualified name, after macro expansion.
+    pub name: String,
+    /// The named namespaces around it, each followed by `::`.
+    pub scope: String,
+    /// Whether it is `__global__`, or an OpenCL kernel.
+    pub is_kernel: bool,
+    /// Whether it is `__device__`.
+    pub is_device: bool,
+    /// False in a conditional branch that this platform's compiler skips. Only kernels are kept from those.
+    pub active: bool,
+    /// 1-based line of its name, or of the macro use that makes it. `None` in source that lost its line ends.
+    pub line: Option<u32>,
+    /// Its bytes, with the template head.
+    pub span: Range<usize>,
+    /// Its declared parameters.
+    pub parameters: u32,
+    /// Whether it has a template head.
+    pub is_template: bool,
+    /// What its body uses.
+    pub body: Body,
+    /// Whether its name is used as a value, so that it may be launched in ways that cannot be followed.
+    pub escapes: bool,
+    launch_bounds: Option<Formula>,
+    shared_bytes: Option<Formula>,
+    has_pack: bool,
+    /// Read only where the name has several definitions.
+    signature: Signature,
+}
+
+/// What tells a definition from others of its name.
+#[derive(Clone, Debug, Default)]
+struct Signature {
+    /// Each parameter's type, and whether its base is a template parameter.
+    parameters: Vec<(Type, bool)>,
+    /// For each template parameter, whether it is a type.
+    template: Vec<bool>,
+    /// An explicit specialisation's arguments, as values or else as types.
+    arguments: Vec<Result<i64, Type>>,
+}
+
+/// The value of a demangled template argument: `4u`, `true`, `(Edge)1`.
+fn argument_value(argument: &str) -> Option<i64> {
+    match argument.rsplit(')').next()? {
+        "true" => Some(1),
+        "false" => Some(0),
+        number => integer(number),
+    }
+}
+
+impl Function {
+    pub(super) fn read(constants: &Constants, definition: &Definition, is_overloaded: bool) -> Self {
+        let words = constants.words;
+        let mut parameters = words.items(words.inside(definition.parameters));
+        parameters.retain(|item| item.len() > 1 || words.text(item.start) != "void");
+        let last = &words.all[words.partner(definition.body).min(words.all.len() - 1)];
+        let head = definition.start..definition.body;
+        let bounds = words.level(head.clone()).find(|&at| words.text(at) == "__launch_bounds__");
+        let inside = words.inside(definition.body);
+        let is_main = words.text(definition.name) == "main";
+        let body = if is_main { Body::default() } else { body::count(constants, inside.clone()) };
+        Self {
+            name: words.text(definition.name).into(),
+            scope: definition.scope.clone(),
+            is_kernel: definition.is_kernel,
+            is_device: definition.is_device,
+            active: true,
+            span: words.all[definition.start].start as usize..last.end as usize,
+            parameters: parameters.len() as u32,
+            is_template: definition.template.is_some(),
+            launch_bounds: bounds.and_then(|at| constants.formula(words.items(words.inside(at + 1)).first()?.clone())),
+            shared_bytes: match body.shared_declarations {
+                0 => Some(Formula::Integer(0)),
+                _ => body::shared_bytes(constants, inside),
+            },
+            body,
+            has_pack: head.into_iter().any(|at| words.text(at) == "..."),
+            signature: if is_overloaded {
+                Signature::read(constants, definition, parameters)
+            } else {
+                Signature::default()
+            },
+            ..Self::default()
+        }
+    }
+
+    /// Marks its shared memory as unknown: some lies outside its body.
+    pub(super) fn forget_shared_bytes(&mut self) {
+        self.shared_bytes = None;
+    }
+
+    fn instantiate(&self, formula: Option<&Formula>, symbol: Option<&Symbol>) -> Option<u32> {
+        let argument = |index| symbol.filter(|_| !self.has_pack)?.template_arguments()?.nth(index);
+        let leaf = |leaf: &Formula| match *leaf {
+            Formula::Argument(index) => argument_value(argument(index)?),
+            Formula::SizeOf(index) => Some(Type::demangled(argument(index)?).layout()?.0),
+            Formula::AlignOf(index) => Some(Type::demangled(argument(index)?).layout()?.1),
+            _ => None,
+        };
+        formula?.value(&leaf)?.try_into().ok()
+    }
+
+    /// The first argument of `__launch_bounds__`, where it is a constant in the instantiation `symbol`.
+    pub fn launch_bounds(&self, symbol: Option<&Symbol>) -> Option<u32> {
+        self.instantiate(self.launch_bounds.as_ref(), symbol)
+    }
+
+    /// The bytes that its `__shared__` declarations take in the instantiation `symbol`, where every size is known.
+    pub fn static_shared_bytes(&self, symbol: Option<&Symbol>) -> Option<u32> {
+        self.instantiate(self.shared_bytes.as_ref(), symbol)
+    }
+
+    /// Whether it has as many parameters as `symbol`, as far as either says.
+    pub fn has_arity_of(&self, symbol: &Symbol) -> bool {
+        self.has_pack || symbol.parameter_count.is_none_or(|count| count == self.parameters)
+    }
+
+    /// How well it fits a symbol of its name: of several definitions, the greatest is the symbol's.
+    pub fn fit(&self, symbol: &Symbol) -> impl Ord + Copy + use<> {
+        let scope = &symbol.qualified()[..symbol.qualified().len() - symbol.base().len()];
+        // The symbol of an `extern "C"` kernel shows neither scope nor parameters.
+        let in_scope = symbol.parameter_count.is_none() && scope.is_empty()
+            || scope.replace("(anonymous namespace)::", "") == self.scope;
+        let is_template = symbol.template_arguments().is_some();
+        let shape = [self.has_arity_of(symbol), self.is_template == is_template, in_scope || !self.active];
+        (self.is_kernel, shape, self.active, self.signature.fit(symbol), !self.has_pack)
+    }
+}
+
+impl Signature {
+    fn read(constants: &Constants, definition: &Definition, parameters: Vec<Range<usize>>) -> Self {
+        let words = constants.words;
+        let parameter = |item: Range<usize>| {
+            let found = constants.type_of(item.clone());
+            let is_generic = constants.template_parameter(item.start, &found.base).is_some();
+            (found, is_generic)
+        };
+        let is_type = |item: Range<usize>| {
+            matches!(words.text(item.start), "typename" | "class" | "template") && words.text(item.start + 2) != "::"
+        };
+        let argument = |item: Range<usize>| constants.integer(item.clone()).ok_or_else(|| constants.type_of(item));
+        Self {
+            parameters: parameters.into_iter().map(parameter).collect(),
+            template: words.items(definition.template.clone().unwrap_or_default()).into_iter().map(is_type).collect(),
+            arguments: words.items(definition.arguments.clone()).into_iter().map(argument).collect(),
+        }
+    }
+
+    /// Fewest contradictions first, then most agreement. A name that differs may be an alias from a header.
+    fn fit(&self, symbol: &Symbol) -> (i32, i32) {
+        let (mut against, mut score) = (0, 0);
+        let mut compare = |ours: &Type, is_generic: bool, theirs: &str| {
+            let theirs = Type::demangled(theirs);
+            let same_shape = (ours.indirections, ours.to_const) == (theirs.indirections, theirs.to_const);
+            if is_generic {
+                against += i32::from(ours.indirections > theirs.indirections || ours.to_const && !theirs.to_const);
+                score += 2 + ours.indirections.min(2) as i32 + i32::from(ours.to_const);
+            } else if same_shape && ours.base == theirs.base {
+                score += if ours.arguments == theirs.arguments { 8 } else { 6 };
+            } else {
+                against += if same_shape && ours.layout().is_none() { 1 } else { 2 };
+            }
+        };
+        for ((ours, is_generic), theirs) in self.parameters.iter().zip(symbol.parameters().into_iter().flatten()) {
+            compare(ours, *is_generic, theirs);
+        }
+        let arguments: Vec<&str> = symbol.template_arguments().into_iter().flatten().collect();
+        let (mut values, mut wrong_values) = (0, 0);
+        for (ours, theirs) in self.arguments.iter().zip(&arguments) {
+            match ours {
+                Ok(value) if argument_value(theirs) == Some(*value) => values += 8,
+                Ok(_) => wrong_values += 2,
+                Err(ours) => compare(ours, false, theirs),
+            }
+        }
+        let kinds = arguments.iter().map(|argument| argument_value(argument).is_none());
+        // An explicit specialisation has an empty template head, and takes precedence.
+        let same_head = self.template.is_empty() || self.template.iter().copied().eq(kinds);
+        (-against - wrong_values, 2 * (score + values) + i32::from(same_head))
+    }
+}
+
+impl Launch {
+    /// Whether nothing in it rules out that it launches `symbol`, a kernel of its name.
+    pub fn may_launch(&self, symbol: &Symbol) -> bool {
+        let theirs = symbol.template_arguments().into_iter().flatten().map(argument_value);
+        let differ = |(ours, theirs): (&Option<i64>, Option<i64>)| ours.zip(theirs).is_some_and(|(a, b)| a != b);
+        !self.template_arguments.iter().zip(theirs).any(differ)
+            && (self.template_arguments.is_empty() || symbol.template_arguments().is_some())
+    }
+}

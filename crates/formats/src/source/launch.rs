@@ -1,0 +1,221 @@
+//! Kernel launches, in every form.
+
+use std::ops::Range;
+
+use super::constants::Constants;
+use super::token::TokenKind;
+use super::words::Words;
+use crate::limits::NESTING;
+
+/// One kernel launch.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Launch {
+    /// The launched kernel, as written.
+    pub kernel: String,
+    /// Its unqualified name after macro expansion: that of a variable, if the launch goes through one.
+    pub name: String,
+    /// `chevrons`, or the function or macro that launches.
+    pub form: &'static str,
+    /// Byte offset of the launch, or of the macro use that makes it.
+    pub offset: usize,
+    /// 1-based line of that offset; `None` in source that lost its line ends.
+    pub line: Option<u32>,
+    /// The grid size, as written.
+    pub grid: Option<String>,
+    /// The block size, as written.
+    pub block: Option<String>,
+    /// Threads per block, where that is a constant.
+    pub block_threads: Option<u32>,
+    /// The dynamic shared memory size, as written.
+    pub shared: Option<String>,
+    /// Bytes of dynamic shared memory, where that is a constant; 0 where the launch passes none.
+    pub shared_bytes: Option<u32>,
+    /// The stream, as written.
+    pub stream: Option<String>,
+    /// The explicit template arguments, where they are constants.
+    pub(super) template_arguments: Vec<Option<i64>>,
+}
+
+/// Which arguments of a launching function are which.
+struct Launcher {
+    names: &'static [&'static str],
+    kernel: usize,
+    /// The indices of grid, block, shared memory and stream; `None` where a struct or an earlier call holds them.
+    configuration: Option<[Range<usize>; 4]>,
+}
+
+#[rustfmt::skip]
+static LAUNCHERS: [Launcher; 5] = [
+    Launcher { names: &["hipLaunchKernelGGL", "hipExtLaunchKernelGGL"], kernel: 0, configuration: Some([1..2, 2..3, 3..4, 4..5]) },
+    Launcher {
+        names: &["cudaLaunchKernel", "hipLaunchKernel", "cudaLaunchCooperativeKernel", "hipLaunchCooperativeKernel", "hipExtLaunchKernel"],
+        kernel: 0,
+        configuration: Some([1..2, 2..3, 4..5, 5..6]),
+    },
+    Launcher {
+        names: &["cuLaunchKernel", "hipModuleLaunchKernel", "cuLaunchCooperativeKernel", "hipModuleLaunchCooperativeKernel"],
+        kernel: 0,
+        configuration: Some([1..4, 4..7, 7..8, 8..9]),
+    },
+    Launcher { names: &["cudaLaunchKernelEx", "cudaLaunchKernelExC", "hipLaunchKernelEx", "hipLaunchKernelExC"], kernel: 1, configuration: None },
+    Launcher { names: &["cudaLaunch", "hipLaunchByPtr"], kernel: 0, configuration: None },
+];
+
+fn launcher(word: &str) -> Option<(&'static str, &'static Launcher)> {
+    if !word.starts_with("cu") && !word.starts_with("hip") {
+        return None;
+    }
+    LAUNCHERS.iter().find_map(|launcher| Some((*launcher.names.iter().find(|&&name| name == word)?, launcher)))
+}
+
+pub(super) fn is_launcher(word: &str) -> bool {
+    launcher(word).is_some()
+}
+
+/// The launches of a program, each with the index of the word that names its kernel.
+pub(super) fn launches(text: &str, constants: &Constants) -> Vec<(Launch, Option<usize>)> {
+    let words = constants.words;
+    let mut found = Vec::new();
+    for (at, word) in words.all.iter().enumerate() {
+        if word.text == "<" {
+            found.extend(chevrons(text, constants, at));
+        } else if word.kind == TokenKind::Identifier
+            && let Some((form, launcher)) = launcher(word.text)
+            && words.parent(at).is_some()
+        {
+            found.extend(call(text, constants, at, form, launcher));
+        }
+    }
+    found
+}
+
+fn chevrons(text: &str, constants: &Constants, open: usize) -> Option<(Launch, Option<usize>)> {
+    let words = constants.words;
+    let is_three = |at: usize, sign| (at..at + 3).all(|at| words.text(at) == sign);
+    if !is_three(open, "<") || matches!(words.before(open), "operator" | "<") {
+        return None;
+    }
+    let mut rest = words.level(open + 3..words.all.len()).take(NESTING).take_while(|&at| words.text(at) != ";");
+    let close = rest.find(|&at| is_three(at, ">") && words.text(at + 3) == "(")?;
+    let items = words.items(open + 3..close);
+    let site = Site { text, constants, anchor: open, form: "chevrons" };
+    Some(site.launch(callee_start(words, open)?..open, &items, Some(&[0..1, 1..2, 2..3, 3..4])))
+}
+
+/// Where the expression that ends before `end` starts: a qualified name, an element, a member or parentheses.
+fn callee_start(words: &Words, end: usize) -> Option<usize> {
+    let mut start = end;
+    for _ in 0..NESTING {
+        let last = start.checked_sub(1)?;
+        match words.text(last) {
+            ">" => start = words.opening_angle(last)?,
+            "]" => start = words.partner(last).min(last),
+            ")" => return Some(words.partner(last).min(last)),
+            _ if !words.is(last, TokenKind::Identifier) => return Some(start).filter(|&start| start < end),
+            _ if matches!(words.before(last), "::" | "." | "->") => start = last - 1,
+            _ => return Some(last),
+        }
+    }
+    None
+}
+
+fn call(
+    text: &str,
+    constants: &Constants,
+    at: usize,
+    form: &'static str,
+    launcher: &Launcher,
+) -> Option<(Launch, Option<usize>)> {
+    let words = constants.words;
+    let open = if words.text(at + 1) == "<" { words.closing_angle(at + 1, words.all.len())? + 1 } else { at + 1 };
+    let items = words.items(words.inside(Some(open).filter(|&open| words.text(open) == "(")?));
+    let site = Site { text, constants, anchor: at, form };
+    Some(site.launch(items.get(launcher.kernel)?.clone(), &items, launcher.configuration.as_ref()))
+}
+
+/// A launch being read.
+struct Site<'s, 'c, 'w> {
+    text: &'s str,
+    constants: &'s Constants<'c, 'w>,
+    /// The first chevron, or the launching function's name.
+    anchor: usize,
+    form: &'static str,
+}
+
+impl Site<'_, '_, '_> {
+    /// The text of `range`; as expanded, if it lies in a macro use that holds the launch.
+    fn written(&self, range: Range<usize>) -> Option<String> {
+        const BYTES: usize = 1024;
+        let all = &self.constants.words.all;
+        let words = all.get(range)?;
+        let (start, end, anchor) = (words.first()?.start, words.last()?.end, all[self.anchor].start);
+        let mut written = String::new();
+        if let Some(text) = self.text.get(start as usize..end as usize).filter(|_| !(start..end).contains(&anchor)) {
+            for part in text[..text.floor_char_boundary(BYTES)].split_ascii_whitespace().filter(|&part| part != "\\") {
+                written.extend([if written.is_empty() { "" } else { " " }, part]);
+            }
+            return Some(written);
+        }
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        for word in words.iter().take(NESTING) {
+            let spaced = written.ends_with(',') || written.ends_with(is_word) && word.text.starts_with(is_word);
+            written.extend([if spaced { " " } else { "" }, &word.text[..word.text.floor_char_boundary(BYTES)]]);
+        }
+        Some(written)
+    }
+
+    fn launch(
+        &self,
+        kernel: Range<usize>,
+        items: &[Range<usize>],
+        configuration: Option<&[Range<usize>; 4]>,
+    ) -> (Launch, Option<usize>) {
+        let (constants, words) = (self.constants, self.constants.words);
+        let name = kernel_name(words, kernel.clone());
+        let arguments = name.filter(|&name| name + 1 < kernel.end && words.text(name + 1) == "<");
+        let arguments =
+            arguments.and_then(|name| Some(words.items(name + 2..words.closing_angle(name + 1, kernel.end)?)));
+        let mut launch = Launch {
+            kernel: self.written(kernel.clone()).unwrap_or_default(),
+            name: name.map_or("", |name| words.text(name)).into(),
+            form: self.form,
+            offset: words.all[kernel.start.min(self.anchor)].start as usize,
+            template_arguments: arguments.into_iter().flatten().map(|item| constants.integer(item)).collect(),
+            ..Launch::default()
+        };
+        if let Some([grid, block, shared, stream]) = configuration {
+            let span = |which: &Range<usize>| Some(items.get(which.start)?.start..items.get(which.end - 1)?.end);
+            [launch.grid, launch.block, launch.shared, launch.stream] =
+                [grid, block, shared, stream].map(|which| self.written(span(which)?));
+            let threads = items.get(block.clone()).and_then(|items| {
+                let product = |product: i64, extent: i64| product.checked_mul(extent).filter(|_| extent > 0);
+                items
+                    .iter()
+                    .try_fold(1, |all, item| constants.extents(item.clone())?.into_iter().try_fold(all, product))
+            });
+            launch.block_threads = threads.and_then(|threads| threads.try_into().ok());
+            launch.shared_bytes = match span(shared) {
+                Some(bytes) if words.text(bytes.start) != "NULL" => {
+                    constants.integer(bytes).and_then(|n| n.try_into().ok())
+                }
+                _ => Some(0),
+            };
+        }
+        (launch, name)
+    }
+}
+
+/// The last name in a kernel expression outside template arguments and subscripts, which is past any cast.
+fn kernel_name(words: &Words, kernel: Range<usize>) -> Option<usize> {
+    let (mut at, mut name) = (kernel.start, None);
+    while at < kernel.end.min(kernel.start + NESTING) {
+        match words.text(at) {
+            "<" => at = words.closing_angle(at, kernel.end).unwrap_or(at),
+            "[" => at = words.partner(at),
+            _ if words.is(at, TokenKind::Identifier) => name = Some(at),
+            _ => {}
+        }
+        at += 1;
+    }
+    name
+}

@@ -1,0 +1,155 @@
+//! Types as far as they tell overloads apart and give sizes.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::token::{TokenKind, word_kind};
+use super::words::Words;
+use crate::symbol::neutral_word;
+
+/// Aliases from the standard, CUDA and HIP headers, and the types that symbols show for them.
+#[rustfmt::skip]
+const ALIASES: &[(&[&str], &str)] = &[
+    (&["int8_t"], "signed char"), (&["uint8_t", "uchar", "u_char"], "unsigned char"), (&["int16_t"], "short"),
+    (&["uint16_t", "ushort"], "unsigned short"), (&["int32_t"], "int"), (&["uint32_t", "uint"], "unsigned int"),
+    (&["int64_t", "ptrdiff_t", "ssize_t", "intptr_t", "clock_t"], "long"),
+    (&["uint64_t", "size_t", "ulong", "uintptr_t"], "unsigned long"),
+    (&["cudaTextureObject_t", "cudaSurfaceObject_t", "hipTextureObject_t", "hipSurfaceObject_t"], "unsigned long long"),
+    (&["cuComplex", "cuFloatComplex", "hipComplex", "hipFloatComplex", "cufftComplex", "hipfftComplex"], "float2"),
+    (&["cuDoubleComplex", "hipDoubleComplex", "cufftDoubleComplex", "hipfftDoubleComplex"], "double2"),
+    (&["half"], "__half"), (&["half2"], "__half2"), (&["nv_bfloat16"], "bfloat16"), (&["nv_bfloat162"], "bfloat162"),
+    (&["cudaError_t"], "Error"), (&["curandState_t", "hiprandState_t"], "randStateXORWOW"),
+];
+
+/// How many aliases of aliases are followed.
+const ALIAS_DEPTH: usize = 8;
+/// The most words in a type that is read.
+const TYPE_WORDS: usize = 64;
+
+/// A type, reduced to what both a declaration and a demangled name show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Type {
+    /// The built-in type, or the last part of the name.
+    pub base: String,
+    /// The words of its template arguments, run together.
+    pub arguments: String,
+    /// Its `*`, `&` and `[]`.
+    pub indirections: usize,
+    /// Whether what it points to is constant.
+    pub to_const: bool,
+}
+
+impl Type {
+    /// The type of a parameter declaration, or one that is written alone.
+    pub(super) fn of<'t>(words: impl IntoIterator<Item = &'t str>) -> Self {
+        let mut found = Self::default();
+        let (mut sign, mut longs, mut builtin) = (None, 0, None);
+        let (mut angles, mut squares, mut expects_name) = (0usize, 0usize, true);
+        for word in words {
+            match word {
+                "<" => angles += 1,
+                ">" => angles = angles.saturating_sub(1),
+                _ if angles > 0 => found.arguments.push_str(resolved(word)),
+                "[" => (squares, found.indirections) = (squares + 1, found.indirections + 1),
+                "]" => squares = squares.saturating_sub(1),
+                _ if squares > 0 => {}
+                "=" => break,
+                "*" | "&" | "&&" => found.indirections += 1,
+                "const" => found.to_const |= found.indirections == 0,
+                "signed" | "unsigned" => sign = Some(word),
+                "long" => longs += 1,
+                "int" => builtin = builtin.or(Some(word)),
+                "short" | "char" | "float" | "double" | "bool" | "void" => builtin = Some(word),
+                "::" => expects_name = true,
+                _ if expects_name && word.starts_with(|c: char| c.is_alphabetic() || c == '_') => {
+                    if word_kind(word) == TokenKind::Identifier && (sign, longs, builtin) == (None, 0, None) {
+                        (found.base, expects_name) = (resolved(word).into(), false);
+                        found.arguments.clear();
+                    }
+                }
+                _ => {}
+            }
+        }
+        if (sign, longs, builtin) != (None, 0, None) {
+            let stem = match (longs, builtin) {
+                (1, Some("double")) => "long double",
+                (0, builtin) => builtin.unwrap_or("int"),
+                (1, _) => "long",
+                _ => "long long",
+            };
+            let sign = sign.filter(|&sign| sign == "unsigned" || stem == "char");
+            found.base = sign.map_or_else(|| stem.into(), |sign| format!("{sign} {stem}"));
+        }
+        found.to_const &= found.indirections > 0;
+        found
+    }
+
+    /// The type that a demangled name shows.
+    pub(super) fn demangled(text: &str) -> Self {
+        let tokens = super::token::lex(text, false, &mut Default::default());
+        Self::of(tokens.iter().map(|token| token.text(text)))
+    }
+
+    /// Its size and alignment in bytes, where both vendors agree on them.
+    pub(super) fn layout(&self) -> Option<(i64, i64)> {
+        if self.indirections > 0 {
+            return Some((8, 8));
+        }
+        let scalar = |name: &str| match name.trim_start_matches("unsigned ").trim_start_matches('u') {
+            "char" | "signed char" | "bool" => Some(1),
+            "short" | "__half" | "bfloat16" => Some(2),
+            "int" | "float" | "__half2" | "bfloat162" => Some(4),
+            "long" | "long long" | "longlong" | "double" => Some(8),
+            _ => None,
+        };
+        if let Some(size) = scalar(&self.base) {
+            return Some((size, size));
+        }
+        let element = scalar(self.base.strip_suffix(['1', '2', '3', '4'])?)?;
+        let width = i64::from(self.base.as_bytes().last()? - b'0');
+        Some((element * width, if width == 3 { element } else { (element * width).min(16) }))
+    }
+}
+
+fn resolved(name: &str) -> &str {
+    match ALIASES.iter().find(|(aliases, _)| aliases.contains(&name)) {
+        Some((_, meaning)) => meaning,
+        None => neutral_word(name).unwrap_or(name),
+    }
+}
+
+/// The source's own `typedef` and `using` aliases. One that is declared twice, differently, stands for nothing.
+pub(super) struct Aliases<'w>(FxHashMap<&'w str, Option<Vec<&'w str>>>);
+
+impl<'w> Aliases<'w> {
+    pub(super) fn of(words: &Words<'w>) -> Self {
+        let mut aliases = FxHashMap::default();
+        let keywords = words.all.iter().enumerate().filter(|(_, word)| word.kind == TokenKind::Keyword);
+        for (at, word) in keywords.filter(|(_, word)| matches!(word.text, "typedef" | "using")) {
+            let Some(end) = (at..at + TYPE_WORDS).find(|&at| words.text(at) == ";") else { continue };
+            let (name, meaning): (_, Range<usize>) = match word.text {
+                "using" if words.text(at + 2) == "=" => (at + 1, at + 3..end),
+                "typedef" if words.is(end - 1, TokenKind::Identifier) => (end - 1, at + 1..end - 1),
+                _ => continue,
+            };
+            let meaning: Vec<_> = meaning.map(|at| words.text(at)).collect();
+            let is_plain = !meaning.iter().any(|&word| matches!(word, "{" | "(") || word == words.text(name));
+            let meaning = Some(meaning).filter(|_| is_plain);
+            let known = aliases.entry(words.text(name)).or_insert_with(|| meaning.clone());
+            known.take_if(|known| Some(&*known) != meaning.as_ref());
+        }
+        Self(aliases)
+    }
+
+    /// The type that `words` spell.
+    pub(super) fn resolve(&self, words: impl Iterator<Item = &'w str>) -> Type {
+        let mut words: Vec<&str> = words.take(TYPE_WORDS).collect();
+        for _ in 0..ALIAS_DEPTH {
+            let alias = words.iter().enumerate().find_map(|(at, word)| Some((at, self.0.get(word)?.as_ref()?)));
+            let Some((at, meaning)) = alias else { break };
+            words.splice(at..=at, meaning.iter().copied());
+        }
+        Type::of(words)
+    }
+}

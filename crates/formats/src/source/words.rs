@@ -1,0 +1,158 @@
+//! The preprocessed program: its words, and how their brackets nest.
+
+use std::ops::Range;
+
+use super::token::TokenKind;
+use crate::limits::NESTING;
+
+/// A token after preprocessing. One that a macro made has the span of that macro's outermost use.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Word<'w> {
+    pub text: &'w str,
+    pub kind: TokenKind,
+    pub start: u32,
+    pub end: u32,
+}
+
+const NONE: u32 = u32::MAX;
+
+/// Words with their brackets matched.
+pub(super) struct Words<'w> {
+    pub all: Vec<Word<'w>>,
+    /// For a bracket, its partner; the length of `all` for one that never closes.
+    partners: Vec<u32>,
+    /// For each word, the opening bracket around it.
+    parents: Vec<u32>,
+    /// The outermost bracket that never closes.
+    pub unclosed: Option<usize>,
+    /// The first bracket past the nesting limit, where the words were cut off.
+    pub too_deep: Option<Word<'w>>,
+}
+
+impl<'w> Words<'w> {
+    pub(super) fn new(mut all: Vec<Word<'w>>) -> Self {
+        let (mut partners, mut parents) = (vec![NONE; all.len()], vec![NONE; all.len()]);
+        let mut open: Vec<u32> = Vec::new();
+        let mut too_deep = None;
+        for (at, word) in all.iter().enumerate() {
+            parents[at] = open.last().copied().unwrap_or(NONE);
+            let opener = match word.text.as_bytes() {
+                b"(" | b"[" | b"{" if open.len() == NESTING => {
+                    too_deep = Some(at);
+                    break;
+                }
+                b"(" | b"[" | b"{" => {
+                    open.push(at as u32);
+                    continue;
+                }
+                b")" => "(",
+                b"]" => "[",
+                b"}" => "{",
+                _ => continue,
+            };
+            // A brace also closes whatever was left open inside it.
+            while let Some(&top) = open.last().filter(|&&top| opener == "{" || all[top as usize].text == opener) {
+                open.pop();
+                (partners[top as usize], partners[at]) = (at as u32, top);
+                if all[top as usize].text == opener {
+                    break;
+                }
+            }
+        }
+        let too_deep = too_deep.and_then(|at| all.drain(at..).next());
+        for &at in &open {
+            partners[at as usize] = all.len() as u32;
+        }
+        Self { all, partners, parents, unclosed: open.first().map(|&at| at as usize), too_deep }
+    }
+
+    /// The text at `at`; empty outside the program, so that `at.wrapping_sub(1)` is safe.
+    #[inline]
+    pub(super) fn text(&self, at: usize) -> &'w str {
+        self.all.get(at).map_or("", |word| word.text)
+    }
+
+    pub(super) fn before(&self, at: usize) -> &'w str {
+        self.text(at.wrapping_sub(1))
+    }
+
+    pub(super) fn is(&self, at: usize, kind: TokenKind) -> bool {
+        self.all.get(at).is_some_and(|word| word.kind == kind)
+    }
+
+    /// The partner of the bracket at `at`; `at` itself for any other word.
+    #[inline]
+    pub(super) fn partner(&self, at: usize) -> usize {
+        self.partners.get(at).filter(|&&partner| partner != NONE).map_or(at, |&partner| partner as usize)
+    }
+
+    pub(super) fn parent(&self, at: usize) -> Option<usize> {
+        self.parents.get(at).filter(|&&parent| parent != NONE).map(|&parent| parent as usize)
+    }
+
+    /// The words inside the bracket that opens at `open`.
+    pub(super) fn inside(&self, open: usize) -> Range<usize> {
+        (open + 1).min(self.all.len())..self.partner(open).max(open + 1).min(self.all.len())
+    }
+
+    /// The indices in `range` that no bracket in it encloses; a bracket group counts as its opener.
+    pub(super) fn level(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let end = range.end.min(self.all.len());
+        std::iter::successors(Some(range.start), |&at| Some(self.partner(at).max(at) + 1))
+            .take_while(move |&at| at < end)
+    }
+
+    /// The `>` that closes the template arguments whose `<` is at `open`, before `end`.
+    pub(super) fn closing_angle(&self, open: usize, end: usize) -> Option<usize> {
+        let mut depth = 0;
+        for at in self.level(open..end).take(NESTING) {
+            match self.text(at) {
+                "<" if self.text(at + 1) == "<" || self.text(at + 1) == "=" || self.before(at) == "<" => {}
+                "<" => depth += 1,
+                ">" if depth <= 1 => return Some(at).filter(|_| depth == 1),
+                ">" => depth -= 1,
+                ";" | "?" | ")" | "}" => return None,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// The `<` that opens the template arguments whose `>` is at `close`.
+    pub(super) fn opening_angle(&self, close: usize) -> Option<usize> {
+        let (mut at, mut depth) = (close, 0);
+        for _ in 0..NESTING {
+            match self.text(at) {
+                "<" if self.before(at) == "<" => at -= 1,
+                "<" if depth == 1 => return Some(at),
+                "<" => depth -= 1,
+                ">" => depth += 1,
+                ")" | "]" => at = self.partner(at),
+                ";" | "{" | "}" | "(" => return None,
+                _ => {}
+            }
+            at = at.checked_sub(1)?;
+        }
+        None
+    }
+
+    /// The comma-separated items of `range`. A comma between template arguments separates none.
+    pub(super) fn items(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        let mut items = Vec::new();
+        let (mut start, mut skip_to) = (range.start, 0);
+        for at in self.level(range.clone()) {
+            match self.text(at) {
+                _ if at < skip_to => {}
+                "<" if self.is(at.wrapping_sub(1), TokenKind::Identifier) || self.before(at) == "template" => {
+                    let close = self.closing_angle(at, range.end);
+                    let compares = |close| self.is(close + 1, TokenKind::Number) || self.text(close + 1) == "=";
+                    skip_to = close.filter(|&close| !compares(close)).unwrap_or(0);
+                }
+                "," => items.push(std::mem::replace(&mut start, at + 1)..at),
+                _ => {}
+            }
+        }
+        items.extend(Some(start..range.end).filter(|last| !last.is_empty()));
+        items
+    }
+}
