@@ -1,8 +1,154 @@
 //! `warpwave export`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::HumanCount;
+use warpwave_index::export::{self, Cleaning, Format, Options, Summary, Task};
+use warpwave_index::{Error, Index};
+
+use crate::job::{self, Resources};
+
+const EXAMPLES: &str = "Examples:
+  warpwave export out -o pairs
+  warpwave export out -o pairs --task cuda-to-hip --keep-helpers --format chat
+  warpwave export out -o pairs --clean body --tokenizer Qwen/Qwen2.5-Coder-7B --max-tokens 16384
+  warpwave export out -o pairs --split 80,10,10 --against benchmark-index
+
+In Python, datasets.load_dataset(\"pairs\") loads the result.";
+
+/// The words of one of the export's enums, as an option's values.
+macro_rules! one_of {
+    ($type:ty) => {
+        PossibleValuesParser::new(<$type>::ALL.map(<$type>::as_str))
+            .map(|word| <$type>::from_word(&word).expect("clap passes only listed words"))
+    };
+}
+
+/// Write kernel-level training pairs, split without leakage
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A folder that `warpwave index` wrote
+    #[arg(value_name = "DIR")]
+    index: PathBuf,
+    /// The folder to write; an earlier export there is replaced
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// What to translate
+    #[arg(long, value_parser = one_of!(Task), default_value_t = Options::default().task)]
+    task: Task,
+    /// Parquet with input and output columns, or JSON Lines with chat messages
+    #[arg(long, value_parser = one_of!(Format), default_value_t = Options::default().format)]
+    format: Format,
+    /// A file or folder in which to look for inputs that have moved since they were indexed
+    #[arg(long, value_name = "PATH")]
+    inputs: Vec<PathBuf>,
+
+    /// The text as it is, without encodings, or instructions alone with canonical labels
+    #[arg(long, value_name = "LEVEL", value_parser = one_of!(Cleaning), help_heading = "Text")]
+    #[arg(default_value_t = Options::default().cleaning)]
+    clean: Cleaning,
+    /// Add the AMD kernel descriptor
+    #[arg(long, help_heading = "Text")]
+    keep_descriptor: bool,
+    /// Add the device functions that each kernel calls
+    #[arg(long, help_heading = "Text")]
+    keep_helpers: bool,
+    /// Count tokens with a tokenizer.json, a folder that has one, or a Hub model's (OWNER/NAME[@REV])
+    #[arg(long, value_name = "PATH|NAME", help_heading = "Text")]
+    tokenizer: Option<String>,
+
+    /// The shares of train, validation and test
+    #[arg(long, value_name = "A,B,C", value_parser = shares, default_value = "90,5,5", help_heading = "Splits")]
+    split: [f64; 3],
+    /// Decides which rows go where
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Splits")]
+    seed: u64,
+    /// Keep duplicate rows and kernels; copies still share a split
+    #[arg(long, help_heading = "Splits")]
+    keep_duplicates: bool,
+    /// Leave out whatever overlaps another index, such as a benchmark's
+    #[arg(long, value_name = "INDEX", help_heading = "Splits")]
+    against: Vec<PathBuf>,
+
+    /// Take only kernels of this origin
+    #[arg(long, value_parser = ["user", "library"], help_heading = "Filters")]
+    origin: Option<String>,
+    /// Leave out what has a finding of these checks or severities, besides the rows with errors
+    #[arg(long, value_name = "CHECK|SEVERITY", value_delimiter = ',', help_heading = "Filters")]
+    drop_findings: Vec<String>,
+    /// Take only these architectures, such as sm_89,gfx1100
+    #[arg(long, value_delimiter = ',', help_heading = "Filters")]
+    arch: Vec<String>,
+    /// The fewest instructions on either side
+    #[arg(long, value_name = "N", help_heading = "Filters")]
+    min_instructions: Option<u32>,
+    /// The most instructions on either side
+    #[arg(long, value_name = "N", help_heading = "Filters")]
+    max_instructions: Option<u32>,
+    /// The most lines on either side, after cleaning
+    #[arg(long, value_name = "N", help_heading = "Filters")]
+    max_lines: Option<usize>,
+    /// The most tokens of input and output together
+    #[arg(long, value_name = "N", requires = "tokenizer", help_heading = "Filters")]
+    max_tokens: Option<usize>,
+
+    #[command(flatten)]
+    resources: Resources,
+}
+
+fn shares(text: &str) -> Result<[f64; 3], &'static str> {
+    let shares: Option<Vec<f64>> = text.split(',').map(|share| share.trim().parse().ok()).collect();
+    shares.and_then(|shares| shares.try_into().ok()).ok_or("give three numbers, such as 90,5,5")
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let options = Options {
+        task: args.task,
+        cleaning: args.clean,
+        keep_descriptor: args.keep_descriptor,
+        keep_helpers: args.keep_helpers,
+        format: args.format,
+        split: args.split,
+        seed: args.seed,
+        keep_duplicates: args.keep_duplicates,
+        against: args.against,
+        origin: args.origin,
+        drop_findings: args.drop_findings,
+        arch: args.arch,
+        min_instructions: args.min_instructions,
+        max_instructions: args.max_instructions,
+        max_lines: args.max_lines,
+        tokenizer: args.tokenizer,
+        max_tokens: args.max_tokens,
+        inputs: args.inputs,
+    };
+    let index = Index::open(&args.index)?;
+    // The advice that `Resources` adds to an error is about indexing, so the error goes around it.
+    match args.resources.run(|control| Ok(export::export(&index, &args.output, &options, control)))? {
+        Ok(summary) => print(&summary, &options, &args.output),
+        Err(Error::Usage(message)) => Err(job::wrong_call(message)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn print(summary: &Summary, options: &Options, folder: &Path) -> anyhow::Result<()> {
+    let mut out = anstream::stdout().lock();
+    let count = |count| HumanCount(count).to_string();
+    writeln!(out, "rows        {:>9}  {} dropped for errors", count(summary.rows), count(summary.rows_with_errors))?;
+    writeln!(out, "kernels     {:>9}", count(summary.kernels))?;
+    for (reason, &kernels) in &summary.dropped {
+        writeln!(out, "  dropped   {:>9}  {}", count(kernels), reason.description())?;
+    }
+    writeln!(out, "examples    {:>9}  {}, in {}", count(summary.examples()), options.task, folder.display())?;
+    for (split, held) in &summary.splits {
+        let tokens = held.tokens.map(|tokens| format!("  {} tokens", count(tokens))).unwrap_or_default();
+        writeln!(out, "  {split:<10}{:>9}{tokens}", count(held.examples))?;
+    }
+    if summary.examples() == 0 {
+        anstream::eprintln!("warning: no kernel is left, so the data set is empty and `datasets` cannot load it");
+    }
+    Ok(())
 }

@@ -1,0 +1,217 @@
+//! What an export is asked to do.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use warpwave_analysis::record::{Origin, Severity};
+use warpwave_analysis::{ColumnName, words};
+
+use crate::{Error, Result};
+
+words! {
+    /// What an example translates, and into what.
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Task {
+        /// NVIDIA machine code into AMD's.
+        SassToAmdgcn = "sass-to-amdgcn",
+        /// AMD machine code into NVIDIA's.
+        AmdgcnToSass = "amdgcn-to-sass",
+        /// CUDA source into HIP.
+        CudaToHip = "cuda-to-hip",
+        /// HIP source into CUDA.
+        HipToCuda = "hip-to-cuda",
+    }
+}
+
+words! {
+    /// How much of a kernel's text is kept.
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Cleaning {
+        /// The kernel's bytes in its cell.
+        Raw = "raw",
+        /// Without hexadecimal encodings, blank lines and alignment. Source stays as it is, with `\n` line ends.
+        NoEncodings = "no-encodings",
+        /// Instructions alone, with canonical labels. Source loses its comments.
+        Body = "body",
+    }
+}
+
+words! {
+    /// How examples are stored.
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename_all = "kebab-case")]
+    pub enum Format {
+        /// Parquet with `input` and `output` columns.
+        Parquet = "parquet",
+        /// JSON Lines with `messages`, fenced as in CASS's prompts.
+        Chat = "chat",
+    }
+}
+
+/// One side of a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Language {
+    Sass,
+    Amdgcn,
+    Cuda,
+    Hip,
+}
+
+impl Task {
+    /// The input's language and the output's.
+    pub(super) fn languages(self) -> [Language; 2] {
+        match self {
+            Self::SassToAmdgcn => [Language::Sass, Language::Amdgcn],
+            Self::AmdgcnToSass => [Language::Amdgcn, Language::Sass],
+            Self::CudaToHip => [Language::Cuda, Language::Hip],
+            Self::HipToCuda => [Language::Hip, Language::Cuda],
+        }
+    }
+
+    pub(super) fn is_source(self) -> bool {
+        matches!(self, Self::CudaToHip | Self::HipToCuda)
+    }
+}
+
+impl Language {
+    pub fn column(self) -> ColumnName {
+        match self {
+            Self::Sass => ColumnName::CudaDevice,
+            Self::Amdgcn => ColumnName::HipDevice,
+            Self::Cuda => ColumnName::CudaSource,
+            Self::Hip => ColumnName::HipSource,
+        }
+    }
+
+    /// The columns of `pairs` that say where a kernel starts and ends in its cell.
+    pub fn span_columns(self) -> [&'static str; 2] {
+        match self {
+            Self::Sass => ["sass_span_start", "sass_span_end"],
+            Self::Amdgcn => ["amdgcn_span_start", "amdgcn_span_end"],
+            Self::Cuda => ["cuda_source_start", "cuda_source_end"],
+            Self::Hip => ["hip_source_start", "hip_source_end"],
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sass => "CUDA assembly",
+            Self::Amdgcn => "HIP assembly",
+            Self::Cuda => "CUDA code",
+            Self::Hip => "HIP code",
+        }
+    }
+
+    pub fn fence(self) -> &'static str {
+        match self {
+            Self::Sass => "cudaasm",
+            Self::Amdgcn => "hipasm",
+            Self::Cuda => "cuda",
+            Self::Hip => "hip",
+        }
+    }
+}
+
+/// What an export is asked to do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// What to translate.
+    pub task: Task,
+    /// How much of the text to keep.
+    #[serde(rename = "clean")]
+    pub cleaning: Cleaning,
+    /// Add the AMD kernel descriptor.
+    pub keep_descriptor: bool,
+    /// Add the functions that the kernel calls.
+    pub keep_helpers: bool,
+    /// How to store the examples.
+    pub format: Format,
+    /// The shares of train, validation and test, in any unit.
+    pub split: [f64; 3],
+    /// Decides the split.
+    pub seed: u64,
+    /// Keep duplicate rows and kernels.
+    pub keep_duplicates: bool,
+    /// Indexes, such as a benchmark's, whose rows and kernels must be left out.
+    pub against: Vec<PathBuf>,
+    /// Take only kernels of this origin: `user` or `library`.
+    pub origin: Option<String>,
+    /// Checks or severities whose findings drop their kernel, or their row if they name none.
+    pub drop_findings: Vec<String>,
+    /// Architectures to take. A vendor of which none is named is not restricted.
+    pub arch: Vec<String>,
+    /// The fewest instructions on either side.
+    pub min_instructions: Option<u32>,
+    /// The most instructions on either side.
+    pub max_instructions: Option<u32>,
+    /// The most lines of either side's cleaned text.
+    pub max_lines: Option<usize>,
+    /// A `tokenizer.json`, a folder that has one, or a model's name on the Hub.
+    pub tokenizer: Option<String>,
+    /// The most tokens of input and output together.
+    pub max_tokens: Option<usize>,
+    /// Where to look for inputs that have moved since they were indexed.
+    #[serde(skip_serializing)]
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            task: Task::SassToAmdgcn,
+            cleaning: Cleaning::NoEncodings,
+            keep_descriptor: false,
+            keep_helpers: false,
+            format: Format::Parquet,
+            split: [90.0, 5.0, 5.0],
+            seed: 0,
+            keep_duplicates: false,
+            against: Vec::new(),
+            origin: None,
+            drop_findings: Vec::new(),
+            arch: Vec::new(),
+            min_instructions: None,
+            max_instructions: None,
+            max_lines: None,
+            tokenizer: None,
+            max_tokens: None,
+            inputs: Vec::new(),
+        }
+    }
+}
+
+/// How each vendor's architectures start, NVIDIA's first.
+pub(super) const ARCH_PREFIXES: [&str; 2] = ["sm_", "gfx"];
+
+impl Options {
+    pub(super) fn check(&self) -> Result<()> {
+        let is_finding = |name: &str| Severity::from_word(name).is_some() || is_check(name);
+        let is_arch = |name: &str| ARCH_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+        let total: f64 = self.split.iter().sum();
+        let fault = if self.split.iter().any(|&share| share < 0.0) || !total.is_normal() {
+            "a split is three shares, none negative and not all 0, such as 90,5,5".into()
+        } else if self.max_tokens.is_some() && self.tokenizer.is_none() {
+            "a token budget needs a tokenizer: a tokenizer.json, or a model's name on the Hub".into()
+        } else if self.keep_descriptor && self.task.is_source() {
+            format!("the descriptor is part of AMDGCN, which {} does not export", self.task)
+        } else if self.min_instructions.zip(self.max_instructions).is_some_and(|(least, most)| least > most) {
+            "the fewest instructions asked for are more than the most".into()
+        } else if let Some(origin) = self.origin.as_ref().filter(|origin| Origin::from_word(origin).is_none()) {
+            format!("{origin:?} is no origin; kernels are `user` or `library`")
+        } else if let Some(arch) = self.arch.iter().find(|arch| !is_arch(arch)) {
+            format!("{arch:?} is no architecture; they are written like sm_89 and gfx1100")
+        } else if let Some(name) = self.drop_findings.iter().find(|name| !is_finding(name)) {
+            format!("{name:?} is no check and no severity; docs/checks.md lists the checks")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Usage(fault))
+    }
+}
+
+fn is_check(_name: &str) -> bool {
+    true
+}

@@ -1,0 +1,107 @@
+//! Puts each row in a split.
+//!
+//! The choice depends on the index, the shares and the seed alone. Exports of one index for other tasks or with other
+//! filters therefore agree, and a model can train on one and be tested on another.
+
+use rustc_hash::FxHashMap;
+use warpwave_analysis::record::PairStatus;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::select::Copies;
+use super::{Options, Split};
+use crate::{Index, Result};
+
+/// The split of every usable row that has a paired kernel.
+pub(super) fn assign(index: &Index, copies: &Copies, options: &Options) -> Result<FxHashMap<i64, Split>> {
+    let mut families = Families::default();
+    copies.links.iter().for_each(|&(a, b)| families.join(a, b));
+
+    // A family weighs what it adds to an export without duplicates.
+    let (mut family_of, mut weights) = (FxHashMap::default(), FxHashMap::<i64, u64>::default());
+    for batch in index.scan("pairs", &["row_id", "pair_id", "status", "usable"])? {
+        let batch = batch?;
+        let (rows, pairs) = (batch.ints("row_id")?, batch.ints("pair_id")?);
+        let (statuses, usable) = (batch.texts("status")?, batch.bools("usable")?);
+        for at in (0..rows.len()).filter(|&at| usable.value(at) && statuses.value(at) == PairStatus::Paired.as_str()) {
+            let (row, family) = (rows.value(at), families.root(rows.value(at)));
+            let is_kept = [(row, None), (row, Some(pairs.value(at)))].iter().all(|&key| copies.stand_in(key) == key);
+            *weights.entry(family).or_default() += u64::from(is_kept);
+            family_of.insert(row, family);
+        }
+    }
+    let splits = deal(weights.into_iter().collect(), options.split, options.seed);
+    Ok(family_of.into_iter().map(|(row, family)| (row, splits[&family])).collect())
+}
+
+/// Deals shuffled families to the two smaller splits while they fit, and the rest to the largest.
+fn deal(mut families: Vec<(i64, u64)>, shares: [f64; 3], seed: u64) -> FxHashMap<i64, Split> {
+    families.sort_by_cached_key(|&(family, _)| (xxh3_64_with_seed(&family.to_le_bytes(), seed), family));
+    let total = families.iter().map(|&(_, weight)| weight).sum::<u64>() as f64;
+    let targets = shares.map(|share| share / shares.iter().sum::<f64>() * total);
+    let mut order = [Split::Test, Split::Validation, Split::Train];
+    order.sort_by(|&a, &b| shares[a as usize].total_cmp(&shares[b as usize]));
+    let [smallest, middle, largest] = order;
+
+    // A split that was asked for gets something, unless that leaves nothing for the largest.
+    let least = u64::from(families.len() >= Split::ALL.len());
+    let mut room = targets.map(|target| if target > 0.0 { (target.round() as u64).max(least) } else { 0 });
+    let dealt = families.into_iter().map(|(family, weight)| {
+        let fits = |split: &Split| room[*split as usize] >= weight.max(1);
+        let split = [smallest, middle].into_iter().find(fits).unwrap_or(largest);
+        room[split as usize] = room[split as usize].saturating_sub(weight);
+        (family, split)
+    });
+    dealt.collect()
+}
+
+/// Rows that share a program or a kernel, directly or through others. Each family goes by its first row.
+#[derive(Default)]
+struct Families(FxHashMap<i64, i64>);
+
+impl Families {
+    fn root(&mut self, mut row: i64) -> i64 {
+        while let Some(&parent) = self.0.get(&row) {
+            let grandparent = self.0.get(&parent).copied().unwrap_or(parent);
+            self.0.insert(row, grandparent);
+            row = grandparent;
+        }
+        row
+    }
+
+    fn join(&mut self, a: i64, b: i64) {
+        let (a, b) = (self.root(a), self.root(b));
+        if a != b {
+            self.0.insert(a.max(b), a.min(b));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sizes(weights: &[u64], shares: [f64; 3]) -> [u64; 3] {
+        let splits = deal((0..).zip(weights.iter().copied()).collect(), shares, 7);
+        Split::ALL.map(|split| (0..).zip(weights).filter(|(family, _)| splits[family] == split).map(|(_, w)| w).sum())
+    }
+
+    #[test]
+    fn shares_are_met_and_a_huge_family_goes_to_the_largest_split() {
+        assert_eq!(sizes(&[1; 200], [90.0, 5.0, 5.0]), [180, 10, 10]);
+        assert_eq!(sizes(&[&[700], &[1; 300][..]].concat(), [0.8, 0.1, 0.1]), [800, 100, 100]);
+        assert_eq!(sizes(&[1, 2, 0, 3], [0.0, 0.0, 1.0]), [0, 0, 6]);
+    }
+
+    #[test]
+    fn a_tiny_corpus_trains_first() {
+        assert_eq!(sizes(&[1, 1], [90.0, 5.0, 5.0]), [2, 0, 0]);
+        assert_eq!(sizes(&[1; 4], [90.0, 5.0, 5.0]), [2, 1, 1]);
+    }
+
+    #[test]
+    fn links_are_followed_through_other_rows() {
+        let mut families = Families::default();
+        [(5, 9), (7, 8), (9, 8), (3, 7)].into_iter().for_each(|(a, b)| families.join(a, b));
+        assert_eq!([9, 8, 5, 4].map(|row| families.root(row)), [3, 3, 3, 4]);
+    }
+}

@@ -1,0 +1,77 @@
+//! One kernel's text, cut out of its cell and cleaned.
+
+mod amdgcn;
+mod labels;
+mod sass;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use warpwave_formats::source::Platform;
+
+use super::{Cleaning, Language, Options};
+
+/// A parsed cell.
+pub(super) struct Cutter<'a> {
+    parsed: Parsed<'a>,
+    options: &'a Options,
+}
+
+enum Parsed<'a> {
+    Sass(sass::Listing<'a>),
+    Amdgcn(amdgcn::Listing<'a>),
+    Source(source::Source<'a>),
+}
+
+impl<'a> Cutter<'a> {
+    /// Parses `text`, which has been repaired. `arch` decides the conditionals of a source.
+    pub fn new(text: &'a str, language: Language, arch: Option<&str>, options: &'a Options) -> Self {
+        let parsed = match language {
+            Language::Sass => Parsed::Sass(sass::Listing::new(text)),
+            Language::Amdgcn => Parsed::Amdgcn(amdgcn::Listing::new(text)),
+            Language::Cuda => Parsed::Source(source::Source::new(text, Platform::Cuda, arch)),
+            Language::Hip => Parsed::Source(source::Source::new(text, Platform::Hip, arch)),
+        };
+        Self { parsed, options }
+    }
+
+    /// The text of the kernel at `span`; none if no kernel is there.
+    pub fn cut(&self, span: &Range<usize>) -> Option<String> {
+        match &self.parsed {
+            Parsed::Sass(listing) => listing.cut(span, self.options),
+            Parsed::Amdgcn(listing) => listing.cut(span, self.options),
+            Parsed::Source(source) => source.cut(span, self.options),
+        }
+    }
+}
+
+/// The functions that `kernel` calls, directly or not, in listing order; none unless they were asked for.
+fn helpers(kernel: usize, options: &Options, callees: impl Fn(usize) -> Vec<usize>) -> Vec<usize> {
+    let (mut seen, mut found) = (FxHashSet::from_iter([kernel]), vec![kernel]);
+    let mut next = 0;
+    while options.keep_helpers && next < found.len() {
+        found.extend(callees(found[next]).into_iter().filter(|&callee| seen.insert(callee)));
+        next += 1;
+    }
+    found.swap_remove(0);
+    found.sort_unstable();
+    found
+}
+
+/// Appends lines of a listing: as they are, or each without its encoding and with single spaces.
+fn push_lines(out: &mut String, text: &str, cleaning: Cleaning, without_encoding: fn(&str) -> [&str; 2]) {
+    if cleaning == Cleaning::Raw {
+        return out.extend([text, "\n"]);
+    }
+    for line in text.lines() {
+        let before = out.len();
+        without_encoding(line).into_iter().flat_map(str::split_ascii_whitespace).for_each(|word| out.extend([word, " "]));
+        if out.len() > before {
+            out.pop();
+            out.push('\n');
+        }
+    }
+}
