@@ -1,10 +1,27 @@
 //! Turns one corpus row into kernel, pair and finding records, as a pure function.
+//!
+//! ```
+//! use warpwave_analysis::{Cell, Options, analyse};
+//!
+//! let sass = Cell::Text("code for sm_89\nFunction : fill\n/*0000*/ EXIT ;\n");
+//! let amdgcn = Cell::Text(".type fill,@function\nfill:\n s_endpgm\n");
+//! let none = Cell::NoColumn;
+//! let records = analyse([none, none, sass, none, none, amdgcn], Options::default());
+//! assert_eq!(records.row.paired_kernels, 1);
+//! ```
 
+mod cell;
+pub mod checks;
+mod device;
+mod inspect;
 mod pairing;
+mod pairs;
 mod program;
 pub mod record;
 mod row;
 pub mod sketch;
 pub mod table;
 
-pub use row::{Cell, ColumnName, Options, Records, analyse};
+pub use cell::{Cell, ColumnName};
+pub use inspect::{InspectError, Inspection, inspect};
+pub use row::{Options, Records, analyse};

@@ -1,48 +1,20 @@
 //! One input row in, its records out.
 
-use crate::record::{self, CellStatus, CellSummary};
-use crate::sketch::{Excerpt, Sketch};
-use crate::words;
+use rustc_hash::FxHashMap;
 
-words! {
-    /// The six text columns of a row.
-    pub enum ColumnName {
-        /// CUDA source.
-        CudaSource = "cuda_source",
-        /// x86 assembly of the CUDA program.
-        CudaHost = "cuda_host",
-        /// SASS or PTX.
-        CudaDevice = "cuda_device",
-        /// HIP source.
-        HipSource = "hip_source",
-        /// x86 assembly of the HIP program.
-        HipHost = "hip_host",
-        /// AMDGCN.
-        HipDevice = "hip_device",
-    }
-}
-
-/// One cell, as the input holds it.
-#[derive(Clone, Copy, Debug)]
-pub enum Cell<'a> {
-    /// The input has no such column.
-    NoColumn,
-    /// The cell is null.
-    Null,
-    /// Text.
-    Text(&'a str),
-    /// Bytes that should be UTF-8.
-    Bytes(&'a [u8]),
-    /// The reader could not get text out of it, for this reason.
-    Unreadable(&'a str),
-}
+use crate::cell::{Cell, ColumnName, Parsed, Prepared};
+use crate::device::{Code, LaunchFacts, LoopLink, Place, Symbols, link_loops};
+use crate::program::{self, Listed, Program, Side};
+use crate::record::{self, Origin, PairStatus, Severity};
+use crate::sketch::{self, Excerpt, Sketch};
+use crate::{checks, pairs};
 
 /// What to produce beyond the usual tables.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
     /// Also make one record per instruction.
     pub instructions: bool,
-    /// Also keep the start of the row's code, for the report's sample.
+    /// Also keep excerpts of this row's code, for the report's sample.
     pub excerpts: bool,
 }
 
@@ -65,44 +37,194 @@ pub struct Records {
 }
 
 /// Analyses one row, whose cells are in the order of [`ColumnName::ALL`].
-pub fn analyse(cells: [Cell; 6], _options: Options) -> Records {
-    let [cuda_source, cuda_host, cuda_device, hip_source, hip_host, hip_device] = cells.map(|cell| CellSummary {
-        status: CellStatus::Unrecognised,
-        kind: None,
-        bytes: if let Cell::Text(text) = cell { Some(text.len()) } else { None },
-        lines: None,
-    });
-    let row = record::Row {
-        usable: false,
-        unusable_because: None,
-        cuda_kernels: None,
-        hip_kernels: None,
-        paired_kernels: 0,
-        sass_arch: None,
-        amdgcn_arch: None,
-        cuda_host_compiler: None,
-        hip_host_compiler: None,
-        hip_device_compiler: None,
-        translation: None,
-        cuda_source,
-        cuda_host,
-        cuda_device,
-        hip_source,
-        hip_host,
-        hip_device,
+pub fn analyse(cells: [Cell; 6], options: Options) -> Records {
+    let prepared = cells.map(Prepared::new);
+    let mut row = Row::parse(&prepared);
+    let program = row.link();
+    row.add_resources(&program);
+    let findings = checks::run(&row, &program);
+    let mut records = Records {
+        row: row.record(&program, &findings),
+        kernels: Vec::new(),
+        pairs: Vec::with_capacity(program.twins.len()),
+        opcodes: Vec::new(),
+        loops: Vec::new(),
+        instructions: Vec::new(),
+        launches: Vec::new(),
+        host_functions: Vec::new(),
+        api_use: Vec::new(),
+        findings,
+        sketches: Vec::new(),
+        excerpts: Vec::new(),
     };
-    Records {
-        row,
-        kernels: vec![],
-        pairs: vec![],
-        opcodes: vec![],
-        loops: vec![],
-        instructions: vec![],
-        launches: vec![],
-        host_functions: vec![],
-        api_use: vec![],
-        findings: vec![],
-        sketches: vec![],
-        excerpts: vec![],
+    row.add_device_records(&program, options, &mut records);
+    (records.launches, records.host_functions, records.api_use) =
+        (program.launches, program.host_functions, program.api_use);
+    let texts = row.cells.each_ref().map(|cell| cell.belongs().then_some(cell.text));
+    records.sketches = sketch::sketches(row.sources(), texts, &records);
+    if options.excerpts {
+        records.excerpts = sketch::excerpts(texts, &records.pairs);
+    }
+    records
+}
+
+/// A row's parsed cells. Arrays of two are by vendor, CUDA first.
+pub(crate) struct Row<'a> {
+    pub cells: [Parsed<'a>; 6],
+    /// The kernels that `pairs` uses, as indices into each device cell's code; `None` if that cell was not read.
+    kernels: [Option<Vec<usize>>; 2],
+}
+
+impl<'a> Row<'a> {
+    fn parse(prepared: &'a [Prepared; 6]) -> Self {
+        let mut symbols = Symbols::default();
+        let [(cuda, cuda_kernels), (hip, hip_kernels)] = [0, 1].map(|side| {
+            let mut parse = |column: ColumnName, arch| prepared[column as usize].parse(column, arch, &mut symbols);
+            let device = parse(ColumnName::DEVICES[side], None);
+            let kernels = device.belongs().then(|| device.kernels_to_pair());
+            let source = parse(ColumnName::SOURCES[side], arch(&device, kernels.as_deref()));
+            let host = parse(ColumnName::HOSTS[side], None);
+            ((source, host, device), kernels)
+        });
+        Self { cells: [cuda.0, cuda.1, cuda.2, hip.0, hip.1, hip.2], kernels: [cuda_kernels, hip_kernels] }
+    }
+
+    pub fn cell(&self, column: ColumnName) -> &Parsed<'a> {
+        &self.cells[column as usize]
+    }
+
+    pub fn sources(&self) -> [Option<&warpwave_formats::source::Source<'a>>; 2] {
+        ColumnName::SOURCES.map(|column| self.cell(column).source.as_ref())
+    }
+
+    /// Whether each device cell holds a listing of its vendor.
+    pub fn has_listing(&self) -> [bool; 2] {
+        self.kernels.each_ref().map(Option::is_some)
+    }
+
+    /// Where a twin's kernel on one side stands among its cell's code.
+    fn position(&self, twin: &program::Twin, side: usize) -> Option<usize> {
+        Some(self.kernels[side].as_ref()?[twin.sides[side].kernel?])
+    }
+
+    pub fn codes(&self, twin: &program::Twin) -> [Option<&Code<'a>>; 2] {
+        [0, 1].map(|side| Some(&self.cell(ColumnName::DEVICES[side]).listing.codes[self.position(twin, side)?]))
+    }
+
+    fn link(&self) -> Program {
+        let listed = [0, 1].map(|side| {
+            let codes = &self.cell(ColumnName::DEVICES[side]).listing.codes;
+            let listed = |&index: &usize| Listed { symbol: &codes[index].symbol, parsed: &codes[index].parsed };
+            self.kernels[side].as_ref().map(|kernels| kernels.iter().map(listed).collect::<Vec<_>>())
+        });
+        program::link([0, 1].map(|side| Side {
+            source: self.sources()[side],
+            host: self.cell(ColumnName::HOSTS[side]).host.as_ref(),
+            kernels: listed[side].as_deref(),
+        }))
+    }
+
+    /// Gives each kernel what the cubin and the source know about it, and with that its occupancy.
+    fn add_resources(&mut self, program: &Program) {
+        let entries = self.cell(ColumnName::CudaHost).fatbin.into_iter().flat_map(|fatbin| &fatbin.entries);
+        let stated: FxHashMap<_, _> = entries
+            .flat_map(|entry| entry.kernels.iter().map(|kernel| ((&*entry.arch, &*kernel.symbol), kernel)))
+            .collect();
+        for side in [0, 1] {
+            let facts = |twin: &program::Twin| {
+                let known = &twin.sides[side];
+                let facts = LaunchFacts {
+                    block_threads: known.block_threads,
+                    launch_bounds: known.source.as_ref().and_then(|source| source.launch_bounds),
+                    dynamic_shared_bytes: known.dynamic_shared_bytes,
+                    static_shared_bytes: known.static_shared_bytes,
+                };
+                Some((self.codes(twin)[side]?.symbol.clone(), facts))
+            };
+            let launches: FxHashMap<_, _> = program.twins.iter().filter_map(facts).collect();
+            for code in &mut self.cells[ColumnName::DEVICES[side] as usize].listing.codes {
+                if let Some(&kernel) = code.features.arch.as_deref().and_then(|arch| stated.get(&(arch, &*code.symbol)))
+                {
+                    code.adopt(kernel);
+                }
+                code.estimate_occupancy(launches.get(&code.symbol).copied().unwrap_or_default());
+            }
+        }
+    }
+
+    fn record(&self, program: &Program, findings: &[record::Finding]) -> record::Row {
+        let mut errors: Vec<&str> =
+            findings.iter().filter(|one| one.severity == Severity::Error).map(|one| one.check).collect();
+        errors.dedup();
+        let [cuda_source, cuda_host, cuda_device, hip_source, hip_host, hip_device] =
+            self.cells.each_ref().map(Parsed::summary);
+        let [cuda_kernels, hip_kernels] = self.kernels.each_ref().map(|kernels| kernels.as_ref().map(Vec::len));
+        let [sass_arch, amdgcn_arch] = [0, 1]
+            .map(|side| arch(self.cell(ColumnName::DEVICES[side]), self.kernels[side].as_deref()).map(Into::into));
+        let [cuda_host_compiler, hip_host_compiler] =
+            ColumnName::HOSTS.map(|column| self.cell(column).host.as_ref()?.compiler.map(Into::into));
+        record::Row {
+            usable: errors.is_empty(),
+            unusable_because: (!errors.is_empty()).then(|| errors.join(",")),
+            cuda_kernels,
+            hip_kernels,
+            paired_kernels: program.twins.iter().filter(|twin| twin.status == PairStatus::Paired).count(),
+            sass_arch,
+            amdgcn_arch,
+            cuda_host_compiler,
+            hip_host_compiler,
+            hip_device_compiler: self.cell(ColumnName::HipDevice).listing.compiler.map(Into::into),
+            translation: program.translation.clone(),
+            cuda_source,
+            cuda_host,
+            cuda_device,
+            hip_source,
+            hip_host,
+            hip_device,
+        }
+    }
+
+    fn add_device_records(&self, program: &Program, options: Options, out: &mut Records) {
+        let mut paired: FxHashMap<(ColumnName, usize), (u32, Vec<Option<LoopLink>>)> = FxHashMap::default();
+        // A kernel's other architectures, and its PTX, have the origin of the one in `pairs`.
+        let mut origins: FxHashMap<&str, Origin> = FxHashMap::default();
+        for (pair_id, twin) in (0..).zip(&program.twins) {
+            let codes = self.codes(twin);
+            let links = codes[0].zip(codes[1]).map(|both| link_loops(both.into())).unwrap_or_default();
+            out.pairs.push(record::Pair { usable: out.row.usable, ..pairs::record(pair_id, twin, codes, &links[0]) });
+            for (side, links) in links.into_iter().enumerate() {
+                paired.extend(self.position(twin, side).map(|at| ((ColumnName::DEVICES[side], at), (pair_id, links))));
+                origins.extend(codes[side].map(|code| (&*code.symbol, twin.origin)));
+            }
+        }
+        // The device cells come first, so that a fatbin's PTX does not change their numbers.
+        for column in [ColumnName::DEVICES, ColumnName::HOSTS, ColumnName::SOURCES].concat() {
+            let cell = self.cell(column);
+            out.kernels.reserve(cell.listing.codes.len());
+            for (index, code) in cell.listing.codes.iter().enumerate() {
+                let pair = paired.get(&(column, index));
+                let place = Place {
+                    kernel_id: out.kernels.len() as u32,
+                    column,
+                    text: cell.listing_text(),
+                    pair_id: pair.map(|&(pair_id, _)| pair_id),
+                    origin: origins.get(&*code.symbol).copied().unwrap_or_else(|| code.origin()),
+                };
+                out.kernels.push(code.kernel_record(place));
+                out.opcodes.extend(code.opcode_records(place.kernel_id));
+                code.loop_records(place.kernel_id, pair.map_or(&[], |(_, links)| links), &mut out.loops);
+                if options.instructions {
+                    code.instruction_records(place, &mut out.instructions);
+                }
+            }
+        }
+    }
+}
+
+/// The architecture that `pairs` uses in a device cell.
+fn arch<'c>(device: &'c Parsed, kernels: Option<&[usize]>) -> Option<&'c str> {
+    match kernels?.first() {
+        Some(&first) => device.listing.codes[first].features.arch.as_deref(),
+        None => device.listing.arch.as_deref(),
     }
 }

@@ -45,6 +45,16 @@ impl Diagnostics {
         self.report(Fault::Unparsed, offset, || format!("cannot read `{}`", excerpt(line)));
     }
 
+    /// Adds the diagnostics of another reading of the same text.
+    pub fn merge(&mut self, other: Self) {
+        for new in other.0 {
+            match self.0.iter_mut().find(|known| known.fault == new.fault) {
+                Some(known) => known.count += new.count,
+                None => self.0.push(new),
+            }
+        }
+    }
+
     /// The diagnostic of one kind.
     pub fn get(&self, fault: Fault) -> Option<&Diagnostic> {
         self.0.iter().find(|known| known.fault == fault)

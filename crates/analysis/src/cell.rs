@@ -1,0 +1,245 @@
+//! One cell, from the input's value to what its content calls for.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use warpwave_formats::fatbin::{self, Fatbin};
+use warpwave_formats::host::{self, Host};
+use warpwave_formats::source::{self, Platform, Source};
+use warpwave_formats::{Diagnostics, Kind, Repair, Repaired, count_lines, limits, repair};
+
+use crate::device::{Code, Listing, Symbols};
+use crate::record::{CellStatus, CellSummary, Vendor};
+use crate::words;
+
+words! {
+    /// The six text columns of a row.
+    pub enum ColumnName {
+        /// CUDA source.
+        CudaSource = "cuda_source",
+        /// x86 assembly of the CUDA program.
+        CudaHost = "cuda_host",
+        /// SASS or PTX.
+        CudaDevice = "cuda_device",
+        /// HIP source.
+        HipSource = "hip_source",
+        /// x86 assembly of the HIP program.
+        HipHost = "hip_host",
+        /// AMDGCN.
+        HipDevice = "hip_device",
+    }
+}
+
+impl ColumnName {
+    /// Each vendor's source column, CUDA first.
+    pub(crate) const SOURCES: [Self; 2] = [Self::CudaSource, Self::HipSource];
+    pub(crate) const HOSTS: [Self; 2] = [Self::CudaHost, Self::HipHost];
+    pub(crate) const DEVICES: [Self; 2] = [Self::CudaDevice, Self::HipDevice];
+
+    pub(crate) fn vendor(self) -> Vendor {
+        if self < Self::HipSource { Vendor::Cuda } else { Vendor::Hip }
+    }
+
+    pub(crate) fn is_device(self) -> bool {
+        Self::DEVICES.contains(&self)
+    }
+
+    /// The kinds of text that belong in it.
+    pub(crate) fn kinds(self) -> &'static [Kind] {
+        match self {
+            Self::CudaSource | Self::HipSource => &[Kind::Source],
+            Self::CudaHost | Self::HipHost => &[Kind::Host],
+            Self::CudaDevice => &[Kind::Sass, Kind::Ptx],
+            Self::HipDevice => &[Kind::Amdgcn],
+        }
+    }
+}
+
+/// One cell, as the input holds it.
+#[derive(Clone, Copy, Debug)]
+pub enum Cell<'a> {
+    /// The input has no such column.
+    NoColumn,
+    /// The cell is null.
+    Null,
+    /// Text.
+    Text(&'a str),
+    /// Bytes that should be UTF-8.
+    Bytes(&'a [u8]),
+    /// The reader could not get text out of it, for this reason.
+    Unreadable(&'a str),
+}
+
+/// Whether a cell has text to parse, and if not, why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum State<'a> {
+    NoColumn,
+    Null,
+    Blank,
+    Unreadable(&'a str),
+    TooLarge,
+    Text,
+}
+
+/// A cell's text, decoded and repaired. It owns what the parsed structures borrow.
+pub(crate) struct Prepared<'a> {
+    state: State<'a>,
+    bytes: Option<usize>,
+    invalid_utf8_at: Option<usize>,
+    repaired: Repaired<'a>,
+    fatbin: OnceCell<Fatbin>,
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(cell: Cell<'a>) -> Self {
+        let without_text =
+            |state, bytes| Self { state, bytes, invalid_utf8_at: None, repaired: repair(""), fatbin: OnceCell::new() };
+        let bytes = match cell {
+            Cell::NoColumn => return without_text(State::NoColumn, None),
+            Cell::Null => return without_text(State::Null, None),
+            Cell::Unreadable(reason) => return without_text(State::Unreadable(reason), None),
+            Cell::Text(text) => text.as_bytes(),
+            Cell::Bytes(bytes) => bytes,
+        };
+        if bytes.len() > limits::CELL_BYTES {
+            return without_text(State::TooLarge, Some(bytes.len()));
+        } else if bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii_start().is_empty() {
+            return without_text(State::Blank, Some(bytes.len()));
+        }
+        let (repaired, invalid_utf8_at) =
+            match if let Cell::Text(text) = cell { Ok(text) } else { str::from_utf8(bytes) } {
+                Ok(text) => (repair(text), None),
+                Err(error) => {
+                    let decoded = String::from_utf8_lossy(bytes);
+                    let Repaired { text, kind, repairs } = repair(&decoded);
+                    (Repaired { text: Cow::Owned(text.into_owned()), kind, repairs }, Some(error.valid_up_to()))
+                }
+            };
+        Self { repaired, invalid_utf8_at, ..without_text(State::Text, Some(bytes.len())) }
+    }
+
+    pub fn kind(&self) -> Option<Kind> {
+        self.repaired.kind
+    }
+
+    /// Hands the text to the parser of its kind. `arch` decides a source's conditionals.
+    pub fn parse<'s>(&'s self, column: ColumnName, arch: Option<&str>, symbols: &mut Symbols<'s>) -> Parsed<'s> {
+        let text: &str = &self.repaired.text;
+        // A few declarations are source too, though nothing in them says so.
+        let declares = || column.kinds() == [Kind::Source] && text.contains([';', '{']) && !text.contains('\0');
+        let kind = self.repaired.kind.or_else(|| declares().then_some(Kind::Source));
+        let mut cell = Parsed {
+            column,
+            state: self.state,
+            bytes: self.bytes,
+            invalid_utf8_at: self.invalid_utf8_at,
+            text,
+            kind,
+            repairs: &self.repaired.repairs,
+            source: None,
+            host: None,
+            fatbin: None,
+            listing: Listing::default(),
+        };
+        match kind {
+            Some(Kind::Source) => {
+                let platform = if column.vendor() == Vendor::Cuda { Platform::Cuda } else { Platform::Hip };
+                cell.source = Some(source::parse(text, platform, arch));
+            }
+            Some(Kind::Host) => {
+                let host = host::parse(text);
+                if !host.fatbins.is_empty() {
+                    let fatbin = self.fatbin.get_or_init(|| fatbin::parse(&host.fatbins.concat()));
+                    cell.listing.diagnostics = fatbin.diagnostics.clone();
+                    for ptx in
+                        fatbin.entries.iter().filter_map(|entry| Listing::read(entry.ptx.as_ref()?, Kind::Ptx, symbols))
+                    {
+                        cell.listing.codes.extend(ptx.codes);
+                        cell.listing.diagnostics.merge(ptx.diagnostics);
+                    }
+                    cell.fatbin = Some(fatbin);
+                }
+                cell.host = Some(host);
+            }
+            Some(kind) => cell.listing = Listing::read(text, kind, symbols).unwrap_or_default(),
+            None => {}
+        }
+        cell
+    }
+}
+
+/// A parsed cell.
+pub(crate) struct Parsed<'a> {
+    pub column: ColumnName,
+    pub state: State<'a>,
+    pub bytes: Option<usize>,
+    pub invalid_utf8_at: Option<usize>,
+    /// The repaired text; empty unless `state` is [`State::Text`].
+    pub text: &'a str,
+    pub kind: Option<Kind>,
+    pub repairs: &'a [Repair],
+    pub source: Option<Source<'a>>,
+    pub host: Option<Host<'a>>,
+    pub fatbin: Option<&'a Fatbin>,
+    /// Its device code: for host assembly, the PTX in its fatbin.
+    pub listing: Listing<'a>,
+}
+
+impl<'a> Parsed<'a> {
+    /// Whether it holds what its column is for.
+    pub fn belongs(&self) -> bool {
+        self.kind.is_some_and(|kind| self.column.kinds().contains(&kind))
+    }
+
+    /// What its parser could not read. A fatbin's troubles are in `listing`.
+    pub fn diagnostics(&self) -> &Diagnostics {
+        match (&self.source, &self.host) {
+            (Some(source), _) => &source.diagnostics,
+            (_, Some(host)) => &host.diagnostics,
+            _ => &self.listing.diagnostics,
+        }
+    }
+
+    /// The text that the spans of its device code index; `None` if that code came out of a fatbin.
+    pub fn listing_text(&self) -> Option<&'a str> {
+        self.host.is_none().then_some(self.text)
+    }
+
+    /// The kernels that `pairs` uses, by index: machine code before PTX, then the newest architecture.
+    pub fn kernels_to_pair(&self) -> Vec<usize> {
+        fn rank<'c>(code: &'c Code) -> (bool, Option<u32>, Option<&'c str>) {
+            let arch = code.features.arch.as_deref();
+            let amd = |arch| {
+                warpwave_formats::amdgcn::version(arch)
+                    .map(|(a, b, c)| a.saturating_mul(256).saturating_add(16 * b + c))
+            };
+            let number = arch.and_then(|arch| warpwave_formats::sass::generation(arch).or_else(|| amd(arch)));
+            (code.isa() != crate::record::Isa::Ptx, number, arch)
+        }
+        let kernels = || self.listing.codes.iter().enumerate().filter(|(_, code)| code.is_kernel);
+        let best = kernels().map(|(_, code)| rank(code)).max();
+        kernels().filter(|(_, code)| Some(rank(code)) == best).map(|(index, _)| index).collect()
+    }
+
+    pub fn summary(&self) -> CellSummary {
+        let (lines, has_kernel) = match (&self.source, &self.host) {
+            (Some(source), _) => (source.lines, source.functions.iter().any(|function| function.is_kernel)),
+            (_, Some(host)) => (host.lines, !host.registered.is_empty()),
+            _ if self.listing.lines == 0 => (count_lines(self.text), false),
+            _ => (self.listing.lines, self.listing.codes.iter().any(|code| code.is_kernel)),
+        };
+        let status = match self.state {
+            State::NoColumn | State::Null | State::Blank => CellStatus::Absent,
+            _ if !self.belongs() => CellStatus::Unrecognised,
+            _ if self.diagnostics().iter().next().is_some() => CellStatus::Partial,
+            _ if has_kernel => CellStatus::Complete,
+            _ => CellStatus::NoKernels,
+        };
+        CellSummary {
+            status,
+            kind: self.kind.map(Kind::as_str),
+            bytes: self.bytes,
+            lines: (self.state == State::Text).then_some(lines),
+        }
+    }
+}

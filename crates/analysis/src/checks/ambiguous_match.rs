@@ -1,0 +1,22 @@
+use warpwave_formats::excerpt;
+
+use super::{Check, Report, Rule, Scope};
+use crate::device::Code;
+use crate::program::Twin;
+use crate::record::{PairStatus, Severity};
+
+pub(super) const CHECK: Check = Check {
+    name: "ambiguous_match",
+    scope: Scope::Pair,
+    severity: Severity::Warning,
+    finds: "A kernel with more than one possible twin. It is left unpaired, since a wrong pair is worse than \
+        none.",
+    remedy: "Pair it by hand, or leave it out.",
+    rule: Rule::Twin(run),
+};
+
+fn run(twin: &Twin, codes: [Option<&Code>; 2], report: &mut Report) {
+    if let (PairStatus::Ambiguous, Some(code)) = (twin.status, codes[0].or(codes[1])) {
+        report.add(format!("`{}` has more than one possible twin", excerpt(&twin.name))).about(code);
+    }
+}

@@ -1,0 +1,28 @@
+use warpwave_formats::excerpt;
+
+use super::{Check, Report, Rule, Scope};
+use crate::device::Code;
+use crate::record::Severity;
+
+pub(super) const CHECK: Check = Check {
+    name: "different_parameters",
+    scope: Scope::Pair,
+    severity: Severity::Warning,
+    finds: "Twins whose parameters differ in number, or in type once vendor spellings are neutral.",
+    remedy: "Check that the two kernels are the same one.",
+    rule: Rule::Paired(run),
+};
+
+fn run([cuda, hip]: [&Code; 2], report: &mut Report) {
+    let differ = match (cuda.parsed.parameters(), hip.parsed.parameters()) {
+        (Some(ours), Some(theirs)) => !ours.eq(theirs),
+        _ => cuda.features.parameters.zip(hip.features.parameters).is_some_and(|(ours, theirs)| ours != theirs),
+    };
+    if differ {
+        report.add(format!(
+            "`{}` and `{}` take different parameters",
+            excerpt(&cuda.parsed.name),
+            excerpt(&hip.parsed.name)
+        ));
+    }
+}

@@ -1,0 +1,20 @@
+use super::{Check, Report, Rule, Scope};
+use crate::program::Program;
+use crate::record::{Origin, PairStatus, Severity};
+use crate::row::Row;
+
+pub(super) const CHECK: Check = Check {
+    name: "library_only",
+    scope: Scope::Pair,
+    severity: Severity::Warning,
+    finds: "A row whose only kernels were brought in by CUB, Thrust, rocPRIM or the like.",
+    remedy: "The vendors' libraries are no translations of each other. Filter on `origin`.",
+    rule: Rule::Row(run),
+};
+
+fn run(_: &Row, program: &Program, report: &mut Report) {
+    let mut compiled = program.twins.iter().filter(|twin| twin.status != PairStatus::SourceOnly).peekable();
+    if compiled.peek().is_some() && compiled.all(|twin| twin.origin == Origin::Library) {
+        report.add("every kernel is a library's");
+    }
+}

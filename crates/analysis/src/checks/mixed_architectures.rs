@@ -1,0 +1,11 @@
+use super::{Check, Rule, Scope};
+use crate::record::Severity;
+
+pub(super) const CHECK: Check = Check {
+    name: "mixed_architectures",
+    scope: Scope::Corpus,
+    severity: Severity::Warning,
+    finds: "A row compiled for other architectures than most of the corpus.",
+    remedy: "Models do worse on an architecture that they saw little of. Filter on `sass_arch` and `amdgcn_arch`.",
+    rule: Rule::Corpus,
+};

@@ -1,0 +1,218 @@
+//! The quality checks: one file each, and one registry from which findings, the report and the docs come.
+
+use crate::cell::Parsed;
+use crate::device::Code;
+use crate::program::{Program, Twin};
+use crate::record::{Finding, Severity};
+use crate::row::Row;
+use crate::{ColumnName, words};
+
+mod ambiguous_match;
+mod ambiguous_text;
+mod bad_fatbin;
+mod cuda_leftovers;
+mod cut_short;
+mod dangling_branch;
+mod device_mismatch;
+mod different_parameters;
+mod email_address;
+mod empty_cell;
+mod foreign_translation;
+mod home_path;
+mod host_mismatch;
+mod invalid_utf8;
+mod library_only;
+mod missing_cell;
+mod mixed_architectures;
+mod mixed_compilers;
+mod no_kernel;
+mod one_sided_atomics;
+mod one_sided_barriers;
+mod one_sided_body;
+mod one_sided_fp64;
+mod one_sided_kernel;
+mod over_limit;
+mod overlong_row;
+mod pasted_text;
+mod repeated_filename;
+mod size_ratio;
+mod source_mismatch;
+mod split_overlap;
+mod tool_message;
+mod unparsed_lines;
+mod unreadable_cell;
+mod untranslated_source;
+mod wrong_kind;
+
+/// Every check, in the order in which a row's findings are written.
+pub const ALL: &[Check] = &[
+    missing_cell::CHECK,
+    empty_cell::CHECK,
+    unreadable_cell::CHECK,
+    over_limit::CHECK,
+    invalid_utf8::CHECK,
+    cut_short::CHECK,
+    wrong_kind::CHECK,
+    tool_message::CHECK,
+    unparsed_lines::CHECK,
+    bad_fatbin::CHECK,
+    dangling_branch::CHECK,
+    pasted_text::CHECK,
+    ambiguous_text::CHECK,
+    no_kernel::CHECK,
+    library_only::CHECK,
+    one_sided_kernel::CHECK,
+    ambiguous_match::CHECK,
+    different_parameters::CHECK,
+    one_sided_body::CHECK,
+    one_sided_barriers::CHECK,
+    one_sided_atomics::CHECK,
+    one_sided_fp64::CHECK,
+    size_ratio::CHECK,
+    source_mismatch::CHECK,
+    host_mismatch::CHECK,
+    device_mismatch::CHECK,
+    untranslated_source::CHECK,
+    foreign_translation::CHECK,
+    cuda_leftovers::CHECK,
+    overlong_row::CHECK,
+    home_path::CHECK,
+    email_address::CHECK,
+    repeated_filename::CHECK,
+    mixed_architectures::CHECK,
+    mixed_compilers::CHECK,
+    split_overlap::CHECK,
+];
+
+words! {
+    /// What a check looks at.
+    pub enum Scope {
+        /// One cell.
+        Cell = "cell",
+        /// The kernels of the two device listings.
+        Pair = "pair",
+        /// Whether a row's columns are one program.
+        Columns = "columns",
+        /// The data set as something to publish and train on.
+        Corpus = "corpus",
+    }
+}
+
+/// One check.
+pub struct Check {
+    /// Its name in `findings`.
+    pub name: &'static str,
+    /// What it looks at.
+    pub scope: Scope,
+    /// The gravest finding that it makes.
+    pub severity: Severity,
+    /// What it finds.
+    pub finds: &'static str,
+    /// What to do about that.
+    pub remedy: &'static str,
+    rule: Rule,
+}
+
+enum Rule {
+    /// Runs on each cell; its findings name that column.
+    Cell(fn(&Parsed, &mut Report)),
+    /// Runs on each record of `pairs`.
+    Twin(fn(&Twin, [Option<&Code>; 2], &mut Report)),
+    /// Runs on each two paired kernels; its findings name NVIDIA's symbol.
+    Paired(fn([&Code; 2], &mut Report)),
+    Row(fn(&Row, &Program, &mut Report)),
+    /// Needs every row, so the corpus-wide pass runs it.
+    Corpus,
+}
+
+/// Where one check puts its findings.
+struct Report<'a> {
+    check: &'a Check,
+    column: Option<ColumnName>,
+    kernel: Option<&'a Code<'a>>,
+    findings: &'a mut Vec<Finding>,
+}
+
+impl Report<'_> {
+    fn add(&mut self, message: impl Into<String>) -> &mut Finding {
+        self.findings.push_mut(Finding {
+            check: self.check.name,
+            severity: self.check.severity,
+            column: self.column,
+            symbol: self.kernel.map(|code| code.symbol.clone()),
+            offset: None,
+            message: message.into(),
+        })
+    }
+
+    /// Reports twins of which just one `has` something, unless the other may have it in a function that it calls.
+    fn one_sided(&mut self, codes: [&Code; 2], what: &str, has: impl Fn(&Code) -> bool) {
+        for side in [0, 1] {
+            let (code, other) = (codes[side], codes[1 - side]);
+            if other.features.instructions_with_callees == other.features.instructions && has(code) && !has(other) {
+                self.add(format!("the kernel has {what}, and its twin has none"))
+                    .within(ColumnName::DEVICES[side])
+                    .about(code);
+            }
+        }
+    }
+}
+
+impl Finding {
+    fn at(&mut self, offset: usize) -> &mut Self {
+        self.offset = Some(offset);
+        self
+    }
+
+    fn within(&mut self, column: ColumnName) -> &mut Self {
+        self.column = Some(column);
+        self
+    }
+
+    fn about(&mut self, code: &Code) -> &mut Self {
+        self.symbol = Some(code.symbol.clone());
+        self
+    }
+
+    /// Lowers the severity to `milder`, unless the case is `grave`.
+    fn unless(&mut self, grave: bool, milder: Severity) {
+        if !grave {
+            self.severity = milder;
+        }
+    }
+}
+
+/// A row's findings.
+pub(crate) fn run(row: &Row, program: &Program) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for check in ALL {
+        let mut report = Report { check, column: None, kernel: None, findings: &mut findings };
+        match check.rule {
+            Rule::Cell(run) => row.cells.iter().for_each(|cell| {
+                report.column = Some(cell.column);
+                run(cell, &mut report);
+            }),
+            Rule::Twin(run) => program.twins.iter().for_each(|twin| run(twin, row.codes(twin), &mut report)),
+            Rule::Paired(run) => program.twins.iter().for_each(|twin| {
+                if let [Some(cuda), Some(hip)] = row.codes(twin) {
+                    report.kernel = Some(cuda);
+                    run([cuda, hip], &mut report);
+                }
+            }),
+            Rule::Row(run) => run(row, program, &mut report),
+            Rule::Corpus => {}
+        }
+    }
+    findings
+}
+
+/// The findings of a text that stands in no row.
+pub(crate) fn run_on_cell(cell: &Parsed) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for check in ALL {
+        if let (Rule::Cell(run), Scope::Cell) = (&check.rule, check.scope) {
+            run(cell, &mut Report { check, column: None, kernel: None, findings: &mut findings });
+        }
+    }
+    findings
+}

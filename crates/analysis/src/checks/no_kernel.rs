@@ -1,0 +1,19 @@
+use super::{Check, Report, Rule, Scope};
+use crate::program::Program;
+use crate::record::{PairStatus, Severity};
+use crate::row::Row;
+
+pub(super) const CHECK: Check = Check {
+    name: "no_kernel",
+    scope: Scope::Pair,
+    severity: Severity::Warning,
+    finds: "A row whose device listings hold no kernel.",
+    remedy: "It teaches nothing about device code. Filter on `paired_kernels`.",
+    rule: Rule::Row(run),
+};
+
+fn run(row: &Row, program: &Program, report: &mut Report) {
+    if row.has_listing().contains(&true) && program.twins.iter().all(|twin| twin.status == PairStatus::SourceOnly) {
+        report.add("no device listing has a kernel");
+    }
+}

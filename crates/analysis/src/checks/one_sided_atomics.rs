@@ -1,0 +1,16 @@
+use super::{Check, Report, Rule, Scope};
+use crate::device::Code;
+use crate::record::{Class, Severity};
+
+pub(super) const CHECK: Check = Check {
+    name: "one_sided_atomics",
+    scope: Scope::Pair,
+    severity: Severity::Warning,
+    finds: "Twins of which only one has atomics, outside runtime code.",
+    remedy: "Check the translation, and look for vendor conditionals.",
+    rule: Rule::Paired(run),
+};
+
+fn run([cuda, hip]: [&Code; 2], report: &mut Report) {
+    report.one_sided([cuda, hip], "atomics", |code| code.user_ops(Class::Atomic) > 0);
+}

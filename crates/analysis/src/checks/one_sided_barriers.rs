@@ -1,0 +1,18 @@
+use super::{Check, Report, Rule, Scope};
+use crate::device::Code;
+use crate::record::Severity;
+
+pub(super) const CHECK: Check = Check {
+    name: "one_sided_barriers",
+    scope: Scope::Pair,
+    severity: Severity::Warning,
+    finds: "Twins of which only one has a block barrier.",
+    remedy: "AMD's compiler drops barriers in a block of one wave. Otherwise, check the translation.",
+    rule: Rule::Paired(run),
+};
+
+fn run([cuda, hip]: [&Code; 2], report: &mut Report) {
+    report.one_sided([cuda, hip], "block barriers", |code| {
+        code.uses(&["BAR", "bar", "barrier", "s_barrier", "s_barrier_wait"])
+    });
+}

@@ -1,0 +1,17 @@
+use super::{Check, Report, Rule, Scope};
+use crate::device::Code;
+use crate::record::{Class, Severity};
+
+pub(super) const CHECK: Check = Check {
+    name: "one_sided_fp64",
+    scope: Scope::Pair,
+    severity: Severity::Warning,
+    finds: "Twins of which only one has double-precision arithmetic.",
+    remedy: "Often one vendor's maths library widens to double, as in `pow` or a large `sinf`. Otherwise, check \
+        the literals and overloads.",
+    rule: Rule::Paired(run),
+};
+
+fn run([cuda, hip]: [&Code; 2], report: &mut Report) {
+    report.one_sided([cuda, hip], "double-precision arithmetic", |code| code.user_ops(Class::Fp64) > 0);
+}

@@ -1,0 +1,23 @@
+use warpwave_formats::{Fault, limits};
+
+use super::{Check, Report, Rule, Scope};
+use crate::cell::{Parsed, State};
+use crate::record::Severity;
+
+pub(super) const CHECK: Check = Check {
+    name: "over_limit",
+    scope: Scope::Cell,
+    severity: Severity::Error,
+    finds: "A cell past one of the parsers' limits. It is an error if the cell was too large to read at all, and \
+        a warning if only a part was left out.",
+    remedy: "Split the program, or drop the row.",
+    rule: Rule::Cell(run),
+};
+
+fn run(cell: &Parsed, report: &mut Report) {
+    if cell.state == State::TooLarge {
+        report.add(format!("the cell is over the limit of {} MiB and was not read", limits::CELL_BYTES >> 20));
+    } else if let Some(limit) = cell.diagnostics().get(Fault::Limit) {
+        report.add(&limit.message).at(limit.offset).severity = Severity::Warning;
+    }
+}

@@ -1,0 +1,21 @@
+use super::{Check, Report, Rule, Scope};
+use crate::device::Code;
+use crate::record::Severity;
+
+pub(super) const CHECK: Check = Check {
+    name: "size_ratio",
+    scope: Scope::Pair,
+    severity: Severity::Warning,
+    finds: "Twins of which one is over 10 times the other's size and has at least 200 instructions, like for \
+        like.",
+    remedy: "Usually one compiler unrolled a loop whole. Filter on `like_for_like_ratio` if a model cannot learn \
+        that.",
+    rule: Rule::Paired(run),
+};
+
+fn run([cuda, hip]: [&Code; 2], report: &mut Report) {
+    let [nvidia, amd] = [cuda, hip].map(|code| code.features.like_for_like_instructions);
+    if nvidia.max(amd) >= 200 && nvidia.max(amd) > nvidia.min(amd).saturating_mul(10) {
+        report.add(format!("like for like, NVIDIA's kernel has {nvidia} instructions and AMD's {amd}"));
+    }
+}

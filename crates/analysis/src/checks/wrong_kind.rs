@@ -1,0 +1,36 @@
+use warpwave_formats::Kind;
+
+use super::{Check, Report, Rule, Scope};
+use crate::cell::{Parsed, State};
+use crate::record::Severity;
+
+pub(super) const CHECK: Check = Check {
+    name: "wrong_kind",
+    scope: Scope::Cell,
+    severity: Severity::Error,
+    finds: "A cell that holds another kind of text than its column is for, such as x86 in a device column, or \
+        text of no known kind.",
+    remedy: "If it is so in every row, map the columns with `--column`. Otherwise drop the row.",
+    rule: Rule::Cell(run),
+};
+
+fn run(cell: &Parsed, report: &mut Report) {
+    if cell.state == State::Text && !cell.belongs() && cell.kind != Some(Kind::ToolMessage) {
+        report.add(format!(
+            "the cell holds {}, where {} belongs",
+            describe(cell.kind),
+            describe(cell.column.kinds().first().copied())
+        ));
+    }
+}
+
+fn describe(kind: Option<Kind>) -> &'static str {
+    match kind {
+        Some(Kind::Source) => "source code",
+        Some(Kind::Host) => "x86 assembly",
+        Some(Kind::Sass) => "SASS",
+        Some(Kind::Ptx) => "PTX",
+        Some(Kind::Amdgcn) => "AMDGCN",
+        Some(Kind::ToolMessage) | None => "text of no known kind",
+    }
+}

@@ -1,0 +1,188 @@
+//! Turns measured code into the records of `kernels`, `opcodes`, `loops` and `instructions`.
+
+use compact_str::CompactString;
+
+use super::{Body, Code, LoopLink};
+use crate::ColumnName;
+use crate::record::{AmdgcnFigures, Class, Instruction, Kernel, Loop, Mix, Opcode, Origin, SassFigures};
+
+/// Where a function stands in its row.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    pub kernel_id: u32,
+    pub column: ColumnName,
+    /// The cell's text; `None` for code that came out of a fatbin.
+    pub text: Option<&'a str>,
+    pub pair_id: Option<u32>,
+    pub origin: Origin,
+}
+
+impl Code<'_> {
+    pub fn sass_figures(&self) -> Option<&SassFigures> {
+        if let Body::Sass(_, figures) = &self.body { Some(figures) } else { None }
+    }
+
+    pub fn amdgcn_figures(&self) -> Option<&AmdgcnFigures> {
+        if let Body::Amdgcn(_, figures) = &self.body { Some(figures) } else { None }
+    }
+
+    /// Who wrote it, by its symbol alone.
+    pub fn origin(&self) -> Origin {
+        let is_runtime = self.features.instructions > 0 && self.lowered.ops.iter().all(|op| op.is_runtime);
+        if self.parsed.is_library || is_runtime { Origin::Library } else { Origin::User }
+    }
+
+    pub fn kernel_record(&self, place: Place) -> Kernel {
+        let mut features = self.features.clone();
+        if place.text.is_none() {
+            (features.span_start, features.span_end) = (None, None);
+        }
+        Kernel {
+            kernel_id: place.kernel_id,
+            isa: self.isa(),
+            symbol: self.symbol.clone(),
+            name: self.parsed.name.clone(),
+            is_kernel: self.is_kernel,
+            origin: place.origin,
+            pair_id: place.pair_id,
+            column: place.column,
+            features,
+            sass: self.sass_figures().cloned(),
+            amdgcn: self.amdgcn_figures().cloned(),
+            ptx: if let Body::Ptx(_, figures) = &self.body { Some(figures.clone()) } else { None },
+        }
+    }
+
+    pub fn opcode_records(&self, kernel_id: u32) -> impl Iterator<Item = Opcode> {
+        let isa = self.isa();
+        self.lowered.opcodes.iter().map(move |used| Opcode {
+            kernel_id,
+            isa,
+            symbol: self.symbol.clone(),
+            opcode: used.opcode.into(),
+            class: used.class,
+            count: used.count,
+        })
+    }
+
+    /// Each operation's index among the instructions, where the halves of a dual-issue line share one.
+    fn instruction_indices(&self) -> Vec<u32> {
+        let next = |count: &mut u32, op: &super::Op| {
+            *count += u32::from(!op.is_second_half);
+            Some(*count - 1)
+        };
+        self.lowered.ops.iter().scan(0, next).collect()
+    }
+
+    pub fn loop_records(&self, kernel_id: u32, links: &[Option<LoopLink>], out: &mut Vec<Loop>) {
+        if self.graph.loops.is_empty() {
+            return;
+        }
+        let sums = self.graph.sum_loops(
+            |(blocks, instructions, mix): &mut (u32, u32, Mix), block| {
+                *blocks += 1;
+                for op in &self.lowered.ops[block] {
+                    *instructions += u32::from(!op.is_second_half);
+                    mix[op.class()] += 1;
+                }
+            },
+            |sum, inner| {
+                (sum.0, sum.1) = (sum.0 + inner.0, sum.1 + inner.1);
+                Class::ALL.into_iter().for_each(|class| sum.2[class] += inner.2[class]);
+            },
+        );
+        let indices = self.instruction_indices();
+        out.extend(self.graph.loops.iter().zip(sums).enumerate().map(|(id, (shape, (blocks, instructions, mix)))| {
+            let link = links.get(id).copied().flatten();
+            Loop {
+                kernel_id,
+                isa: self.isa(),
+                symbol: self.symbol.clone(),
+                loop_id: id as u32,
+                parent_loop_id: shape.parent,
+                depth: shape.depth,
+                header_instruction: indices[self.graph.entry(shape)],
+                blocks,
+                instructions,
+                twin_loop_id: link.map(|link| link.twin),
+                unroll_factor: link.and_then(|link| link.ratio).map(|ratio| ratio.max(1.0)),
+                mix,
+            }
+        }));
+    }
+
+    pub fn instruction_records(&self, place: Place, out: &mut Vec<Instruction>) {
+        let indices = self.instruction_indices();
+        let unless_empty = |text: &str| (!text.is_empty()).then(|| CompactString::from(text));
+        for (block, (range, loop_id)) in self.graph.blocks().enumerate() {
+            for at in range {
+                let (op, written) = (&self.lowered.ops[at], self.written(at));
+                out.push(Instruction {
+                    kernel_id: place.kernel_id,
+                    isa: self.isa(),
+                    symbol: self.symbol.clone(),
+                    index: indices[at],
+                    address: written.address,
+                    guard: written.guard.map(Into::into),
+                    opcode: written.opcode.into(),
+                    modifiers: unless_empty(written.modifiers),
+                    operands: written.operands.into(),
+                    encoding: written.encoding.filter(|words| !words.is_empty()),
+                    class: op.class(),
+                    access_bytes: Some(u32::from(op.meaning.bytes)).filter(|&bytes| bytes > 0),
+                    block: block as u32,
+                    loop_id,
+                    loop_depth: loop_id.map_or(0, |id| self.graph.loops[id as usize].depth),
+                    is_runtime: op.is_runtime,
+                    offset: place.text.map(|text| warpwave_formats::offset_of(text, written.start)),
+                });
+            }
+        }
+    }
+
+    fn written(&self, at: usize) -> Written<'_> {
+        match &self.body {
+            Body::Sass(function, _) => {
+                let one = &function.instructions[at];
+                Written {
+                    start: one.text,
+                    address: one.address.map(i64::from),
+                    guard: one.guard(),
+                    opcode: one.opcode(),
+                    modifiers: one.modifiers(),
+                    operands: one.operands,
+                    encoding: Some(one.encoding.join(" ").trim_end().into()),
+                }
+            }
+            Body::Amdgcn(function, _) => {
+                let one = &function.instructions[at];
+                Written {
+                    start: one.mnemonic,
+                    address: one.address().and_then(|address| address.try_into().ok()),
+                    guard: None,
+                    opcode: one.opcode(),
+                    modifiers: one.mnemonic.get(one.opcode().len() + 1..).unwrap_or(""),
+                    operands: one.operands,
+                    encoding: one.encoding().map(Into::into),
+                }
+            }
+            Body::Ptx(function, _) => {
+                let one = &function.instructions[at];
+                let (guard, opcode, modifiers, operands) = (one.guard, one.opcode, one.modifiers, one.operands);
+                Written { start: one.text, address: None, guard, opcode, modifiers, operands, encoding: None }
+            }
+        }
+    }
+}
+
+/// An instruction's parts, in any ISA.
+struct Written<'a> {
+    /// A slice of the listing that starts where the instruction does.
+    start: &'a str,
+    address: Option<i64>,
+    guard: Option<&'a str>,
+    opcode: &'a str,
+    modifiers: &'a str,
+    operands: &'a str,
+    encoding: Option<String>,
+}

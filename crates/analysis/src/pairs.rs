@@ -1,0 +1,55 @@
+//! Puts both vendors' figures for one kernel into a record of `pairs`.
+
+use crate::device::{Code, LoopLink};
+use crate::program::Twin;
+use crate::record::{Features, Isa, Pair, Ratios};
+
+/// `links` are those of the NVIDIA kernel's loops.
+pub(crate) fn record(pair_id: u32, twin: &Twin, [cuda, hip]: [Option<&Code>; 2], links: &[Option<LoopLink>]) -> Pair {
+    let [cuda_side, hip_side] = twin.sides.clone();
+    // A cell of PTX alone gives the pair its NVIDIA symbol, but no SASS figures.
+    let sass = cuda.filter(|code| code.isa() == Isa::Sass);
+    Pair {
+        pair_id,
+        name: twin.name.clone(),
+        status: twin.status,
+        rule: twin.rule,
+        origin: twin.origin,
+        usable: true,
+        cuda_symbol: cuda.map(|code| code.symbol.clone()),
+        hip_symbol: hip.map(|code| code.symbol.clone()),
+        cuda_host_registered: cuda_side.registered,
+        hip_host_registered: hip_side.registered,
+        cuda_host_stub: cuda_side.stub,
+        hip_host_stub: hip_side.stub,
+        ratios: sass.zip(hip).map(|(sass, amdgcn)| ratios(sass, amdgcn, links)),
+        cuda_source: cuda_side.source,
+        hip_source: hip_side.source,
+        sass: sass.map(|code| code.features.clone()),
+        sass_figures: sass.and_then(Code::sass_figures).cloned(),
+        amdgcn: hip.map(|code| code.features.clone()),
+        amdgcn_figures: hip.and_then(Code::amdgcn_figures).cloned(),
+    }
+}
+
+fn ratios(sass: &Code, amdgcn: &Code, links: &[Option<LoopLink>]) -> Ratios {
+    let ratio = |amd: u32, nvidia: u32| (nvidia > 0).then(|| f64::from(amd) / f64::from(nvidia));
+    let of = |figure: fn(&Features) -> u32| ratio(figure(&amdgcn.features), figure(&sass.features));
+    let registers =
+        amdgcn.amdgcn_figures().and_then(|it| it.vgprs).zip(sass.sass_figures().and_then(|it| it.registers));
+    // A rolled loop is compared with the most unrolled of the loops that link to it, not with their remainders.
+    let mut unrolled = std::collections::BTreeMap::new();
+    for (twin, ratio) in links.iter().flatten().filter_map(|link| Some((link.twin, link.ratio?))) {
+        unrolled.entry(twin).and_modify(|most: &mut f64| *most = most.max(ratio)).or_insert(ratio);
+    }
+    Ratios {
+        instruction_ratio: of(|it| it.instructions),
+        effective_ratio: of(|it| it.effective_instructions),
+        like_for_like_ratio: of(|it| it.like_for_like_instructions),
+        flop_ratio: of(|it| it.flops),
+        global_bytes_ratio: of(|it| it.global_bytes),
+        register_ratio: registers.and_then(|(amd, nvidia)| ratio(amd, nvidia)),
+        linked_loops: links.iter().flatten().count() as u32,
+        unroll_ratio: unrolled.into_values().max_by(|a, b| a.ln().abs().total_cmp(&b.ln().abs())),
+    }
+}
