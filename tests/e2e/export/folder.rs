@@ -23,7 +23,9 @@ fn json_lines_and_loose_files_give_what_parquet_gives() {
     let row = demo_row("floyd_warshall");
     let sandbox = Sandbox::indexed(std::slice::from_ref(&row));
     sandbox.write("rows.jsonl", serde_json::to_string(&row).unwrap());
-    for (column, extension) in [("cuda_source", "cu"), ("hip_source", "hip"), ("cuda_device", "sass"), ("hip_device", "s")] {
+    for (column, extension) in
+        [("cuda_source", "cu"), ("hip_source", "hip"), ("cuda_device", "sass"), ("hip_device", "s")]
+    {
         sandbox.write(&format!("build/floyd_warshall.{extension}"), &row[column]);
     }
     let wanted = Export::of(&sandbox, "out", &[]);

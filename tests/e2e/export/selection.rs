@@ -34,7 +34,8 @@ fn copies_and_rows_that_share_a_kernel_share_a_split_at_every_seed() {
     let sandbox = Sandbox::indexed(&rows);
     let mut seen = BTreeSet::new();
     for seed in 0..8 {
-        let export = Export::of(&sandbox, "out", &["--keep-duplicates", "--split", "1,1,1", "--seed", &seed.to_string()]);
+        let export =
+            Export::of(&sandbox, "out", &["--keep-duplicates", "--split", "1,1,1", "--seed", &seed.to_string()]);
         let splits: BTreeSet<_> = export.column("filename").into_iter().zip(export.column("split")).collect();
         assert_eq!(splits.len(), rows.len(), "each row is in one split");
         let splits: BTreeMap<_, _> = splits.into_iter().collect();

@@ -77,7 +77,12 @@ impl Maker<'_> {
         let repaired = decoded.each_ref().map(|text| repair(text).text);
         let cutters = [0, 1].map(|side| {
             let is_amds = matches!(languages[side], Language::Amdgcn | Language::Hip);
-            Cutter::new(&repaired[side], languages[side], kernels[0].archs[usize::from(is_amds)].as_deref(), self.options)
+            Cutter::new(
+                &repaired[side],
+                languages[side],
+                kernels[0].archs[usize::from(is_amds)].as_deref(),
+                self.options,
+            )
         });
         let mut definitions = FxHashSet::default();
         let examples = kernels.iter().map(|kernel| {
@@ -87,7 +92,8 @@ impl Maker<'_> {
             let [Some(input), Some(output)] = [0, 1].map(|side| cutters[side].cut(&kernel.spans[side])) else {
                 return Err(self.misplaced(kernel));
             };
-            let has_body = |side: usize| repaired[side].get(kernel.spans[side].clone()).is_some_and(|text| text.ends_with('}'));
+            let has_body =
+                |side: usize| repaired[side].get(kernel.spans[side].clone()).is_some_and(|text| text.ends_with('}'));
             if task.is_source() && !(has_body(0) && has_body(1)) {
                 return Ok(Err(Reason::Macro));
             }
@@ -106,7 +112,8 @@ impl Maker<'_> {
             Format::Chat => messages(options.task, &texts),
         };
         let input_tokens = self.count(&input)?;
-        let is_over = |tokens: Option<usize>| tokens.zip(options.max_tokens).is_some_and(|(tokens, most)| tokens > most);
+        let is_over =
+            |tokens: Option<usize>| tokens.zip(options.max_tokens).is_some_and(|(tokens, most)| tokens > most);
         if is_over(input_tokens) {
             return Ok(Err(Reason::Tokens));
         }
@@ -129,7 +136,8 @@ impl Maker<'_> {
 
     fn count(&self, text: &str) -> Result<Option<usize>> {
         let encoding = self.tokenizer.as_ref().map(|tokenizer| tokenizer.encode_fast(text, false)).transpose();
-        let refused = |cause| Error::Unreadable { input: "a kernel with this tokenizer".into(), cause: format!("{cause}") };
+        let refused =
+            |cause| Error::Unreadable { input: "a kernel with this tokenizer".into(), cause: format!("{cause}") };
         Ok(encoding.map_err(refused)?.map(|encoding| encoding.len()))
     }
 
@@ -151,5 +159,8 @@ fn messages(task: Task, texts: &[String; 2]) -> [String; 2] {
         let fence = "`".repeat(longest.max(2) + 1);
         format!("{fence}{}\n{text}{fence}", language.fence())
     };
-    [format!("Convert the following {} to {}:\n{}", from.name(), to.name(), fenced(from, &texts[0])), fenced(to, &texts[1])]
+    [
+        format!("Convert the following {} to {}:\n{}", from.name(), to.name(), fenced(from, &texts[0])),
+        fenced(to, &texts[1]),
+    ]
 }

@@ -8,7 +8,7 @@ use warpwave_analysis::record::{Origin, PairStatus};
 
 use super::options::ARCH_PREFIXES;
 use super::{Options, Reason, Summary};
-use crate::{Batch, Index, Result, corpus};
+use crate::{Batch, Index, Result};
 
 /// A row's id, with a kernel's `pair_id` or without.
 pub(super) type Key = (i64, Option<i64>);
@@ -93,14 +93,20 @@ fn text<'a>(batch: &'a Batch, column: &str, at: usize) -> Result<Option<&'a str>
 }
 
 /// The kernels that pass every filter that needs no text, in the order of `pairs`. The others are counted.
-pub(super) fn candidates(index: &Index, copies: &Copies, options: &Options, summary: &mut Summary) -> Result<Vec<Candidate>> {
+pub(super) fn candidates(
+    index: &Index,
+    copies: &Copies,
+    options: &Options,
+    summary: &mut Summary,
+) -> Result<Vec<Candidate>> {
     #[rustfmt::skip]
     const COLUMNS: [&str; 13] = [
         "row_id", "filename", "pair_id", "name", "status", "origin", "usable", "cuda_symbol", "hip_symbol",
         "sass_arch", "amdgcn_arch", "sass_instructions", "amdgcn_instructions",
     ];
     let filter = Filter::new(index, copies, options)?;
-    let columns = [&COLUMNS[..], options.task.languages().map(|language| language.span_columns()).as_flattened()].concat();
+    let columns =
+        [&COLUMNS[..], options.task.languages().map(|language| language.span_columns()).as_flattened()].concat();
     let mut candidates = Vec::new();
     for batch in index.scan("pairs", &columns)? {
         let batch = batch?;
@@ -130,10 +136,8 @@ struct Filter<'a> {
 impl<'a> Filter<'a> {
     fn new(index: &Index, copies: &'a Copies, options: &'a Options) -> Result<Self> {
         let mut filter = Self { options, copies, overlapping: FxHashSet::default(), flagged: FxHashMap::default() };
-        for benchmark in &options.against {
-            let overlaps = corpus::overlap(index, &Index::open(benchmark)?)?;
-            let keys = overlaps.iter().map(|overlap| (overlap.row_id, overlap.pair_id.map(i64::from)));
-            filter.overlapping.extend(keys.map(|key| copies.stand_in(key)));
+        if !options.against.is_empty() {
+            return Err(crate::Error::Usage("--against is not built yet".into()));
         }
         if options.drop_findings.is_empty() {
             return Ok(filter);
@@ -159,7 +163,8 @@ impl<'a> Filter<'a> {
         let symbols = [owned("cuda_symbol")?, owned("hip_symbol")?];
         let archs = [owned("sass_arch")?, owned("amdgcn_arch")?];
         let instructions = [int(pairs, "sass_instructions", at)?, int(pairs, "amdgcn_instructions", at)?];
-        let allowed = options.min_instructions.map_or(0, i64::from)..=options.max_instructions.map_or(i64::MAX, i64::from);
+        let allowed =
+            options.min_instructions.map_or(0, i64::from)..=options.max_instructions.map_or(i64::MAX, i64::from);
         let [input, output] = options.task.languages().map(|language| -> Result<_> {
             let [start, end] = language.span_columns();
             Ok(int(pairs, start, at)?.zip(int(pairs, end, at)?).map(|(start, end)| start as usize..end as usize))

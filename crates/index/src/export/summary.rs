@@ -134,7 +134,8 @@ impl Summary {
         // Folders on this machine are of no use to whoever gets the data set, and need not be UTF-8.
         let last_part = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let against = options.against.iter().map(|path| last_part(path).into());
-        let tokenizer = options.tokenizer.clone().map(|name| if is_hub_name(&name) { name } else { last_part(name.as_ref()) });
+        let tokenizer =
+            options.tokenizer.clone().map(|name| if is_hub_name(&name) { name } else { last_part(name.as_ref()) });
         let options = Options { against: against.collect(), tokenizer, ..options.clone() };
         let version = crate::manifest::TOOL_VERSION;
         format!("{:#}\n", serde_json::json!({ "warpwave_version": version, "options": options, "summary": self }))

@@ -31,14 +31,16 @@ pub(super) fn load(name: &str) -> Result<Tokenizer> {
 
 pub(super) fn is_hub_name(name: &str) -> bool {
     let model = name.split_once('@').map_or(name, |(model, _)| model);
-    let is_word = |part: &str| part.starts_with(|c: char| c.is_ascii_alphanumeric()) && !part.contains([':', '\\', ' ']);
+    let is_word =
+        |part: &str| part.starts_with(|c: char| c.is_ascii_alphanumeric()) && !part.contains([':', '\\', ' ']);
     !name.ends_with(".json") && model.split('/').count() <= 2 && model.split('/').all(is_word)
 }
 
 fn download(name: &str) -> hf_hub::HFResult<PathBuf> {
     let (model, revision) = name.split_once('@').unwrap_or((name, "main"));
     let (owner, model) = hf_hub::split_id(model);
-    let offline = std::env::var("HF_HUB_OFFLINE").is_ok_and(|value| ["1", "ON", "YES", "TRUE"].contains(&&*value.to_uppercase()));
+    let offline =
+        std::env::var("HF_HUB_OFFLINE").is_ok_and(|value| ["1", "ON", "YES", "TRUE"].contains(&&*value.to_uppercase()));
     let repository = hf_hub::HFClientSync::new()?.model(owner, model);
     repository.download_file().filename(FILE).revision(revision).local_files_only(offline).send()
 }

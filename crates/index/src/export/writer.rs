@@ -27,7 +27,8 @@ const FILE_BYTES: usize = 512 << 20;
 /// Fails unless `output` is new, holds only hidden files such as `.git`, or is an export.
 pub(super) fn check_ours(output: &Path) -> Result<()> {
     let folder = Folder(output.into());
-    let is_export = folder.read::<Value>(RECORD).is_ok_and(|record| record.is_some_and(|it| it["warpwave_version"].is_string()));
+    let is_export =
+        folder.read::<Value>(RECORD).is_ok_and(|record| record.is_some_and(|it| it["warpwave_version"].is_string()));
     if output.as_os_str().is_empty() {
         Err(Error::Usage("an export needs an output folder".into()))
     } else if is_export || folder.list("")?.iter().all(|name| name.starts_with('.') || name == "lost+found") {
@@ -55,7 +56,8 @@ pub(super) struct Writer {
 impl Writer {
     pub fn new(output: &Path, format: Format) -> Result<Self> {
         let stage = Folder(output.join(STAGE));
-        let lock = fs::create_dir_all(&stage.0).and_then(|()| File::create(stage.join("lock"))).map_err(Error::io(output))?;
+        let lock =
+            fs::create_dir_all(&stage.0).and_then(|()| File::create(stage.join("lock"))).map_err(Error::io(output))?;
         lock.try_lock().map_err(|cause| match cause {
             TryLockError::WouldBlock => Error::Busy { folder: output.into() },
             TryLockError::Error(cause) => Error::Io { path: output.into(), cause },
@@ -132,9 +134,10 @@ impl Part {
                 let file = Box::new(ArrowWriter::try_new(file, table.schema(), Some(properties.build()))?);
                 Self::Parquet { file, group: TableBuilder::of::<Example>(), bytes: 0 }
             }
-            Format::Chat => {
-                Self::Chat { file: BufWriter::new(file), columns: table.columns.into_iter().map(|it| it.name).collect() }
-            }
+            Format::Chat => Self::Chat {
+                file: BufWriter::new(file),
+                columns: table.columns.into_iter().map(|it| it.name).collect(),
+            },
         })
     }
 

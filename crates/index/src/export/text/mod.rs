@@ -68,7 +68,10 @@ fn push_lines(out: &mut String, text: &str, cleaning: Cleaning, without_encoding
     }
     for line in text.lines() {
         let before = out.len();
-        without_encoding(line).into_iter().flat_map(str::split_ascii_whitespace).for_each(|word| out.extend([word, " "]));
+        without_encoding(line)
+            .into_iter()
+            .flat_map(str::split_ascii_whitespace)
+            .for_each(|word| out.extend([word, " "]));
         if out.len() > before {
             out.pop();
             out.push('\n');

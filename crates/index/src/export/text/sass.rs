@@ -65,9 +65,12 @@ fn body<'a>(function: &Function<'a>) -> Vec<Vec<Piece<'a>>> {
     let instructions = &function.instructions;
     let names = function.labels.iter().map(|&(name, index)| (name, index.min(instructions.len()))).collect();
     let mut targets: Vec<_> = instructions.iter().map(|one| address(one).filter(|_| takes_address(one))).collect();
-    for (index, pair) in instructions.windows(2).enumerate().filter(|(_, pair)| pair[0].mnemonic.starts_with("CALL.REL")) {
+    for (index, pair) in
+        instructions.windows(2).enumerate().filter(|(_, pair)| pair[0].mnemonic.starts_with("CALL.REL"))
+    {
         // The caller moves the return address into a register, as a number.
-        let sets_it = |one: &Instruction| one.opcode() == "MOV" && address(one).is_some_and(|to| Some(to) == pair[1].address);
+        let sets_it =
+            |one: &Instruction| one.opcode() == "MOV" && address(one).is_some_and(|to| Some(to) == pair[1].address);
         let reach = index.saturating_sub(RETURN_ADDRESS_REACH)..index;
         if let Some(mover) = reach.rev().find(|&earlier| sets_it(&instructions[earlier])) {
             targets[mover] = pair[1].address;

@@ -36,7 +36,8 @@ impl<'a> Source<'a> {
         // One macro use can make several, and a lambda lies inside the function that defines it.
         spans.dedup_by(|next, last| last.contains(&next.start));
         spans.retain(|helper| !span.contains(&helper.start));
-        let texts: Option<Vec<_>> = spans.into_iter().chain([span]).map(|span| self.clean(span, options.cleaning)).collect();
+        let texts: Option<Vec<_>> =
+            spans.into_iter().chain([span]).map(|span| self.clean(span, options.cleaning)).collect();
         Some(texts?.join("\n\n") + "\n")
     }
 

@@ -3,7 +3,9 @@ use super::*;
 fn cut(text: &str, language: Language, options: &Options) -> String {
     let span = match language {
         Language::Sass => warpwave_formats::sass::parse(text).functions.into_iter().find(|f| f.is_kernel).unwrap().span,
-        Language::Amdgcn => warpwave_formats::amdgcn::parse(text).functions.into_iter().find(|f| f.is_kernel).unwrap().span,
+        Language::Amdgcn => {
+            warpwave_formats::amdgcn::parse(text).functions.into_iter().find(|f| f.is_kernel).unwrap().span
+        }
         _ => {
             let source = warpwave_formats::source::parse(text, Platform::Cuda, None);
             source.functions.into_iter().find(|f| f.is_kernel).unwrap().span
@@ -56,7 +58,8 @@ fn nvdisasm_labels_are_renumbered() {
     assert_eq!(cut(text, Language::Sass, &at(Cleaning::Body)), ".L0:\n@P0 BRA .L0;\nEXIT;\n");
 }
 
-const CLANG: &str = "\t.type leaf,@function\nleaf:\n.LBB0_1:\n\ts_cbranch_execnz .LBB0_1\n\ts_setpc_b64 s[30:31]\n.Lfunc_end0:
+const CLANG: &str =
+    "\t.type leaf,@function\nleaf:\n.LBB0_1:\n\ts_cbranch_execnz .LBB0_1\n\ts_setpc_b64 s[30:31]\n.Lfunc_end0:
 \t.type idle,@function\nidle:\n\ts_setpc_b64 s[30:31]\n.Lfunc_end1:
 \t.type mid,@function\nmid:\n\ts_add_u32 s0, s0, leaf@rel32@lo+4\n\ts_setpc_b64 s[30:31]\n.Lfunc_end2:
 \t.type k,@function\nk:    ; @k\n; %bb.0:\n\ts_add_u32 s0, s0, mid@rel32@lo+4\n.LBB3_10:
