@@ -1,12 +1,20 @@
 //! What source and host assembly say about a row's kernels.
 
+mod api;
+mod definitions;
+mod registry;
+
 use std::sync::Arc;
 
+pub(crate) use api::has_hip_twin;
+use definitions::Definitions;
+use registry::Registry;
 use warpwave_formats::host::Host;
 use warpwave_formats::source::Source;
 use warpwave_formats::symbol::Symbol;
 
-use crate::record::{ApiUse, HostFunction, Launch, Match, Origin, PairStatus, SourceFeatures, Translation};
+use crate::pairing::{self, Candidate};
+use crate::record::{ApiUse, HostFunction, Launch, Match, Origin, PairStatus, SourceFeatures, Translation, Vendor};
 
 /// A kernel in a device listing.
 #[derive(Clone, Copy)]
@@ -30,6 +38,8 @@ pub(crate) struct TwinSide {
     /// Its index in [`Side::kernels`].
     pub kernel: Option<usize>,
     pub source: Option<SourceFeatures>,
+    /// Whether the source defines a function of its name that takes as many parameters.
+    pub is_defined: bool,
     pub registered: Option<bool>,
     pub stub: Option<String>,
     /// Threads per block, where all its launches have the same constant.
@@ -58,9 +68,52 @@ pub(crate) struct Program {
     pub host_functions: Vec<HostFunction>,
     pub api_use: Vec<ApiUse>,
     pub translation: Option<Translation>,
+    /// For each side, the kernels that its source defines outside templates and its listing lacks.
+    pub uncompiled: [Vec<String>; 2],
 }
 
 /// Pairs the kernels of a row's CUDA and HIP sides, and links each to its source and host code.
-pub(crate) fn link(_sides: [Side; 2]) -> Program {
-    Program::default()
+pub(crate) fn link(sides: [Side; 2]) -> Program {
+    let kernels = sides.map(|side| side.kernels.unwrap_or_default());
+    let mut definitions = sides.map(|side| Definitions::new(side.source));
+    let registries = sides.map(|side| Registry::new(side.host));
+    let found = [0, 1].map(|side| kernels[side].iter().map(|k| definitions[side].claim(k.parsed)).collect::<Vec<_>>());
+    let uncompiled = definitions.each_ref().map(Definitions::uncompiled);
+    let candidates = [0, 1].map(|side| {
+        let listed = kernels[side].iter().zip(&found[side]);
+        let candidate = |(&Listed { symbol, parsed }, found): (_, &definitions::Found)| Candidate {
+            symbol,
+            parsed,
+            is_library: parsed.is_library && !found.is_in_scope,
+            definition: found.ordinal,
+        };
+        listed.map(candidate).collect::<Vec<_>>()
+    });
+    let mut twins = Vec::new();
+    for pairing in pairing::pair([&candidates[0], &candidates[1]]) {
+        let mut listed = (0..2).filter_map(|side| Some(&candidates[side][pairing.kernels[side]?]));
+        let Some(first) = listed.clone().next() else { continue };
+        let origin = if listed.all(|kernel| kernel.is_library) { Origin::Library } else { Origin::User };
+        let sides = [0, 1].map(|side| match pairing.kernels[side] {
+            Some(index) => {
+                let kernel = kernels[side][index];
+                let (registered, stub) = registries[side].look_up(kernel);
+                let from_source = definitions[side].describe(found[side][index], kernel.parsed);
+                TwinSide { kernel: Some(index), registered, stub, ..from_source }
+            }
+            None => definitions[side].describe_unlisted(first.parsed),
+        });
+        twins.push(Twin { name: first.parsed.name.clone(), status: pairing.status, rule: pairing.rule, origin, sides });
+    }
+    twins.extend(definitions::source_only(&definitions));
+    let (api_use, translation) = api::uses(&sides);
+    let vendors = || Vendor::ALL.into_iter().zip(sides);
+    Program {
+        twins,
+        launches: vendors().flat_map(|(vendor, side)| definitions::launches(vendor, side.source)).collect(),
+        host_functions: vendors().flat_map(|(vendor, side)| registry::functions(vendor, side.host)).collect(),
+        api_use,
+        translation,
+        uncompiled,
+    }
 }

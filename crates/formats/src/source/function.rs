@@ -38,6 +38,7 @@ pub struct Function {
     launch_bounds: Option<Formula>,
     shared_bytes: Option<Formula>,
     has_pack: bool,
+    has_c_linkage: bool,
     /// Read only where the name has several definitions.
     signature: Signature,
 }
@@ -88,6 +89,7 @@ impl Function {
                 _ => body::shared_bytes(constants, inside),
             },
             body,
+            has_c_linkage: definition.has_c_linkage,
             has_pack: head.into_iter().any(|at| words.text(at) == "..."),
             signature: if is_overloaded {
                 Signature::read(constants, definition, parameters)
@@ -129,14 +131,30 @@ impl Function {
         self.has_pack || symbol.parameter_count.is_none_or(|count| count == self.parameters)
     }
 
-    /// How well it fits a symbol of its name: of several definitions, the greatest is the symbol's.
-    pub fn fit(&self, symbol: &Symbol) -> impl Ord + Copy + use<> {
+    /// Whether it lies in the namespace of `symbol`.
+    pub fn is_in_scope_of(&self, symbol: &Symbol) -> bool {
         let scope = &symbol.qualified()[..symbol.qualified().len() - symbol.base().len()];
         // The symbol of an `extern "C"` kernel shows neither scope nor parameters.
-        let in_scope = symbol.parameter_count.is_none() && scope.is_empty()
-            || scope.replace("(anonymous namespace)::", "") == self.scope;
+        symbol.parameter_count.is_none() && scope.is_empty()
+            || scope.replace("(anonymous namespace)::", "") == self.scope
+    }
+
+    /// Whether it has the namespace and parameter count of `symbol`, and is a template if that is.
+    pub fn looks_like(&self, symbol: &Symbol) -> bool {
+        self.has_arity_of(symbol)
+            && self.is_template == symbol.template_arguments().is_some()
+            && self.is_in_scope_of(symbol)
+    }
+
+    /// How well it fits a symbol of its name: of several definitions, the greatest is the symbol's.
+    pub fn fit(&self, symbol: &Symbol) -> impl Ord + Copy + use<> {
         let is_template = symbol.template_arguments().is_some();
-        let shape = [self.has_arity_of(symbol), self.is_template == is_template, in_scope || !self.active];
+        let shape = [
+            self.has_arity_of(symbol),
+            self.is_template == is_template,
+            self.is_in_scope_of(symbol) || !self.active,
+            self.has_c_linkage == symbol.parameter_count.is_none(),
+        ];
         (self.is_kernel, shape, self.active, self.signature.fit(symbol), !self.has_pack)
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Definition {
     pub body: usize,
     pub is_kernel: bool,
     pub is_device: bool,
+    /// Whether it is `extern "C"`, or inside such a block.
+    pub has_c_linkage: bool,
 }
 
 /// Bytes of scope kept per definition, which bounds memory where very long names nest.
@@ -35,8 +37,8 @@ fn is_attribute(word: &str) -> bool {
 pub(super) fn definitions(words: &Words) -> Vec<Definition> {
     let mut found = Vec::new();
     let mut scope = String::new();
-    // For each open namespace or class, the length of `scope` outside it.
-    let mut outer = Vec::new();
+    // For each open namespace or class, the length of `scope` and the linkage outside it.
+    let (mut outer, mut has_c_linkage) = (Vec::new(), false);
     let (mut at, mut start) = (0, 0);
     while at < words.all.len() {
         match words.text(at) {
@@ -44,26 +46,29 @@ pub(super) fn definitions(words: &Words) -> Vec<Definition> {
             ";" => start = at + 1,
             ":" if matches!(words.before(at), "public" | "private" | "protected") => start = at + 1,
             "}" => {
-                scope.truncate(outer.pop().unwrap_or(0));
+                let length;
+                (length, has_c_linkage) = outer.pop().unwrap_or_default();
+                scope.truncate(length);
                 start = at + 1;
             }
             "{" => {
                 let keyword = |wanted: &[&str]| words.level(start..at).find(|&at| wanted.contains(&words.text(at)));
                 if let Some(namespace) = keyword(&["namespace"]) {
-                    outer.push(scope.len());
+                    outer.push((scope.len(), has_c_linkage));
                     let names = words.level(namespace..at).filter(|&at| words.is(at, TokenKind::Identifier));
                     for name in names.map(|at| words.text(at)) {
                         if scope.len() + name.len() < SCOPE_BYTES {
                             scope.extend([name, "::"]);
                         }
                     }
-                } else if let Some(definition) = definition(words, start..at, &scope) {
+                } else if let Some(definition) = definition(words, start..at, &scope, has_c_linkage) {
                     found.push(definition);
                     at = words.partner(at);
                 } else if words.is(at.wrapping_sub(1), TokenKind::Literal)
                     || keyword(&["struct", "class", "union"]).is_some() && keyword(&["enum"]).is_none()
                 {
-                    outer.push(scope.len());
+                    outer.push((scope.len(), has_c_linkage));
+                    has_c_linkage |= words.before(at) == "\"C\"";
                 } else {
                     at = words.partner(at);
                 }
@@ -77,7 +82,7 @@ pub(super) fn definitions(words: &Words) -> Vec<Definition> {
 }
 
 /// The definition whose words before the body are `head`, if that is a function's.
-fn definition(words: &Words, head: Range<usize>, scope: &str) -> Option<Definition> {
+fn definition(words: &Words, head: Range<usize>, scope: &str, mut has_c_linkage: bool) -> Option<Definition> {
     let (mut is_kernel, mut is_device) = (false, false);
     let (mut start, mut template, mut declarator) = (head.start, None, None);
     let mut skip_to = 0;
@@ -91,6 +96,7 @@ fn definition(words: &Words, head: Range<usize>, scope: &str) -> Option<Definiti
             "__global__" | "__kernel" => is_kernel = true,
             "kernel" if matches!(words.text(at + 1), "void" | "__attribute__") => is_kernel = true,
             "__device__" => is_device = true,
+            "\"C\"" => has_c_linkage = true,
             "__attribute__" => {
                 for attribute in words.level(words.inside(at + 2)).map(|at| words.text(at)) {
                     is_kernel |= attribute == "global";
@@ -115,7 +121,18 @@ fn definition(words: &Words, head: Range<usize>, scope: &str) -> Option<Definiti
         first -= 2;
     }
     let scope = [scope].into_iter().chain((first..name).map(|at| words.text(at))).collect();
-    Some(Definition { start, name, scope, template, arguments, parameters, body: head.end, is_kernel, is_device })
+    Some(Definition {
+        start,
+        name,
+        scope,
+        template,
+        arguments,
+        parameters,
+        body: head.end,
+        is_kernel,
+        is_device,
+        has_c_linkage,
+    })
 }
 
 /// The name before the `(` at `open`, and the template arguments between the two.

@@ -1,0 +1,182 @@
+//! Links listed kernels to their definitions and launches in one source.
+
+use std::collections::BTreeMap;
+
+use warpwave_formats::source::{self, Function, Source};
+use warpwave_formats::symbol::Symbol;
+
+use super::{Twin, TwinSide};
+use crate::record::{Launch, Origin, PairStatus, SourceFeatures, Vendor};
+
+/// The most definitions, or launches, of one name that a kernel is compared with; past that, its own are unknown.
+const COMPARED: usize = 1024;
+
+/// What a source has for one symbol.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Found {
+    /// The index of its definition in [`Definitions::functions`], if one fits better than the rest.
+    index: Option<usize>,
+    /// That definition's place among those of its name.
+    pub ordinal: Option<usize>,
+    /// Whether the best definition takes as many parameters.
+    has_arity: bool,
+    /// Whether the best definition is in the symbol's namespace.
+    pub is_in_scope: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Definitions<'a> {
+    /// The functions that can be kernels, by name and then in the order of the text.
+    functions: Vec<&'a Function>,
+    /// Whether a listed kernel comes, or may come, from each.
+    claimed: Vec<bool>,
+    /// By name.
+    launches: Vec<&'a source::Launch>,
+}
+
+/// The part of `sorted` whose key is `name`; none of it if that is too long to compare.
+fn run_of<T>(sorted: &[T], name: &str, key: impl Fn(&T) -> &str) -> std::ops::Range<usize> {
+    let run = sorted.partition_point(|item| key(item) < name)..sorted.partition_point(|item| key(item) <= name);
+    if run.len() > COMPARED { 0..0 } else { run }
+}
+
+impl<'a> Definitions<'a> {
+    pub(super) fn new(source: Option<&'a Source>) -> Self {
+        let Some(source) = source else { return Self::default() };
+        // A header's macro can hide the `__global__`.
+        let can_be_kernel =
+            |function: &&Function| function.is_kernel || source.has_private_header && !function.is_device;
+        let mut functions: Vec<_> = source.functions.iter().filter(can_be_kernel).collect();
+        functions.sort_by_key(|&function| (&function.name, function.span.start));
+        let mut launches: Vec<_> = source.launches.iter().collect();
+        launches.sort_by_key(|&launch| &launch.name);
+        Self { claimed: vec![false; functions.len()], functions, launches }
+    }
+
+    /// The definitions that fit `symbol` best, and where those of its name start.
+    fn best(&self, symbol: &Symbol) -> (Vec<usize>, usize) {
+        let run = run_of(&self.functions, symbol.base(), |function| &function.name);
+        let mut best: Vec<usize> = run.clone().collect();
+        // A plain function of the name is most often the kernel's launcher, unless it looks just like the kernel.
+        best.retain(|&at| self.functions[at].is_kernel && !symbol.is_library || self.functions[at].looks_like(symbol));
+        if best.len() > 1 {
+            let fits: Vec<_> = best.iter().map(|&at| self.functions[at].fit(symbol)).collect();
+            let top = fits.iter().max();
+            best = best.iter().zip(&fits).filter(|(_, fit)| Some(*fit) == top).map(|(&at, _)| at).collect();
+        }
+        (best, run.start)
+    }
+
+    /// Finds the definition of a listed kernel.
+    pub(super) fn claim(&mut self, symbol: &Symbol) -> Found {
+        let (best, start) = self.best(symbol);
+        best.iter().for_each(|&at| self.claimed[at] = true);
+        let Some(&first) = best.first() else { return Found::default() };
+        let has_arity = self.functions[first].has_arity_of(symbol);
+        let index = Some(first).filter(|_| best.len() == 1 && has_arity);
+        Found {
+            index,
+            ordinal: index.map(|at| at - start),
+            has_arity,
+            is_in_scope: self.functions[first].is_in_scope_of(symbol),
+        }
+    }
+
+    fn unclaimed(&self) -> impl Iterator<Item = &'a Function> {
+        let unclaimed = self.functions.iter().zip(&self.claimed).filter(|(_, claimed)| !**claimed);
+        unclaimed.map(|(&function, _)| function).filter(|function| function.is_kernel && function.active)
+    }
+
+    /// The unclaimed kernels that a compiler has to emit.
+    pub(super) fn uncompiled(&self) -> Vec<String> {
+        self.unclaimed().filter(|function| !function.is_template).map(|function| function.name.clone()).collect()
+    }
+
+    /// What the source says about a listed kernel.
+    pub(super) fn describe(&self, found: Found, symbol: &Symbol) -> TwinSide {
+        let function = found.index.map(|at| self.functions[at]);
+        let named = run_of(&self.functions, symbol.base(), |function| &function.name);
+        let launches = &self.launches[run_of(&self.launches, symbol.base(), |launch| &launch.name)];
+        let followed = !symbol.is_library && !self.functions[named].iter().any(|function| function.escapes);
+        let agreed = |value: fn(&source::Launch) -> Option<u32>| {
+            let mut values =
+                launches.iter().filter(|launch| followed && launch.may_launch(symbol)).map(|launch| value(launch));
+            values.next()?.filter(|&first| values.all(|other| other == Some(first)))
+        };
+        TwinSide {
+            source: function.map(|function| features(function, Some(symbol))),
+            is_defined: found.has_arity,
+            block_threads: agreed(|launch| launch.block_threads),
+            dynamic_shared_bytes: agreed(|launch| launch.shared_bytes),
+            static_shared_bytes: function.and_then(|function| function.static_shared_bytes(Some(symbol))),
+            ..TwinSide::default()
+        }
+    }
+
+    /// The definition of a kernel that only the other side's listing has.
+    pub(super) fn describe_unlisted(&mut self, symbol: &Symbol) -> TwinSide {
+        let source = match self.best(symbol).0[..] {
+            [at] if self.functions[at].active && self.functions[at].looks_like(symbol) => {
+                self.claimed[at] = true;
+                Some(features(self.functions[at], Some(symbol)))
+            }
+            _ => None,
+        };
+        TwinSide { source, ..TwinSide::default() }
+    }
+}
+
+fn features(function: &Function, symbol: Option<&Symbol>) -> SourceFeatures {
+    SourceFeatures {
+        line: function.line,
+        start: function.span.start,
+        end: function.span.end,
+        parameters: function.parameters,
+        is_template: function.is_template,
+        launch_bounds: function.launch_bounds(symbol),
+        shared_declarations: function.body.shared_declarations,
+        barriers: function.body.barriers,
+        atomics: function.body.atomics,
+        warp_intrinsics: function.body.warp_intrinsics,
+        inline_asm: function.body.inline_asm,
+        hard_coded_warp_sizes: function.body.hard_coded_warp_sizes,
+    }
+}
+
+/// The kernels that neither listing has; the two sources' definitions of a name are taken in order.
+pub(super) fn source_only(sides: &[Definitions; 2]) -> Vec<Twin> {
+    let mut by_name: BTreeMap<String, [Vec<&Function>; 2]> = BTreeMap::new();
+    for (side, definitions) in sides.iter().enumerate() {
+        for function in definitions.unclaimed() {
+            by_name.entry(format!("{}{}", function.scope, function.name)).or_default()[side].push(function);
+        }
+    }
+    let mut twins = Vec::new();
+    for (name, functions) in by_name {
+        for index in 0..functions[0].len().max(functions[1].len()) {
+            let sides = functions.each_ref().map(|functions| TwinSide {
+                source: functions.get(index).map(|function| features(function, None)),
+                ..TwinSide::default()
+            });
+            let name = name.as_str().into();
+            twins.push(Twin { name, status: PairStatus::SourceOnly, rule: None, origin: Origin::User, sides });
+        }
+    }
+    twins
+}
+
+/// The `launches` records of a source.
+pub(super) fn launches<'s>(vendor: Vendor, source: Option<&'s Source>) -> impl Iterator<Item = Launch> + use<'s> {
+    source.map_or(&[][..], |source| &source.launches).iter().map(move |launch| Launch {
+        vendor,
+        kernel: launch.kernel.clone(),
+        form: launch.form.into(),
+        line: launch.line,
+        grid: launch.grid.clone(),
+        block: launch.block.clone(),
+        block_threads: launch.block_threads,
+        shared: launch.shared.clone(),
+        shared_bytes: launch.shared_bytes,
+        stream: launch.stream.clone(),
+    })
+}
