@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use tokenizers::Tokenizer;
 use warpwave_analysis::columns;
 use warpwave_analysis::record::Origin;
-use warpwave_formats::{decode, repair};
+use warpwave_formats::repair;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::select::Candidate;
@@ -73,7 +73,7 @@ impl Maker<'_> {
     /// For each of one row's kernels, its example or why it has none.
     pub fn examples(&self, kernels: &[Candidate], cells: &Cells) -> Result<Vec<Result<Example, Reason>>> {
         let (task, languages) = (self.options.task, self.options.task.languages());
-        let decoded = cells.0.each_ref().map(|cell| decode(cell).0);
+        let decoded = cells.0.each_ref().map(|cell| String::from_utf8_lossy(cell));
         let repaired = decoded.each_ref().map(|text| repair(text).text);
         let cutters = [0, 1].map(|side| {
             let is_amds = matches!(languages[side], Language::Amdgcn | Language::Hip);

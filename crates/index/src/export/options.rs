@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use warpwave_analysis::record::{Origin, Severity};
-use warpwave_analysis::{ColumnName, words};
+use warpwave_analysis::{ColumnName, checks, words};
 
 use crate::{Error, Result};
 
@@ -188,7 +188,7 @@ pub(super) const ARCH_PREFIXES: [&str; 2] = ["sm_", "gfx"];
 
 impl Options {
     pub(super) fn check(&self) -> Result<()> {
-        let is_finding = |name: &str| Severity::from_word(name).is_some() || is_check(name);
+        let is_finding = |name: &str| Severity::from_word(name).is_some() || checks::ALL.iter().any(|check| check.name == name);
         let is_arch = |name: &str| ARCH_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
         let total: f64 = self.split.iter().sum();
         let fault = if self.split.iter().any(|&share| share < 0.0) || !total.is_normal() {
@@ -210,8 +210,4 @@ impl Options {
         };
         Err(Error::Usage(fault))
     }
-}
-
-fn is_check(_name: &str) -> bool {
-    true
 }
