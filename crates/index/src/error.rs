@@ -17,6 +17,9 @@ pub enum Error {
     /// An input does not exist, or holds nothing to index.
     #[error("{input}: {cause}")]
     NotFound { input: String, cause: String },
+    /// It is not clear which of a data set's files are meant.
+    #[error("{input}: {cause}")]
+    Unclear { input: String, cause: String },
     /// An input file cannot be read as a corpus.
     #[error("cannot read {input}: {cause}")]
     Unreadable { input: String, cause: String },

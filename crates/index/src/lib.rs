@@ -19,6 +19,7 @@ pub mod corpus;
 mod error;
 pub mod export;
 mod folder;
+mod hub;
 mod input;
 mod job;
 mod manifest;

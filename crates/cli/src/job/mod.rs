@@ -4,7 +4,10 @@ mod progress;
 mod summary;
 
 use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+use signal_hook::consts::SIGINT;
 use warpwave_index::{Control, Error, Event, Index, ReportResult};
 
 pub use summary::{print_shard, print_summary};
@@ -29,7 +32,19 @@ impl Resources {
         let mut display = progress::Display::new();
         let mut show = |event: Event| display.show(event);
         let observer = (!self.quiet).then_some(&mut show as _);
-        step(&mut Control { threads: self.threads, memory: self.memory, cancel: None, observer }).map_err(explain)
+        // The first Ctrl-C lets the parts that are being written land. The second ends the process at once.
+        let cancel = Arc::new(AtomicBool::new(false));
+        signal_hook::flag::register_conditional_default(SIGINT, cancel.clone())?;
+        signal_hook::flag::register(SIGINT, cancel.clone())?;
+        let outcome =
+            step(&mut Control { threads: self.threads, memory: self.memory, cancel: Some(&cancel), observer });
+        drop(display);
+        if let Err(cancelled @ Error::Cancelled) = &outcome {
+            // A shell stops its script only if the command died of the signal.
+            anstream::eprintln!("{cancelled}");
+            signal_hook::low_level::emulate_default_handler(SIGINT)?;
+        }
+        outcome.map_err(explain)
     }
 }
 

@@ -56,6 +56,15 @@ impl Input {
         match &self.location {
             Location::Demo => digest.add(DEMO, DEMO.len() as u64),
             Location::File { path } => self.guard(|| digest.add_file(path))?,
+            Location::Loose { root, programs } => {
+                for name in programs.iter().flat_map(|program| program.files.values()) {
+                    digest.add(name.as_bytes(), 0);
+                    let named = |cause| io::Error::other(format!("{name}: {cause}"));
+                    self.guard(|| digest.add_file(&root.join(name)).map_err(named))?;
+                }
+            }
+            // A commit never changes.
+            Location::Hub { .. } => return Ok(()),
         }
         self.fingerprint = format!("xxh3:{:032x}", digest.hash.digest128());
         (self.bytes, self.modified) = (digest.bytes, digest.modified);

@@ -1,9 +1,12 @@
 //! Where rows come from: finding the files, telling whether they changed, and reading each format.
 
+mod card;
+mod choose;
 mod discover;
 mod fingerprint;
 mod jsonl;
 mod layout;
+mod loose;
 mod pages;
 mod parquet;
 mod reread;
@@ -11,7 +14,7 @@ mod row;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +25,8 @@ pub use row::InputRow;
 pub(crate) use row::{RawRow, Value};
 
 use self::parquet::Parquet;
-use crate::{Error, Options, Result};
+use crate::hub::Repo;
+use crate::{Control, Error, Options, Result};
 
 const DEMO: &[u8] = include_bytes!("../../../../data/demo.parquet");
 /// The low bits of a `row_id` are the row's number in its input.
@@ -57,6 +61,8 @@ pub struct Input {
 pub(crate) enum Location {
     Demo,
     File { path: PathBuf },
+    Loose { root: PathBuf, programs: Vec<loose::Program> },
+    Hub { repo: String, revision: String, commit: String },
 }
 
 /// An open input.
@@ -100,6 +106,11 @@ impl Span {
     }
 }
 
+/// A relative path as the tables hold it on every system.
+pub(crate) fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 pub(crate) fn row_id(input: usize, row: u64) -> i64 {
     ((input as i64) << ROW_BITS) + row as i64
 }
@@ -124,14 +135,26 @@ impl Input {
         match &self.location {
             Location::Demo => self.name.clone(),
             Location::File { path } => path.display().to_string(),
+            Location::Loose { root, .. } => root.display().to_string(),
+            Location::Hub { repo, commit, .. } => format!("hf://datasets/{repo}@{commit}/{}", self.name),
         }
     }
 
-    pub(crate) fn open(&self, options: &Options) -> Result<Box<dyn Corpus>> {
-        self.guard(|| match &self.location {
-            Location::Demo => Ok(Box::new(Parquet::open(|| Ok(bytes::Bytes::from_static(DEMO)), options)?) as _),
-            Location::File { path } => open_file(path.clone(), options),
-        })
+    /// Whether opening it may take a download.
+    pub(crate) fn is_remote(&self) -> bool {
+        matches!(self.location, Location::Hub { .. })
+    }
+
+    pub(crate) fn open(&self, options: &Options, control: &mut Control) -> Result<Box<dyn Corpus>> {
+        let path = match &self.location {
+            Location::Demo => {
+                return Ok(Box::new(self.guard(|| Parquet::open(|| Ok(bytes::Bytes::from_static(DEMO)), options))?));
+            }
+            Location::Loose { root, programs } => return Ok(Box::new(loose::Loose::new(root, programs))),
+            Location::File { path } => path.clone(),
+            Location::Hub { repo, commit, .. } => Repo::Dataset(repo).fetch(commit, &self.name, control)?,
+        };
+        self.guard(|| open_file(path, options))
     }
 
     /// Runs a step of reading, and blames this input if it fails. A damaged file can panic its decoder.
@@ -153,7 +176,7 @@ fn open_file(path: PathBuf, options: &Options) -> io::Result<Box<dyn Corpus>> {
         Err(io::Error::other("it is a Git LFS pointer, not the data; run `git lfs pull` in its repository"))
     } else if head.starts_with(b"PAR1") {
         Ok(Box::new(Parquet::open(move || File::open(&path), options)?))
-    } else if path.extension().is_some_and(|extension| extension == "parquet") {
+    } else if choose::is_parquet(&slashed(&path)) {
         Err(io::Error::other("it is not a parquet file: it does not start with PAR1"))
     } else {
         Ok(Box::new(jsonl::JsonLines::open(path, options)?))

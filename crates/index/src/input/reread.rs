@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Input, InputRow, Location, ROW_BITS, row_id};
-use crate::{Error, Index, Result};
+use crate::{Control, Error, Index, Result};
 
 impl Index {
     /// Hands `visit` each of the rows `row_ids`, once, in the order of their ids. Only their pages are decoded.
@@ -23,7 +23,7 @@ impl Index {
             let unknown = |id| Error::Usage(format!("{} has no row with row_id {id}", self.path().display()));
             let place = (row_ids[0] >> ROW_BITS) as usize;
             let input = self.manifest.inputs.get(place).ok_or_else(|| unknown(row_ids[0]))?.locate(moved_to)?;
-            let corpus = input.open(&self.manifest.options)?;
+            let corpus = input.open(&self.manifest.options, &mut Control::default())?;
             let mut reader = input.guard(|| corpus.reader())?;
             for &id in row_ids {
                 let row = input.guard(|| reader.read((id - row_id(place, 0)) as u64))?;
@@ -44,7 +44,11 @@ impl Input {
         };
         let entries = moved_to.iter().flat_map(|place| walkdir::WalkDir::new(place).follow_links(true)).flatten();
         let elsewhere = entries.filter_map(|entry| match &self.location {
-            Location::Demo => None,
+            Location::Demo | Location::Hub { .. } => None,
+            Location::Loose { programs, .. } => {
+                let has_files = entry.path().join(programs.first()?.files.values().next()?).is_file();
+                has_files.then(|| Location::Loose { root: entry.into_path(), programs: programs.clone() })
+            }
             Location::File { .. } => {
                 (entry.metadata().ok()?.len() == self.bytes).then(|| Location::File { path: entry.into_path() })
             }

@@ -2,7 +2,8 @@
 
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -68,13 +69,22 @@ pub(super) fn run(plan: &Plan, pieces: Vec<usize>, control: &mut Control) -> Res
     let total_bytes = undone.iter().map(|&(id, _)| plan.pieces[id].bytes).sum();
     let schedule = Schedule::new(undone.len(), total_bytes, control.threads(), control.memory());
     let pipeline = &Pipeline { plan, folder, schedule };
+    let (stopped, (notify, notices)) = (AtomicBool::new(false), mpsc::channel());
     thread::scope(|scope| {
         let spawn = |step: Box<dyn FnOnce() + Send>| {
             let spawned = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, step);
             let refused = |cause| Error::Usage(format!("cannot start a thread ({cause}); lower --threads"));
             spawned.map_err(|cause| pipeline.schedule.fail(refused(cause))).is_ok()
         };
-        spawn(Box::new(|| pipeline.attempt(|| pipeline.feed(&undone))));
+        spawn(Box::new(|| {
+            let mut forward = |event: Event| {
+                if let Event::Notice(text) = event {
+                    let _ = notify.send(text.to_owned());
+                }
+            };
+            let mut control = Control { cancel: Some(&stopped), observer: Some(&mut forward), ..Control::default() };
+            pipeline.attempt(|| pipeline.feed(&undone, &mut control));
+        }));
         for _ in 0..control.threads() {
             let work = || {
                 pipeline.attempt(|| pipeline.work());
@@ -87,8 +97,10 @@ pub(super) fn run(plan: &Plan, pieces: Vec<usize>, control: &mut Control) -> Res
         loop {
             control.check().unwrap_or_else(|cancelled| pipeline.schedule.fail(cancelled));
             let (progress, ended) = pipeline.schedule.watch(TICK);
+            notices.try_iter().for_each(|text| control.notice(&text));
             control.tell(Event::Progress(progress));
             if ended {
+                stopped.store(true, Ordering::Relaxed);
                 break;
             }
         }
@@ -104,14 +116,14 @@ impl Pipeline<'_> {
     }
 
     /// Opens each piece, to be read from the row given with it.
-    fn feed(&self, pieces: &[(usize, u64)]) -> Result<()> {
+    fn feed(&self, pieces: &[(usize, u64)], control: &mut Control) -> Result<()> {
         let mut open: Option<(usize, Box<dyn Corpus>)> = None;
         for &(id, next) in pieces {
             let piece = self.plan.pieces[id];
             let input = &self.plan.inputs[piece.input];
             let opened = match open.take().filter(|(place, _)| *place == piece.input) {
                 Some((_, corpus)) => Ok(corpus),
-                None => input.verify().and_then(|()| input.open(&self.plan.options)),
+                None => input.verify().and_then(|()| input.open(&self.plan.options, control)),
             };
             let (reader, corpus) = match opened.and_then(|corpus| Ok((input.guard(|| corpus.reader())?, corpus))) {
                 Ok(both) => both,

@@ -51,7 +51,8 @@ impl Plan {
         folder.check_ours()?;
         let against = options.against.iter().map(|other| Index::open(other).and_then(|_| absolute(other)));
         let options = Options { against: against.collect::<Result<_>>()?, ..options.clone() };
-        let inputs = discover(sources)?;
+        let earlier = Self::stored(&folder).ok().filter(|_| !options.overwrite).map_or(vec![], |plan| plan.inputs);
+        let inputs = discover(sources, &options, &earlier, control)?;
         let mut plan =
             Self { tool_version: TOOL_VERSION.into(), output: folder.0, options, inputs: vec![], pieces: vec![] };
         let mut wanted = plan.options.limit;
@@ -60,7 +61,7 @@ impl Plan {
             if wanted == Some(0) {
                 break;
             }
-            match plan.cut(&mut input, &mut wanted) {
+            match plan.cut(&mut input, &mut wanted, control) {
                 Ok(pieces) => plan.pieces.extend(pieces),
                 Err(Error::Unreadable { cause, .. }) if plan.options.skip_unreadable => input.skipped = Some(cause),
                 Err(error) => return Err(error),
@@ -72,9 +73,13 @@ impl Plan {
     }
 
     /// The pieces of the next input, up to the rows still `wanted`.
-    fn cut(&self, input: &mut Input, wanted: &mut Option<u64>) -> Result<Vec<Piece>> {
+    fn cut(&self, input: &mut Input, wanted: &mut Option<u64>, control: &mut Control) -> Result<Vec<Piece>> {
+        // A download waits for the process that runs its piece, unless a limit needs its rows counted.
+        if input.is_remote() && wanted.is_none() {
+            return Ok(vec![Piece { input: self.inputs.len(), span: Span::WHOLE, bytes: input.bytes }]);
+        }
         input.measure()?;
-        let corpus = input.open(&self.options)?;
+        let corpus = input.open(&self.options, control)?;
         input.absent_columns = corpus.layout().absent();
         let mut spans = corpus.spans();
         let rows = spans.last().and_then(|span| span.end);
