@@ -1,6 +1,5 @@
 //! What is kept of a row's text so that later passes need no input: fingerprints and excerpts.
 
-mod copies;
 mod excerpt;
 mod signature;
 mod tokens;
@@ -10,7 +9,6 @@ use std::ops::Range;
 use warpwave_formats::source::Source;
 use xxhash_rust::xxh3::xxh3_64;
 
-pub use copies::{Duplicate, KernelDuplicate, Likeness};
 pub(crate) use excerpt::excerpts;
 pub use excerpt::{Excerpt, is_sampled};
 pub use signature::{band, similarity};

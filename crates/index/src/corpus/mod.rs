@@ -1,13 +1,103 @@
-//! The corpus-wide passes.
+//! The corpus-wide passes: duplicates, overlap with other indexes, and the checks that compare rows.
+//!
+//! They read only the `sketches` and `rows` tables, so they can follow a sharded run. Time and memory grow with the
+//! number of rows and kernels, and signatures are held only for distinct ones.
 
-use crate::{Index, Result, TableInfo};
+mod checks;
+mod groups;
+mod likeness;
+mod overlap;
+mod population;
+mod records;
+mod roster;
+#[cfg(test)]
+mod tests;
 
-/// The tables that these passes write.
+pub use overlap::{Overlap, overlap};
+pub use records::Likeness;
+use warpwave_analysis::record::Finding;
+
+use crate::tables::TableBuilder;
+use crate::{Control, Index, Result, TableInfo};
+use groups::Grouped;
+use population::{Member, Population};
+use records::{Contaminated, Duplicate, KernelDuplicate};
+use roster::Roster;
+
+/// The tables that only these passes write.
 pub(crate) fn tables() -> Vec<TableInfo> {
-    Vec::new()
+    vec![TableInfo::of::<Duplicate>(), TableInfo::of::<KernelDuplicate>(), TableInfo::of::<Contaminated>()]
 }
 
-/// Runs the passes on the current rayon pool. They read `index`, and add to it with [`Index::append`].
-pub(crate) fn run(_index: &mut Index, _against: &[Index]) -> Result<()> {
-    Ok(())
+/// Runs the passes over the parts in `index`, and adds what they find to it.
+pub(crate) fn run(index: &mut Index, against: &[Index], control: &mut Control) -> Result<()> {
+    let (populations, roster) = rayon::join(|| Population::read(index), || Roster::read(index));
+    let (populations, roster) = (populations?, roster?);
+    let [rows, kernels] = &populations;
+    control.check()?;
+
+    let row_groups = groups::group(rows, |_| false);
+    let dropped = row_groups.iter().filter(|grouped| grouped.copy_of.is_some());
+    let dropped: Vec<i64> = dropped.map(|grouped| rows.members[grouped.member].row_id).collect();
+    let kernel_groups = groups::group(kernels, |kernel| dropped.binary_search(&kernel.row_id).is_ok());
+    control.check()?;
+
+    let (found, copies) = rayon::join(
+        || checks::run(&roster, [(rows, &row_groups), (kernels, &kernel_groups)]),
+        || [row_table(&roster, rows, &row_groups), kernel_table(&roster, kernels, &kernel_groups)],
+    );
+    let mut findings = TableBuilder::of::<Finding>();
+    found?.iter().for_each(|(row_id, finding)| findings.push(roster.key(*row_id), finding));
+    let overlaps = overlap_table(&roster, &populations, against)?;
+    copies.into_iter().chain([findings, overlaps]).try_for_each(|table| index.append(table))
+}
+
+fn row_table(roster: &Roster, rows: &Population, groups: &[Grouped]) -> TableBuilder {
+    let mut table = TableBuilder::of::<Duplicate>();
+    for &Grouped { member, group, link, copy_of } in groups {
+        let record = Duplicate {
+            group: group as i64,
+            kind: link.kind,
+            similarity: link.similarity,
+            keep: copy_of.is_none(),
+            duplicate_of: copy_of.map(|kept| rows.members[kept].row_id),
+        };
+        table.push(roster.key(rows.members[member].row_id), &record);
+    }
+    table
+}
+
+fn kernel_table(roster: &Roster, kernels: &Population, groups: &[Grouped]) -> TableBuilder {
+    let mut table = TableBuilder::of::<KernelDuplicate>();
+    for &Grouped { member, group, link, copy_of } in groups {
+        let member = &kernels.members[member];
+        let kept: Option<&Member> = copy_of.map(|kept| &kernels.members[kept]);
+        let record = KernelDuplicate {
+            pair_id: member.pair_id.expect("only sketches with a pair_id are read as kernels"),
+            group: group as i64,
+            kind: link.kind,
+            similarity: link.similarity,
+            keep: kept.is_none(),
+            trivial: kernels.sketch(member).trivial,
+            duplicate_of: kept.map(|kept| kept.row_id),
+            duplicate_of_pair_id: kept.and_then(|kept| kept.pair_id),
+        };
+        table.push(roster.key(member.row_id), &record);
+    }
+    table
+}
+
+fn overlap_table(roster: &Roster, ours: &[Population; 2], against: &[Index]) -> Result<TableBuilder> {
+    let mut found = Vec::new();
+    for other in against {
+        found.extend(overlap::between(ours, roster, other)?.into_iter().map(|overlap| (other, overlap)));
+    }
+    found.sort_by_key(|(_, overlap)| (overlap.row_id, overlap.pair_id));
+    let mut table = TableBuilder::of::<Contaminated>();
+    for (other, Overlap { row_id, pair_id, other_row_id, other_filename, other_pair_id, kind, similarity, .. }) in found {
+        let other_index = other.path().display().to_string();
+        let record = Contaminated { pair_id, other_index, other_row_id, other_filename, other_pair_id, kind, similarity };
+        table.push(roster.key(row_id), &record);
+    }
+    Ok(table)
 }

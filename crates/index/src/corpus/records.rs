@@ -1,6 +1,6 @@
-//! The `duplicates` and `kernel_duplicates` tables.
+//! The tables that the corpus-wide passes write.
 
-use crate::{columns, words};
+use warpwave_analysis::{columns, words};
 
 words! {
     /// How alike two rows or two kernels are, closest first.
@@ -18,7 +18,7 @@ words! {
 
 columns! {
     /// One record per row that has a copy or a near copy.
-    pub struct Duplicate in "duplicates" {
+    pub(super) struct Duplicate in "duplicates" {
         /// The group: rows linked by likeness, directly or through one another. Numbered from 0 in input order.
         pub group: i64,
         /// How alike the row is to `duplicate_of`, or for a kept row to its closest copy: `exact`, `reformatted`,
@@ -35,7 +35,7 @@ columns! {
 
 columns! {
     /// One record per record of `pairs` that has a copy or a near copy.
-    pub struct KernelDuplicate in "kernel_duplicates" {
+    pub(super) struct KernelDuplicate in "kernel_duplicates" {
         /// The kernel's record in `pairs`.
         pub pair_id: u32,
         /// The group: kernels linked by likeness, directly or through one another. Numbered from 0 in input order.
@@ -53,5 +53,25 @@ columns! {
         pub duplicate_of: Option<i64>,
         /// That kernel's `pair_id`.
         pub duplicate_of_pair_id: Option<u32>,
+    }
+}
+
+columns! {
+    /// One record per row, and per kernel that is not trivial, with a copy in an index given by `--against`.
+    pub(super) struct Contaminated in "overlaps" {
+        /// The kernel's record in `pairs`; null if the whole row is a copy.
+        pub pair_id: Option<u32>,
+        /// The other index's folder.
+        pub other_index: String,
+        /// The `row_id` of the closest copy there.
+        pub other_row_id: i64,
+        /// That row's `filename`.
+        pub other_filename: Option<String>,
+        /// That kernel's `pair_id`.
+        pub other_pair_id: Option<u32>,
+        /// `exact`, `reformatted`, `renamed` or `near`.
+        pub kind: Likeness,
+        /// Estimated Jaccard similarity, from 0 to 1.
+        pub similarity: f64,
     }
 }

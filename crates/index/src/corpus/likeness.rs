@@ -1,0 +1,141 @@
+//! When two sketches count as copies, and the keys under which copies meet.
+
+use warpwave_analysis::sketch::{Sketch, band, similarity};
+
+use super::Likeness;
+
+/// The least similarity of near copies.
+const NEAR_ROWS: f64 = 0.7;
+const NEAR_KERNELS: f64 = 0.8;
+/// Shorter code is mostly idiom, so it is similar to much that it was not copied from.
+const TELLING_SIZE: usize = 120;
+/// A line or two changes this many features, which is a large share of a short program.
+const SMALL_EDIT: f64 = 36.0;
+
+/// Keys that copies share exactly: the shape, and the machine code of either side.
+pub(super) const EXACT_KEYS: usize = 3;
+const BANDS: usize = 32;
+const DEVICE_BANDS: usize = 16;
+/// The exact keys, the kernels' names, and the bands of both signatures.
+pub(super) const KEYS: usize = EXACT_KEYS + 1 + BANDS + DEVICE_BANDS;
+
+/// How two rows or kernels are alike.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Link {
+    pub kind: Likeness,
+    pub similarity: f64,
+}
+
+impl Link {
+    /// Orders links closest first.
+    pub(super) fn distance(&self) -> (Likeness, u64) {
+        (self.kind, (1.0 - self.similarity).to_bits())
+    }
+
+    /// The link between two members of the compared classes, which have these text hashes.
+    pub(super) fn between_texts(self, a: Option<i64>, b: Option<i64>) -> Self {
+        let is_exact = self.kind == Likeness::Reformatted && a == b;
+        Self { kind: if is_exact { Likeness::Exact } else { self.kind }, ..self }
+    }
+}
+
+/// Whether the sketches are of whole rows or of kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Level {
+    Rows,
+    Kernels,
+}
+
+impl Level {
+    /// How `a` and `b` are alike, if they are. Text hashes are not looked at, so the closest is `Reformatted`.
+    pub(super) fn compare(self, a: &Sketch, b: &Sketch) -> Option<Link> {
+        match self {
+            Self::Rows => compare_rows(a, b),
+            Self::Kernels => compare_kernels(a, b),
+        }
+    }
+}
+
+/// A sketch's value for one of the [`KEYS`]. Only sketches that agree in some key are ever compared.
+pub(super) fn key(sketch: &Sketch, number: usize) -> Option<i64> {
+    let of = |signature: &Option<Vec<u8>>, number| band(signature.as_ref()?, number).map(i64::from);
+    match number {
+        0 => sketch.shape_hash,
+        1 => sketch.cuda_code_hash,
+        2 => sketch.hip_code_hash,
+        EXACT_KEYS => Some(sketch.names_hash),
+        _ if number <= EXACT_KEYS + BANDS => of(&sketch.minhash, number - EXACT_KEYS - 1),
+        _ => of(&sketch.device_minhash, number - EXACT_KEYS - 1 - BANDS),
+    }
+}
+
+pub(super) fn same_code_on_both_sides(a: &Sketch, b: &Sketch) -> bool {
+    (a.cuda_code_hash, a.hip_code_hash) == (b.cuda_code_hash, b.hip_code_hash)
+}
+
+fn same_code_on_a_side(a: &Sketch, b: &Sketch) -> bool {
+    same(a.cuda_code_hash, b.cuda_code_hash) || same(a.hip_code_hash, b.hip_code_hash)
+}
+
+fn same(a: Option<i64>, b: Option<i64>) -> bool {
+    a.is_some() && a == b
+}
+
+fn identical(kind: Likeness) -> Option<Link> {
+    Some(Link { kind, similarity: 1.0 })
+}
+
+fn compare_rows(a: &Sketch, b: &Sketch) -> Option<Link> {
+    if same(a.token_hash, b.token_hash) {
+        return identical(Likeness::Reformatted);
+    }
+    // Sources that share their kernels can still be different programs; without a source, the kernels are all there is.
+    if same(a.shape_hash, b.shape_hash) || (!(a.from_source && b.from_source) && same_code_on_a_side(a, b)) {
+        return identical(Likeness::Renamed);
+    }
+    let link = near(a, b, NEAR_ROWS)?;
+    // Boilerplate can be most of a file, so the device code must agree too.
+    let device_agrees = match (&a.device_minhash, &b.device_minhash) {
+        (Some(ours), Some(theirs)) => {
+            let sizes = [a.device_size, b.device_size];
+            is_near(similarity(ours, theirs), sizes, a.names_hash == b.names_hash, [0.25, NEAR_ROWS])
+        }
+        (ours, theirs) => ours.is_none() && theirs.is_none(),
+    };
+    device_agrees.then_some(link)
+}
+
+fn compare_kernels(a: &Sketch, b: &Sketch) -> Option<Link> {
+    let is_compiled = |sketch: &Sketch| sketch.cuda_code_hash.or(sketch.hip_code_hash).is_some();
+    let same_tokens = same(a.token_hash, b.token_hash);
+    let same_code = match (is_compiled(a) || is_compiled(b), a.trivial || b.trivial) {
+        (false, _) => same_tokens,
+        (true, true) => same_code_on_both_sides(a, b) && a.trivial == b.trivial,
+        (true, false) => same_code_on_a_side(a, b),
+    };
+    if same_code {
+        let same_text = same_tokens || (!a.from_source && !b.from_source && a.names_hash == b.names_hash);
+        return identical(if same_text { Likeness::Reformatted } else { Likeness::Renamed });
+    }
+    // On the same targets, one text with other code is another instantiation, or was built with other constants.
+    if a.targets_hash != b.targets_hash && a.minhash.is_some() && b.minhash.is_some() && a.shape_hash == b.shape_hash {
+        return identical(if same_tokens { Likeness::Reformatted } else { Likeness::Renamed });
+    }
+    near(a, b, NEAR_KERNELS)
+}
+
+fn near(a: &Sketch, b: &Sketch, threshold: f64) -> Option<Link> {
+    let similarity = similarity(a.minhash.as_ref()?, b.minhash.as_ref()?);
+    let is_near = is_near(similarity, [a.size, b.size], a.names_hash == b.names_hash, [0.5, threshold]);
+    (is_near && a.from_source == b.from_source).then_some(Link { kind: Likeness::Near, similarity })
+}
+
+/// `threshold` is enough for code of some length. Under the same kernel names, so is a small edit down to `floor`.
+fn is_near(similarity: f64, sizes: [usize; 2], same_names: bool, [floor, threshold]: [f64; 2]) -> bool {
+    if same_names {
+        let differing = (1.0 - similarity) / (1.0 + similarity) * (sizes[0] + sizes[1]) as f64;
+        similarity >= threshold || (similarity >= floor && differing <= SMALL_EDIT)
+    } else {
+        similarity == 1.0 || (similarity >= threshold && sizes[0].min(sizes[1]) >= TELLING_SIZE)
+    }
+}
