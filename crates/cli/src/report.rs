@@ -1,8 +1,89 @@
 //! `warpwave report`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+use anyhow::bail;
+use warpwave_index::Index;
+use warpwave_report::{Bound, Gate, Report};
+
+const EXAMPLES: &str = "\
+Examples:
+  warpwave report out                                        rebuild report.html and report.json
+  warpwave report out --min usable_share=95% --max errors=0  fail a CI job
+  warpwave report out --drop > drop.jsonl                    the rows to drop, and why
+  warpwave report out --against benchmark                    what a benchmark shares with this corpus
+  warpwave report out --compare last-week                    what changed";
+
+/// Rebuilds an index's quality report, gates a CI job on it, or compares two runs
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The folder that `warpwave index` wrote
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// List the rows and kernels that have a copy in this other index, such as a benchmark's
+    #[arg(long, value_name = "OTHER")]
+    against: Vec<PathBuf>,
+    /// Exit with 1 if a figure is under this. NAME is a key of `summary` in report.json, or a check
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Gates")]
+    min: Vec<Gate>,
+    /// Exit with 1 if a figure is over this
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Gates")]
+    max: Vec<Gate>,
+    #[command(flatten)]
+    print: Print,
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+#[command(next_help_heading = "Print instead of writing the report")]
+struct Print {
+    /// A section for a data set card
+    #[arg(long)]
+    markdown: bool,
+    /// All figures, as in report.json
+    #[arg(long)]
+    json: bool,
+    /// The rows to drop (errors, duplicates and overlap), as JSON Lines
+    #[arg(long)]
+    drop: bool,
+    /// This run's figures beside an earlier one's, given as its folder or its report.json
+    #[arg(long, value_name = "EARLIER")]
+    compare: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let index = Index::open(&args.folder)?;
+    let against = args.against.iter().map(Index::open).collect::<Result<Vec<_>, _>>()?;
+    let report = Report::of(&index, &against)?;
+    // A reader that closes the pipe early must not turn a failed gate into a pass.
+    let printed = print(&report, &args);
+    let gates = args.min.iter().map(|gate| (gate, Bound::Min)).chain(args.max.iter().map(|gate| (gate, Bound::Max)));
+    let failures: Vec<String> = gates.filter_map(|(gate, bound)| gate.failure(bound, &report)).collect();
+    if !failures.is_empty() {
+        bail!("the corpus fails its gates:\n  {}", failures.join("\n  "));
+    }
+    printed
+}
+
+fn print(report: &Report, args: &Args) -> anyhow::Result<()> {
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    match &args.print {
+        Print { markdown: true, .. } => write!(out, "{}", report.markdown())?,
+        Print { json: true, .. } => write!(out, "{}", report.json())?,
+        Print { compare: Some(earlier), .. } => write!(out, "{}", report.compare(earlier)?)?,
+        Print { drop: true, .. } => report.rows_to_drop(|line| Ok::<_, anyhow::Error>(writeln!(out, "{line}")?))?,
+        _ => {
+            report.save()?;
+            writeln!(out, "{}", report.text())?;
+            match report.overlaps() {
+                _ if args.against.is_empty() => {}
+                table if table.is_empty() => writeln!(out, "No row or kernel has a copy in another index.\n")?,
+                table => writeln!(out, "{table}")?,
+            }
+            writeln!(out, "Report: {}", args.folder.join("report.html").display())?;
+        }
+    }
+    Ok(out.flush()?)
 }

@@ -58,6 +58,11 @@ pub fn parse_size(text: &str) -> Result<u64> {
     bytes.map(|bytes| bytes as u64).filter(|&bytes| bytes >= 1 << 20).ok_or_else(wrong)
 }
 
+/// Runs parallel work on the job's pool, or outside a job on one of its own, and never on the global one.
+pub(crate) fn on_a_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    if rayon::current_thread_index().is_some() { work() } else { Control::default().pool()?.install(work) }
+}
+
 impl Control<'_> {
     pub(crate) fn threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)

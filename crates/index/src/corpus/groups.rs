@@ -132,7 +132,8 @@ fn choose(
             for key in exact_keys {
                 kept_by_key.entry(key).or_insert(kept.len());
             }
-            stand_in_of_class.extend(population.level.compare(sketch, sketch).map(|it| (member.class, (kept.len(), it))));
+            stand_in_of_class
+                .extend(population.level.compare(sketch, sketch).map(|it| (member.class, (kept.len(), it))));
             kept.push((index, None));
             continue;
         };

@@ -18,7 +18,7 @@ pub use records::Likeness;
 use warpwave_analysis::record::Finding;
 
 use crate::tables::TableBuilder;
-use crate::{Control, Index, Result, TableInfo};
+use crate::{Index, Result, TableInfo};
 use groups::Grouped;
 use population::{Member, Population};
 use records::{Contaminated, Duplicate, KernelDuplicate};
@@ -30,17 +30,15 @@ pub(crate) fn tables() -> Vec<TableInfo> {
 }
 
 /// Runs the passes over the parts in `index`, and adds what they find to it.
-pub(crate) fn run(index: &mut Index, against: &[Index], control: &mut Control) -> Result<()> {
+pub(crate) fn run(index: &mut Index, against: &[Index]) -> Result<()> {
     let (populations, roster) = rayon::join(|| Population::read(index), || Roster::read(index));
     let (populations, roster) = (populations?, roster?);
     let [rows, kernels] = &populations;
-    control.check()?;
 
     let row_groups = groups::group(rows, |_| false);
     let dropped = row_groups.iter().filter(|grouped| grouped.copy_of.is_some());
     let dropped: Vec<i64> = dropped.map(|grouped| rows.members[grouped.member].row_id).collect();
     let kernel_groups = groups::group(kernels, |kernel| dropped.binary_search(&kernel.row_id).is_ok());
-    control.check()?;
 
     let (found, copies) = rayon::join(
         || checks::run(&roster, [(rows, &row_groups), (kernels, &kernel_groups)]),
@@ -94,9 +92,11 @@ fn overlap_table(roster: &Roster, ours: &[Population; 2], against: &[Index]) -> 
     }
     found.sort_by_key(|(_, overlap)| (overlap.row_id, overlap.pair_id));
     let mut table = TableBuilder::of::<Contaminated>();
-    for (other, Overlap { row_id, pair_id, other_row_id, other_filename, other_pair_id, kind, similarity, .. }) in found {
+    for (other, Overlap { row_id, pair_id, other_row_id, other_filename, other_pair_id, kind, similarity, .. }) in found
+    {
         let other_index = other.path().display().to_string();
-        let record = Contaminated { pair_id, other_index, other_row_id, other_filename, other_pair_id, kind, similarity };
+        let record =
+            Contaminated { pair_id, other_index, other_row_id, other_filename, other_pair_id, kind, similarity };
         table.push(roster.key(row_id), &record);
     }
     Ok(table)

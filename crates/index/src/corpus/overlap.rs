@@ -35,7 +35,7 @@ pub struct Overlap {
 
 /// The rows of `index`, and its kernels that are not trivial, that have a copy in `other`, in input order.
 pub fn overlap(index: &Index, other: &Index) -> Result<Vec<Overlap>> {
-    between(&Population::read(index)?, &Roster::read(index)?, other)
+    crate::control::on_a_pool(|| between(&Population::read(index)?, &Roster::read(index)?, other))
 }
 
 pub(super) fn between(ours: &[Population; 2], roster: &Roster, other: &Index) -> Result<Vec<Overlap>> {
@@ -68,9 +68,10 @@ pub(super) fn copies(ours: &Population, theirs: &Population) -> Vec<(Member, Mem
             let Some(own) = keys(sketch).filter(|_| !sketch.trivial) else { return };
             let place = entries.partition_point(|(theirs, _)| *theirs < own);
             let around = &entries[place.saturating_sub(NEIGHBOURS)..entries.len().min(place + NEIGHBOURS)];
-            let links = around.iter().filter(|(theirs, _)| theirs.0 == own.0).filter_map(|&(_, class)| {
-                Some((ours.level.compare(sketch, &theirs.classes[class as usize])?, class))
-            });
+            let links = around
+                .iter()
+                .filter(|(theirs, _)| theirs.0 == own.0)
+                .filter_map(|&(_, class)| Some((ours.level.compare(sketch, &theirs.classes[class as usize])?, class)));
             *best = links.chain(*best).min_by_key(|(link, class)| (link.distance(), *class));
         });
     }

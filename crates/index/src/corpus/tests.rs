@@ -73,7 +73,8 @@ fn many_different_edits_of_one_program_are_one_group() {
 
 #[test]
 fn shared_boilerplate_links_nothing_and_hides_no_copy() {
-    let boilerplate = |row| Sketch { minhash: signature(128, |bin| if bin % 9 == 0 { row } else { 0 }), ..program(row) };
+    let boilerplate =
+        |row| Sketch { minhash: signature(128, |bin| if bin % 9 == 0 { row } else { 0 }), ..program(row) };
     let copy = Sketch { device_minhash: program(500).device_minhash, ..boilerplate(5000) };
     let groups = rows((1..=1000).map(boilerplate).chain([copy]));
     assert_eq!(groups.iter().map(|grouped| grouped.member).collect::<Vec<_>>(), [499, 1000]);

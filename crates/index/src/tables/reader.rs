@@ -4,10 +4,13 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, BinaryArray, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
-use arrow_schema::SchemaRef;
+use arrow_array::{
+    ArrayRef, BinaryArray, BooleanArray, Float64Array, Int32Array, Int64Array, RecordBatch, StringArray,
+};
+use arrow_schema::{DataType, FieldRef, Schema, SchemaRef};
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
+use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::{CORPUS_PART, TableBuilder};
@@ -15,6 +18,7 @@ use crate::folder::{Folder, MANIFEST, STATE};
 use crate::{Error, FORMAT_VERSION, Manifest, Result};
 
 const BATCH_RECORDS: usize = 8192;
+const MISCOUNTED: &str = "parts are missing or were added; run the same `warpwave index` command again";
 
 /// A folder of tables.
 #[derive(Clone, Debug)]
@@ -75,7 +79,7 @@ impl Index {
     /// A table's schema, as it was written.
     pub fn schema(&self, table: &str) -> Result<SchemaRef> {
         let part = self.parts(table)?.pop().ok_or_else(|| self.folder.damaged(format!("{table} has no parts")))?;
-        Ok(open_part(&self.folder, &part)?.schema().clone())
+        Ok(open_part(&self.folder, &part, ArrowReaderOptions::new())?.schema().clone())
     }
 
     /// Reads some columns of a table, or all if `columns` is empty, in the table's order of columns and records.
@@ -94,10 +98,48 @@ impl Index {
             folder: self.folder.clone(),
             table: part.display().to_string(),
             columns: columns.iter().map(|&column| column.into()).collect(),
+            coded: Vec::new(),
             reader: None,
             unread: None,
             ended: false,
         }
+    }
+
+    /// Reduces some columns of a table to one state, a part per thread. `step` adds a batch to a state, and `merge`
+    /// adds the state of later records. Text columns named in `coded` are for [`Batch::coded`].
+    pub fn fold<S: Default + Send>(
+        &self,
+        table: &str,
+        columns: &[&str],
+        coded: &[&str],
+        step: impl Fn(&mut S, &Batch) -> Result<()> + Sync,
+        merge: impl Fn(&mut S, S) + Sync,
+    ) -> Result<S> {
+        let parts = self.parts(table)?;
+        let fold_part = |part: &PathBuf| {
+            let mut scan =
+                Scan { coded: coded.iter().map(|&name| name.into()).collect(), ..self.scan_part(part, columns) };
+            scan.try_fold((S::default(), 0), |(mut state, records), batch| -> Result<_> {
+                let batch = batch?;
+                step(&mut state, &batch)?;
+                Ok((state, records + batch.records.num_rows() as u64))
+            })
+        };
+        let join = |(mut state, records): (S, u64), (later, more)| {
+            merge(&mut state, later);
+            Ok((state, records + more))
+        };
+        let folded = crate::control::on_a_pool(|| parts.par_iter().map(fold_part).try_reduce_with(join).transpose())?;
+        let (state, records) = folded.unwrap_or_default();
+        if records != self.manifest.counts.tables[table] {
+            return Err(self.folder.damaged(format!("table {table}: {MISCOUNTED}")));
+        }
+        Ok(state)
+    }
+
+    /// Writes a file beside the tables, whole or not at all.
+    pub fn write_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.folder.write(name, bytes)
     }
 
     /// Writes what a corpus-wide pass found, as the last part of its table. A table takes one such part.
@@ -110,8 +152,13 @@ impl Index {
     }
 }
 
-fn open_part(folder: &Folder, path: &Path) -> Result<ParquetRecordBatchReaderBuilder<File>> {
-    let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(path).map_err(Error::io(path))?);
+fn open_part(
+    folder: &Folder,
+    path: &Path,
+    options: ArrowReaderOptions,
+) -> Result<ParquetRecordBatchReaderBuilder<File>> {
+    let reader =
+        ParquetRecordBatchReaderBuilder::try_new_with_options(File::open(path).map_err(Error::io(path))?, options);
     reader.map_err(|cause| folder.damaged(format!("{} is damaged: {cause}", path.display())))
 }
 
@@ -120,6 +167,8 @@ pub struct Scan {
     folder: Folder,
     table: String,
     columns: Vec<String>,
+    /// The text columns that are read as dictionaries.
+    coded: Vec<String>,
     parts: std::vec::IntoIter<PathBuf>,
     reader: Option<ParquetRecordBatchReader>,
     /// Records still expected, if the scan is of a whole table.
@@ -137,10 +186,19 @@ impl Scan {
                 return Ok(Some(Batch { records, folder: self.folder.clone() }));
             }
             let Some(path) = self.parts.next() else {
-                let cause = "parts are missing or were added; run the same `warpwave index` command again";
-                return if self.unread.unwrap_or(0) == 0 { Ok(None) } else { Err(damaged(&cause)) };
+                return if self.unread.unwrap_or(0) == 0 { Ok(None) } else { Err(damaged(&MISCOUNTED)) };
             };
-            let mut part = open_part(&self.folder, &path)?.with_batch_size(BATCH_RECORDS);
+            let mut part = open_part(&self.folder, &path, ArrowReaderOptions::new())?;
+            if !self.coded.is_empty() {
+                let dictionary = DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into());
+                let recode = |field: &FieldRef| match self.coded.contains(field.name()) {
+                    true => (**field).clone().with_data_type(dictionary.clone()),
+                    false => (**field).clone(),
+                };
+                let schema = Schema::new(part.schema().fields().iter().map(recode).collect::<Vec<_>>());
+                part = open_part(&self.folder, &path, ArrowReaderOptions::new().with_schema(schema.into()))?;
+            }
+            part = part.with_batch_size(BATCH_RECORDS);
             if !self.columns.is_empty() {
                 let place = |name| part.schema().index_of(name).map_err(|_| damaged(&format!("no column {name:?}")));
                 let places = self.columns.iter().map(|name| place(name)).collect::<Result<Vec<_>>>()?;
@@ -189,6 +247,12 @@ impl Batch {
     /// A text column.
     pub fn texts(&self, name: &str) -> Result<&StringArray> {
         self.column(name, |column| column.as_string_opt())
+    }
+
+    /// A text column that [`Index::fold`] read as a dictionary: each record's code, and the text of each code.
+    pub fn coded(&self, name: &str) -> Result<(&Int32Array, &StringArray)> {
+        let codes = self.column(name, |column| column.as_dictionary_opt().map(|dictionary| dictionary.keys()))?;
+        Ok((codes, self.column(name, |column| column.as_any_dictionary_opt()?.values().as_string_opt())?))
     }
 
     /// A column of raw bytes.

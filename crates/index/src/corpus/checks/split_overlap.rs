@@ -35,7 +35,8 @@ pub(super) fn check(
             if split != home && reported.insert(member.row_id) {
                 let what = member.pair_id.map_or("this row".into(), |pair_id| format!("the kernel of pair {pair_id}"));
                 let name = roster.key(row_id).filename.map(|name| format!(" ({name})")).unwrap_or_default();
-                let message = format!("{what}, in {split}, is in one group of copies with row {row_id}{name} in {home}");
+                let message =
+                    format!("{what}, in {split}, is in one group of copies with row {row_id}{name} in {home}");
                 out.push((member.row_id, finding("split_overlap", Severity::Warning, None, message)));
             }
         }

@@ -1,0 +1,118 @@
+//! Findings by check, with example rows.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use warpwave_analysis::checks;
+use warpwave_analysis::record::Severity;
+use warpwave_index::{Batch, Index, Result};
+
+use super::tally::{Lowest, entry, merged};
+use super::{fold, text};
+use crate::wording::clip;
+
+#[derive(Serialize)]
+pub(crate) struct Check {
+    pub check: String,
+    pub severity: &'static str,
+    pub findings: u64,
+    pub rows: u64,
+    /// What the check finds, and what to do; null for one that this version does not know.
+    pub finds: Option<&'static str>,
+    pub remedy: Option<&'static str>,
+    pub examples: Vec<Example>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Example {
+    pub row_id: i64,
+    pub filename: Option<String>,
+    pub column: Option<String>,
+    pub message: String,
+}
+
+pub(crate) struct Findings {
+    /// Errors first, and within a severity the commonest first.
+    pub checks: Vec<Check>,
+    /// The rows with a `split_overlap` finding, in order.
+    pub across_splits: Vec<i64>,
+}
+
+impl Findings {
+    pub fn count(&self, severity: Severity) -> u64 {
+        self.checks.iter().filter(|check| check.severity == severity.as_str()).map(|check| check.findings).sum()
+    }
+}
+
+/// Counts rows whose records come one after another.
+#[derive(Default)]
+struct Rows {
+    count: u64,
+    last: Option<i64>,
+}
+
+impl super::Merge for Rows {
+    // No row's records span two parts.
+    fn merge(&mut self, later: Self) {
+        self.count += later.count;
+    }
+}
+
+merged! {
+    struct OfCheck {
+        findings: u64,
+        rows: Rows,
+        examples: Lowest<i64, Example, 5>,
+    }
+}
+
+merged! {
+    struct Tally {
+        by_severity: [BTreeMap<String, OfCheck>; Severity::ALL.len()],
+        across_splits: Vec<i64>,
+    }
+}
+
+fn add(tally: &mut Tally, batch: &Batch) -> Result<()> {
+    let (ids, filename, column) = (batch.ints("row_id")?, batch.texts("filename")?, batch.texts("column")?);
+    let (check, severity, message) = (batch.texts("check")?, batch.texts("severity")?, batch.texts("message")?);
+    for (at, &row_id) in ids.values().iter().enumerate() {
+        let severity = Severity::from_word(severity.value(at)).unwrap_or(Severity::Note);
+        let found = entry(&mut tally.by_severity[severity as usize], check.value(at));
+        found.findings += 1;
+        found.rows.count += u64::from(found.rows.last.replace(row_id) != Some(row_id));
+        found.examples.offer(row_id, || Example {
+            row_id,
+            filename: text(filename, at).map(clip),
+            column: text(column, at).map(clip),
+            message: clip(message.value(at)),
+        });
+        if check.value(at) == "split_overlap" {
+            tally.across_splits.push(row_id);
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn read(index: &Index) -> Result<Findings> {
+    let tally = fold(index, "findings", &["row_id", "filename", "check", "severity", "column", "message"], add)?;
+    let mut all = Vec::new();
+    for (severity, found) in Severity::ALL.into_iter().zip(tally.by_severity) {
+        let first = all.len();
+        all.extend(found.into_iter().map(|(name, found)| {
+            let known = checks::ALL.iter().find(|check| check.name == name);
+            Check {
+                check: clip(&name),
+                severity: severity.as_str(),
+                findings: found.findings,
+                rows: found.rows.count,
+                finds: known.map(|check| check.finds),
+                remedy: known.map(|check| check.remedy),
+                examples: found.examples.0.into_values().collect(),
+            }
+        }));
+        all[first..].sort_by_key(|check| Reverse(check.rows));
+    }
+    Ok(Findings { checks: all, across_splits: tally.across_splits })
+}

@@ -1,0 +1,69 @@
+//! Numbers and corpus text, as people read them.
+
+/// Stands for an unknown figure.
+pub(crate) const UNKNOWN: &str = "–";
+const LONGEST_TEXT: usize = 300;
+
+/// Corpus text on one line and of bounded length, without characters that steer a terminal or reverse a line.
+pub(crate) fn clip(text: &str) -> String {
+    let steers = |it: char| it.is_control() || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let shown = text.chars().take(LONGEST_TEXT).map(|it| if steers(it) { char::REPLACEMENT_CHARACTER } else { it });
+    shown.chain(text.chars().nth(LONGEST_TEXT).map(|_| '…')).collect()
+}
+
+/// `12,345`.
+pub(crate) fn number(value: u64) -> String {
+    if value < 1000 { value.to_string() } else { format!("{},{:03}", number(value / 1000), value % 1000) }
+}
+
+pub(crate) fn known(value: Option<u64>) -> String {
+    value.map_or(UNKNOWN.into(), number)
+}
+
+/// `1 row`, `2 rows`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// A share as a percentage that is 0% or 100% only when it is exactly that.
+pub(crate) fn percent(share: Option<f64>) -> String {
+    match share.map(|share| share * 100.0) {
+        None => UNKNOWN.into(),
+        Some(exact @ (0.0 | 100.0)) => format!("{exact}%"),
+        Some(..0.1) => "<0.1%".into(),
+        Some(99.9..) => ">99.9%".into(),
+        Some(between) => format!("{between:.1}%"),
+    }
+}
+
+pub(crate) fn ratio(value: Option<f64>) -> String {
+    value.map_or(UNKNOWN.into(), |value| format!("{value:.2}×"))
+}
+
+pub(crate) fn bytes(value: Option<u64>) -> String {
+    let Some(value) = value else { return UNKNOWN.into() };
+    let power = (value.checked_ilog2().unwrap_or(0) / 10).min(4);
+    let (scaled, unit) = (value as f64 / 1024f64.powi(power as i32), ["B", "KiB", "MiB", "GiB", "TiB"][power as usize]);
+    format!("{scaled:.*} {unit}", usize::from(scaled < 100.0 && scaled.fract() != 0.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_read_well() {
+        assert_eq!([number(0), number(1_002_030)], ["0", "1,002,030"]);
+        assert_eq!(
+            [0.0, 0.0001, 0.5, 0.9999, 1.0].map(|it| percent(Some(it))),
+            ["0%", "<0.1%", "50.0%", ">99.9%", "100%"]
+        );
+        assert_eq!([0, 1536, 1 << 20].map(|it| bytes(Some(it))), ["0 B", "1.5 KiB", "1 MiB"]);
+    }
+
+    #[test]
+    fn corpus_text_is_bounded_and_inert() {
+        assert_eq!(clip("a\x1b[2J\n\u{202e}b"), "a\u{fffd}[2J\u{fffd}\u{fffd}b");
+        assert_eq!(clip(&"é".repeat(1000)).chars().count(), LONGEST_TEXT + 1);
+    }
+}
