@@ -119,6 +119,8 @@ impl Folder {
 
     fn stage(&self, path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        // A copy of an index may lack the hidden state.
+        fs::create_dir_all(self.join(SCRATCH))?;
         // `tempfile`'s own files are private to their owner; tables follow the umask.
         let mut file = tempfile::Builder::new().make_in(self.join(SCRATCH), |path| File::create_new(path))?;
         file.as_file_mut().write_all(bytes)?;

@@ -48,7 +48,8 @@ impl Resources {
     }
 }
 
-pub fn report(_index: &Index) -> ReportResult {
+pub fn report(index: &Index) -> ReportResult {
+    warpwave_report::write(index)?;
     Ok(())
 }
 

@@ -188,7 +188,8 @@ pub(super) const ARCH_PREFIXES: [&str; 2] = ["sm_", "gfx"];
 
 impl Options {
     pub(super) fn check(&self) -> Result<()> {
-        let is_finding = |name: &str| Severity::from_word(name).is_some() || checks::ALL.iter().any(|check| check.name == name);
+        let is_finding =
+            |name: &str| Severity::from_word(name).is_some() || checks::ALL.iter().any(|check| check.name == name);
         let is_arch = |name: &str| ARCH_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
         let total: f64 = self.split.iter().sum();
         let fault = if self.split.iter().any(|&share| share < 0.0) || !total.is_normal() {

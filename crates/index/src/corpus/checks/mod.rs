@@ -4,8 +4,8 @@ mod mixed;
 mod repeated_filename;
 mod split_overlap;
 
-use warpwave_analysis::ColumnName;
-use warpwave_analysis::record::{Finding, Severity};
+use warpwave_analysis::record::Finding;
+use warpwave_analysis::{ColumnName, checks};
 
 use super::groups::Grouped;
 use super::population::Population;
@@ -22,6 +22,7 @@ pub(super) fn run(roster: &Roster, groups: [(&Population, &[Grouped]); 2]) -> Re
     Ok(findings)
 }
 
-fn finding(check: &'static str, severity: Severity, column: Option<ColumnName>, message: String) -> Finding {
+fn finding(check: &'static str, column: Option<ColumnName>, message: String) -> Finding {
+    let severity = checks::ALL.iter().find(|known| known.name == check).expect("every check is registered").severity;
     Finding { check, severity, column, symbol: None, offset: None, message }
 }

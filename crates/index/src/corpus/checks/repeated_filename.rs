@@ -1,6 +1,6 @@
 //! Rows that share a `filename`.
 
-use warpwave_analysis::record::{Finding, Severity};
+use warpwave_analysis::record::Finding;
 
 use super::{Roster, finding};
 
@@ -8,7 +8,7 @@ pub(super) fn check(roster: &Roster, out: &mut Vec<(i64, Finding)>) {
     for (place, &row_id) in roster.ids.iter().enumerate() {
         if let Some((_, rows @ 2..)) = roster.filenames.of(place) {
             let message = format!("{rows} rows have this filename");
-            out.push((row_id, finding("repeated_filename", Severity::Note, None, message)));
+            out.push((row_id, finding("repeated_filename", None, message)));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Rows that have a copy, or share a kernel that is not trivial, in another split.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpwave_analysis::record::{Finding, Severity};
+use warpwave_analysis::record::Finding;
 
 use super::{Grouped, Population, Roster, finding};
 use crate::Result;
@@ -37,7 +37,7 @@ pub(super) fn check(
                 let name = roster.key(row_id).filename.map(|name| format!(" ({name})")).unwrap_or_default();
                 let message =
                     format!("{what}, in {split}, is in one group of copies with row {row_id}{name} in {home}");
-                out.push((member.row_id, finding("split_overlap", Severity::Warning, None, message)));
+                out.push((member.row_id, finding("split_overlap", None, message)));
             }
         }
     }
