@@ -23,5 +23,5 @@ pub mod sketch;
 pub mod table;
 
 pub use cell::{Cell, ColumnName};
-pub use inspect::{InspectError, Inspection, inspect};
+pub use inspect::{Definition, InspectError, Inspection, inspect};
 pub use row::{Options, Records, analyse};

@@ -7,10 +7,14 @@ mod job;
 mod merge;
 mod report;
 mod show;
+mod terminal;
 
 use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
+
+pub use inspect::inspect_json;
+pub use show::PairView;
 
 /// Indexes CUDA programs and their HIP twins into aligned per-kernel tables.
 #[derive(Parser)]

@@ -1,0 +1,102 @@
+//! An inspection as JSON, with the names that the tables use.
+
+use serde_json::{Map, Value, json};
+use warpwave_analysis::Inspection;
+use warpwave_analysis::record::{Isa, Kernel};
+use warpwave_analysis::table::{Field, Sink};
+use warpwave_formats::fatbin;
+
+pub fn of(inspection: &Inspection) -> Value {
+    let mut functions = objects(&inspection.functions);
+    for (object, function) in functions.iter_mut().zip(&inspection.functions) {
+        let other_isa =
+            |name: &str| Isa::ALL.iter().any(|isa| *isa != function.isa && name.starts_with(&format!("{isa}_")));
+        object.retain(|name, _| !other_isa(name) && !["is_kernel", "pair_id", "column"].contains(&name.as_str()));
+        object.insert("opcodes".into(), json!({}));
+    }
+    for opcode in &inspection.opcodes {
+        functions[opcode.kernel_id as usize]["opcodes"][opcode.opcode.as_str()] = opcode.count.into();
+    }
+    let (kernels, device_functions): (Vec<_>, Vec<_>) =
+        functions.into_iter().zip(&inspection.functions).partition(|(_, it)| it.is_kernel);
+    let alone =
+        |both: Vec<(Map<String, Value>, &Kernel)>| both.into_iter().map(|(object, _)| object).collect::<Vec<_>>();
+    json!({
+        "kind": inspection.kind.as_str(),
+        "status": inspection.status.as_str(),
+        "compiler": inspection.compiler,
+        "kernels": alone(kernels),
+        "device_functions": alone(device_functions),
+        "definitions": objects(&inspection.definitions),
+        "launches": objects(&inspection.launches),
+        "host_functions": objects(&inspection.host_functions),
+        "api_use": objects(&inspection.api_use),
+        "fatbin": inspection.fatbin.iter().map(fatbin_entry).collect::<Vec<_>>(),
+        "findings": objects(&inspection.findings),
+    })
+}
+
+/// An enum's variant as a lower-case word.
+pub fn word(variant: impl std::fmt::Debug) -> String {
+    format!("{variant:?}").to_lowercase()
+}
+
+fn fatbin_entry(entry: &fatbin::Entry) -> Value {
+    let kernel = |kernel: &fatbin::Kernel| {
+        json!({
+            "symbol": kernel.symbol,
+            "registers": kernel.registers,
+            "shared_bytes": kernel.shared_bytes,
+            "stack_bytes": kernel.stack_bytes,
+            "parameter_sizes": kernel.parameter_sizes,
+            "parameter_bytes": kernel.parameter_bytes,
+        })
+    };
+    json!({
+        "kind": word(entry.kind),
+        "arch": entry.arch,
+        "compression": word(entry.compression),
+        "stored_bytes": entry.stored_bytes,
+        "bytes": entry.bytes,
+        "kernels": entry.kernels.iter().map(kernel).collect::<Vec<_>>(),
+    })
+}
+
+fn objects<T: Field>(records: &[T]) -> Vec<Map<String, Value>> {
+    let mut columns = Vec::new();
+    T::describe("", "", false, &mut columns);
+    let object = |record: &T| {
+        let mut values = Values(Vec::new());
+        record.write(&mut values);
+        columns.iter().map(|column| column.name.clone()).zip(values.0).collect()
+    };
+    records.iter().map(object).collect()
+}
+
+struct Values(Vec<Value>);
+
+impl Sink for Values {
+    fn nulls(&mut self, count: usize) {
+        self.0.extend(std::iter::repeat_n(Value::Null, count));
+    }
+
+    fn bool(&mut self, value: bool) {
+        self.0.push(value.into());
+    }
+
+    fn int(&mut self, value: i64) {
+        self.0.push(value.into());
+    }
+
+    fn float(&mut self, value: f64) {
+        self.0.push(value.into());
+    }
+
+    fn text(&mut self, value: &str) {
+        self.0.push(value.into());
+    }
+
+    fn bytes(&mut self, value: &[u8]) {
+        self.0.push(value.into());
+    }
+}

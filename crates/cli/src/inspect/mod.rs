@@ -1,0 +1,62 @@
+//! `warpwave inspect`.
+
+mod json;
+mod text;
+
+use std::io::{Read, Write};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use warpwave_analysis::{InspectError, Inspection};
+use warpwave_formats::limits::CELL_BYTES;
+
+/// Parses one listing or source, of any supported kind, and lists its kernels.
+#[derive(clap::Args)]
+#[command(
+    after_help = "The kind is told from the content: SASS, PTX, AMDGCN, x86 host assembly, or CUDA or HIP source.
+
+Examples:
+  warpwave inspect kernel.s
+  cuobjdump -sass app | warpwave inspect - --json"
+)]
+pub struct Args {
+    /// The file, or `-` for standard input
+    file: PathBuf,
+    /// Print every figure as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let name = if args.file.as_os_str() == "-" { "standard input".into() } else { args.file.display().to_string() };
+    let inspection =
+        read(&args).and_then(|bytes| Ok(inspect(&bytes)?)).with_context(|| format!("cannot inspect {name}"))?;
+    let output = match args.json {
+        true => format!("{:#}\n", json::of(&inspection)),
+        false => text::of(&inspection, crate::terminal::width()),
+    };
+    Ok(anstream::stdout().write_all(output.as_bytes())?)
+}
+
+fn read(args: &Args) -> anyhow::Result<Vec<u8>> {
+    let input: Box<dyn Read> = if args.file.as_os_str() == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        let file = std::fs::File::open(&args.file)?;
+        anyhow::ensure!(!file.metadata()?.is_dir(), "it is a folder; name one file, or give the folder to `index`");
+        anyhow::ensure!(file.metadata()?.len() <= CELL_BYTES as u64, InspectError::TooLarge);
+        Box::new(file)
+    };
+    let mut bytes = Vec::new();
+    input.take(CELL_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn inspect(bytes: &[u8]) -> Result<Inspection, InspectError> {
+    warpwave_analysis::inspect(&warpwave_formats::decode(bytes).0)
+}
+
+/// What `warpwave inspect --json` prints for a file with these bytes.
+pub fn inspect_json(bytes: &[u8]) -> Result<serde_json::Value, InspectError> {
+    inspect(bytes).map(|inspection| json::of(&inspection))
+}
