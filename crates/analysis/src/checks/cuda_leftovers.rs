@@ -1,4 +1,7 @@
+use warpwave_formats::excerpt;
+
 use super::{Check, Report, Rule, Scope};
+use crate::ColumnName;
 use crate::program::Program;
 use crate::record::Severity;
 use crate::row::Row;
@@ -7,9 +10,17 @@ pub(super) const CHECK: Check = Check {
     name: "cuda_leftovers",
     scope: Scope::Columns,
     severity: Severity::Warning,
-    finds: "To be written.",
-    remedy: "To be written.",
+    finds: "Names of the CUDA API in `hip_source`, outside comments, strings, branches for NVIDIA and the program's \
+        own names.",
+    remedy: "Rename them; `api_use` lists them under `leftover`. A model trained on the row learns to leave them too.",
     rule: Rule::Row(run),
 };
 
-fn run(_: &Row, _: &Program, _: &mut Report) {}
+fn run(_: &Row, program: &Program, report: &mut Report) {
+    let names: Vec<&str> = program.api_use.iter().filter(|used| used.leftover).map(|used| &*used.name).collect();
+    if !names.is_empty() {
+        report
+            .add(format!("CUDA names were left behind: {}", excerpt(&names.join(", "))))
+            .within(ColumnName::HipSource);
+    }
+}

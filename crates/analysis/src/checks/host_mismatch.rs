@@ -1,5 +1,12 @@
+use rustc_hash::FxHashSet;
+use warpwave_formats::excerpt;
+use warpwave_formats::host::Host;
+use warpwave_formats::source::Platform;
+use warpwave_formats::symbol::Symbol;
+
 use super::{Check, Report, Rule, Scope};
-use crate::program::Program;
+use crate::ColumnName;
+use crate::program::{Program, Twin, Vocabulary};
 use crate::record::Severity;
 use crate::row::Row;
 
@@ -7,9 +14,55 @@ pub(super) const CHECK: Check = Check {
     name: "host_mismatch",
     scope: Scope::Columns,
     severity: Severity::Error,
-    finds: "To be written.",
-    remedy: "To be written.",
+    finds: "Host assembly of another program or of the other vendor: it does not register the kernels of its source \
+        and device listing. It is a warning if it only registers one more than the listing has.",
+    remedy: "Look for rows that were joined on a repeated file name or shifted by one, and make the row again.",
     rule: Rule::Row(run),
 };
 
-fn run(_: &Row, _: &Program, _: &mut Report) {}
+fn run(row: &Row, program: &Program, report: &mut Report) {
+    for (side, column) in ColumnName::HOSTS.into_iter().enumerate() {
+        let found = row.cell(column).host.as_ref().and_then(|host| mismatch(row, program, side, host));
+        if let Some((message, is_sure)) = found {
+            report.add(message).within(column).unless(is_sure, Severity::Warning);
+        }
+    }
+}
+
+/// What is wrong with one side's host assembly, and whether that is sure to make it another program's.
+fn mismatch(row: &Row, program: &Program, side: usize, host: &Host) -> Option<(String, bool)> {
+    if host.platform.is_some_and(|platform| platform != [Platform::Cuda, Platform::Hip][side]) {
+        return Some(("it registers its kernels with the other vendor's runtime".into(), true));
+    }
+    let device = ColumnName::DEVICES[side];
+    let source = row.sources()[side];
+    let is_registered = |wanted| move |twin: &&Twin| twin.sides[side].registered == Some(wanted);
+    let unregistered = || program.user_kernels(side).filter(is_registered(false)).filter_map(|t| row.codes(t)[side]);
+    if host.registered.is_empty() {
+        // clang registers no unused kernel of internal linkage, and an OpenCL program registers none at all.
+        let is_external =
+            |symbol: &str| symbol.strip_prefix("_Z").is_none_or(|rest| rest.starts_with(char::is_numeric));
+        let kernel =
+            unregistered().find(|code| is_external(&code.symbol) && code.parsed.template_arguments().is_none())?;
+        let is_sure = host.compiler.is_some() && source.is_some_and(|source| source.text.contains("__global__"));
+        return Some((format!("it registers no kernel, and {device} has `{}`", excerpt(&kernel.parsed.name)), is_sure));
+    }
+    if program.twins.iter().filter(is_registered(true)).count() >= host.registered.len() {
+        return None;
+    }
+    let listed = || program.twins.iter().filter_map(|twin| row.codes(twin)[side]).map(|code| &code.parsed);
+    let (names, bases): (FxHashSet<&str>, FxHashSet<&str>) = listed().map(|one| (&*one.name, one.base())).unzip();
+    let registered = host.registered.iter().map(|symbol| Symbol::parse(symbol));
+    let extra: Vec<Symbol> = registered.filter(|one| !one.is_library && !names.contains(&*one.name)).collect();
+    let unlisted = || extra.iter().filter(|one| !bases.contains(one.base()));
+    if let Some(vocabulary) = source.map(Vocabulary::of).filter(Vocabulary::is_closed)
+        && let Some(stranger) = unlisted().find(|one| !vocabulary.has(one.base()))
+    {
+        return Some((format!("it registers `{}`, which the source does not define", excerpt(&stranger.name)), true));
+    }
+    let stranger = unlisted().next().or(extra.first()).filter(|_| row.has_listing()[side])?;
+    // The host and device passes can instantiate one template differently.
+    let shares_none = !program.user_kernels(side).any(|twin| is_registered(true)(&twin));
+    let is_sure = unregistered().next().is_some() && (shares_none || unlisted().next().is_some());
+    Some((format!("it registers `{}`, which {device} lacks", excerpt(&stranger.name)), is_sure))
+}

@@ -1,5 +1,9 @@
+use rustc_hash::FxHashSet;
+use warpwave_formats::{Fault, excerpt};
+
 use super::{Check, Report, Rule, Scope};
-use crate::program::Program;
+use crate::ColumnName;
+use crate::program::{Program, Vocabulary};
 use crate::record::Severity;
 use crate::row::Row;
 
@@ -7,9 +11,45 @@ pub(super) const CHECK: Check = Check {
     name: "source_mismatch",
     scope: Scope::Columns,
     severity: Severity::Error,
-    finds: "To be written.",
-    remedy: "To be written.",
+    finds: "A device listing that was not compiled from its vendor's source: it has kernels that the source cannot \
+        have made. It is a warning if the listing only lacks a kernel, or only has one more.",
+    remedy: "Look for rows that were joined on a repeated file name or shifted by one, and make the row again.",
     rule: Rule::Row(run),
 };
 
-fn run(_: &Row, _: &Program, _: &mut Report) {}
+fn run(row: &Row, program: &Program, report: &mut Report) {
+    for (side, source) in row.sources().into_iter().enumerate() {
+        let (column, device) = (ColumnName::SOURCES[side], ColumnName::DEVICES[side]);
+        let is_whole =
+            |column| [Fault::CutShort, Fault::Limit].map(|f| row.cell(column).diagnostics().get(f)) == [None; 2];
+        let Some(source) = source.filter(|_| row.has_listing()[side] && is_whole(column) && is_whole(device)) else {
+            continue;
+        };
+        let uncompiled: FxHashSet<&str> = program.uncompiled[side].iter().map(String::as_str).collect();
+        let vocabulary = Vocabulary::of(source);
+        let kernels = || program.user_kernels(side).filter_map(|twin| Some((twin, row.codes(twin)[side]?)));
+        let stranger = kernels().find(|(twin, code)| {
+            // A definition with other parameters leaves the name both mentioned and uncompiled.
+            let base = code.parsed.base();
+            !twin.sides[side].is_defined && (!vocabulary.has(base) || uncompiled.contains(base))
+        });
+        let defines_none = !kernels().any(|(twin, _)| twin.sides[side].is_defined);
+        match (stranger, program.uncompiled[side].first()) {
+            (Some((twin, code)), Some(own)) if defines_none || vocabulary.is_closed() => {
+                let (listed, own) = (excerpt(&twin.name), excerpt(own));
+                let message =
+                    format!("{device} has `{listed}`, which the source does not define, and lacks its `{own}`");
+                report.add(message).within(column).about(code);
+            }
+            (Some((twin, code)), None) if vocabulary.is_closed() => {
+                let message = format!("{device} has `{}`, which the source does not define", excerpt(&twin.name));
+                report.add(message).within(column).about(code).unless(defines_none, Severity::Warning);
+            }
+            (_, Some(own)) => {
+                let message = format!("the source defines `{}`, which {device} lacks", excerpt(own));
+                report.add(message).within(column).severity = Severity::Warning;
+            }
+            _ => {}
+        }
+    }
+}

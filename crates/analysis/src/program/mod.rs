@@ -3,12 +3,14 @@
 mod api;
 mod definitions;
 mod registry;
+mod vocabulary;
 
 use std::sync::Arc;
 
 pub(crate) use api::has_hip_twin;
 use definitions::Definitions;
 use registry::Registry;
+pub(crate) use vocabulary::Vocabulary;
 use warpwave_formats::host::Host;
 use warpwave_formats::source::Source;
 use warpwave_formats::symbol::Symbol;
@@ -70,6 +72,18 @@ pub(crate) struct Program {
     pub translation: Option<Translation>,
     /// For each side, the kernels that its source defines outside templates and its listing lacks.
     pub uncompiled: [Vec<String>; 2],
+}
+
+impl Program {
+    /// The twins that are the author's and that one side's listing has.
+    pub(crate) fn user_kernels(&self, side: usize) -> impl Iterator<Item = &Twin> {
+        self.twins.iter().filter(move |twin| twin.origin == Origin::User && twin.sides[side].kernel.is_some())
+    }
+
+    /// Whether the two sources have most of their text in common.
+    pub(crate) fn has_like_sources(&self) -> bool {
+        self.translation.as_ref().is_some_and(|translation| translation.source_similarity > 0.5)
+    }
 }
 
 /// Pairs the kernels of a row's CUDA and HIP sides, and links each to its source and host code.
