@@ -50,10 +50,21 @@ impl Names for Context<'_, '_, '_> {
         self.constants.value(self.start + at, member)
     }
 
-    fn size_of(&self, words: &[Word]) -> Option<Formula> {
-        let all = &self.constants.words.all;
-        let start = all.element_offset(words.first()?)?;
-        Some(self.constants.layout(start..start + words.len())?.0)
+    fn ask(&self, query: &str, range: Range<usize>) -> Option<Formula> {
+        let (constants, range) = (self.constants, self.start + range.start..self.start + range.end);
+        if query == "sizeof" {
+            return Some(constants.layout(range)?.0);
+        }
+        let parameter = |item: &Range<usize>| {
+            constants.template_parameter(item.start, constants.words.text(item.start)).filter(|_| item.len() == 1)
+        };
+        match &constants.words.items(range)[..] {
+            [only] => Some(Formula::Has(parameter(only)?, query.into())),
+            [first, other] if query == "is_same" && parameter(other).is_none() => {
+                Some(Formula::Is(parameter(first)?, Box::new(constants.type_of(other.clone()))))
+            }
+            _ => None,
+        }
     }
 }
 

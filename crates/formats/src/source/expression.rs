@@ -1,6 +1,9 @@
 //! Integer constant expressions, of `#if` lines and of C++.
 
+use std::ops::Range;
+
 use super::token::TokenKind;
+use super::types::Type;
 use super::words::Word;
 use crate::limits::NESTING;
 
@@ -14,6 +17,10 @@ pub(super) enum Formula {
     SizeOf(usize),
     /// Its alignment.
     AlignOf(usize),
+    /// Whether it has the standard trait of this name.
+    Has(usize, Box<str>),
+    /// Whether it is this type.
+    Is(usize, Box<Type>),
     Binary(&'static str, Box<[Formula; 2]>),
     Choice(Box<[Formula; 3]>),
 }
@@ -99,8 +106,8 @@ pub(super) fn is_integer_type(word: &str) -> bool {
 pub(super) trait Names {
     /// The value of the name at `at`, or of its `member`.
     fn value(&self, at: usize, member: Option<&str>) -> Option<Formula>;
-    /// The size of the type that `words` spell.
-    fn size_of(&self, words: &[Word]) -> Option<Formula>;
+    /// What `sizeof`, or the type trait `query`, says of the types in `range`.
+    fn ask(&self, query: &str, range: Range<usize>) -> Option<Formula>;
 }
 
 /// The value of `words`, if all of them make one constant expression.
@@ -161,6 +168,13 @@ impl<'p, N: Names> Parser<'p, N> {
         }
     }
 
+    /// Takes the words before `closer`, and that.
+    fn up_to(&mut self, closer: &str) -> Option<Range<usize>> {
+        let start = self.at;
+        self.at += self.words.get(start..)?.iter().position(|word| word.text == closer)? + 1;
+        Some(start..self.at - 1).filter(|range| !range.is_empty())
+    }
+
     fn rest_of_group(&mut self) -> Option<Formula> {
         let inside = self.choice()?;
         self.take(")").map(|()| inside)
@@ -180,9 +194,12 @@ impl<'p, N: Names> Parser<'p, N> {
             "true" | "false" => Some(Formula::Integer((word.text == "true").into())),
             "sizeof" => {
                 self.take("(")?;
-                let length = self.words[self.at..].iter().position(|word| word.text == ")")?;
-                self.at += length + 1;
-                self.names.size_of(&self.words[self.at - length - 1..self.at - 1])
+                self.names.ask("sizeof", self.up_to(")")?)
+            }
+            query if query.starts_with("is_") && self.take("<").is_some() => {
+                let types = self.up_to(">")?;
+                self.at += if self.peek(0) == "::" { 2 } else { 0 };
+                self.names.ask(query.trim_end_matches("_v"), types)
             }
             "min" | "max" if self.take("(").is_some() => {
                 let left = self.choice()?;

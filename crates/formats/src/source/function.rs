@@ -52,6 +52,8 @@ struct Signature {
     template: Vec<bool>,
     /// An explicit specialisation's arguments, as values or else as types.
     arguments: Vec<Result<i64, Type>>,
+    /// The condition of its `enable_if`.
+    condition: Option<Formula>,
 }
 
 /// The value of a demangled template argument: `4u`, `true`, `(Edge)1`.
@@ -111,6 +113,8 @@ impl Function {
             Formula::Argument(index) => argument_value(argument(index)?),
             Formula::SizeOf(index) => Some(Type::demangled(argument(index)?).layout()?.0),
             Formula::AlignOf(index) => Some(Type::demangled(argument(index)?).layout()?.1),
+            Formula::Has(index, ref name) => Type::demangled(argument(index)?).has_trait(name).map(i64::from),
+            Formula::Is(index, ref other) => Some((Type::demangled(argument(index)?) == **other).into()),
             _ => None,
         };
         formula?.value(&leaf)?.try_into().ok()
@@ -153,6 +157,7 @@ impl Function {
             self.has_arity_of(symbol),
             self.is_template == is_template,
             self.is_in_scope_of(symbol) || !self.active,
+            self.instantiate(self.signature.condition.as_ref(), Some(symbol)) != Some(0),
             self.has_c_linkage == symbol.parameter_count.is_none(),
         ];
         (self.is_kernel, shape, self.active, self.signature.fit(symbol), !self.has_pack)
@@ -171,7 +176,14 @@ impl Signature {
             matches!(words.text(item.start), "typename" | "class" | "template") && words.text(item.start + 2) != "::"
         };
         let argument = |item: Range<usize>| constants.integer(item.clone()).ok_or_else(|| constants.type_of(item));
+        let condition = |at: usize| {
+            let arguments = words.items(at + 2..words.closing_angle(at + 1, definition.body)?);
+            constants.formula(arguments.first()?.clone())
+        };
         Self {
+            condition: (definition.start..definition.body)
+                .find(|&at| words.text(at).starts_with("enable_if"))
+                .and_then(condition),
             parameters: parameters.into_iter().map(parameter).collect(),
             template: words.items(definition.template.clone().unwrap_or_default()).into_iter().map(is_type).collect(),
             arguments: words.items(definition.arguments.clone()).into_iter().map(argument).collect(),
@@ -183,7 +195,8 @@ impl Signature {
         let (mut against, mut score) = (0, 0);
         let mut compare = |ours: &Type, is_generic: bool, theirs: &str| {
             let theirs = Type::demangled(theirs);
-            let same_shape = (ours.indirections, ours.to_const) == (theirs.indirections, theirs.to_const);
+            let same_shape = (ours.indirections, ours.to_const, ours.to_array)
+                == (theirs.indirections, theirs.to_const, theirs.to_array);
             if is_generic {
                 against += i32::from(ours.indirections > theirs.indirections || ours.to_const && !theirs.to_const);
                 score += 2 + ours.indirections.min(2) as i32 + i32::from(ours.to_const);

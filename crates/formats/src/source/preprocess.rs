@@ -43,7 +43,7 @@ impl Names for Undefined<'_> {
         Some(Formula::Integer(self.1.value(self.0[at].text).unwrap_or(0)))
     }
 
-    fn size_of(&self, _: &[Word]) -> Option<Formula> {
+    fn ask(&self, _: &str, _: std::ops::Range<usize>) -> Option<Formula> {
         None
     }
 }

@@ -19,6 +19,8 @@ const ALIASES: &[(&[&str], &str)] = &[
     (&["cuComplex", "cuFloatComplex", "hipComplex", "hipFloatComplex", "cufftComplex", "hipfftComplex"], "float2"),
     (&["cuDoubleComplex", "hipDoubleComplex", "cufftDoubleComplex", "hipfftDoubleComplex"], "double2"),
     (&["half"], "__half"), (&["half2"], "__half2"), (&["nv_bfloat16"], "bfloat16"), (&["nv_bfloat162"], "bfloat162"),
+    (&["cudaStream_t", "hipStream_t"], "Stream*"), (&["cudaEvent_t", "hipEvent_t"], "Event*"),
+    (&["cudaArray_t", "hipArray_t"], "Array*"), (&["curandState", "hiprandState"], "randStateXORWOW"),
     (&["cudaError_t"], "Error"), (&["curandState_t", "hiprandState_t"], "randStateXORWOW"),
 ];
 
@@ -38,6 +40,8 @@ pub(super) struct Type {
     pub indirections: usize,
     /// Whether what it points to is constant.
     pub to_const: bool,
+    /// Whether what it points to is an array.
+    pub to_array: bool,
 }
 
 impl Type {
@@ -46,12 +50,17 @@ impl Type {
         let mut found = Self::default();
         let (mut sign, mut longs, mut builtin) = (None, 0, None);
         let (mut angles, mut squares, mut expects_name) = (0usize, 0usize, true);
+        let mut last = "";
         for word in words {
+            let before = std::mem::replace(&mut last, word);
             match word {
                 "<" => angles += 1,
                 ">" => angles = angles.saturating_sub(1),
                 _ if angles > 0 => found.arguments.push_str(resolved(word)),
-                "[" => (squares, found.indirections) = (squares + 1, found.indirections + 1),
+                "[" => {
+                    found.to_array = found.indirections > 0 && matches!(before, ")" | "]");
+                    (squares, found.indirections) = (squares + 1, found.indirections + 1);
+                }
                 "]" => squares = squares.saturating_sub(1),
                 _ if squares > 0 => {}
                 "=" => break,
@@ -64,7 +73,9 @@ impl Type {
                 "::" => expects_name = true,
                 _ if expects_name && word.starts_with(|c: char| c.is_alphabetic() || c == '_') => {
                     if word_kind(word) == TokenKind::Identifier && (sign, longs, builtin) == (None, 0, None) {
-                        (found.base, expects_name) = (resolved(word).into(), false);
+                        let meaning = resolved(word);
+                        found.indirections += usize::from(meaning.ends_with('*'));
+                        (found.base, expects_name) = (meaning.trim_end_matches('*').into(), false);
                         found.arguments.clear();
                     }
                 }
@@ -89,6 +100,24 @@ impl Type {
     pub(super) fn demangled(text: &str) -> Self {
         let tokens = super::token::lex(text, false, &mut Default::default());
         Self::of(tokens.iter().map(|token| token.text(text)))
+    }
+
+    /// Whether it has the standard trait `name`, where that can be told from its spelling.
+    pub(super) fn has_trait(&self, name: &str) -> Option<bool> {
+        let is_plain = self.indirections == 0;
+        let is_float = is_plain && matches!(&*self.base, "float" | "double" | "long double");
+        let is_integer =
+            is_plain && !is_float && self.base.split(' ').all(|word| word_kind(word) == TokenKind::Keyword);
+        let is_unsigned = is_integer && (self.base.starts_with("unsigned") || self.base == "bool");
+        Some(match name {
+            "is_floating_point" => is_float,
+            "is_integral" => is_integer,
+            "is_arithmetic" => is_integer || is_float,
+            "is_signed" => is_float || is_integer && !is_unsigned,
+            "is_unsigned" => is_unsigned,
+            "is_pointer" => !is_plain,
+            _ => return None,
+        })
     }
 
     /// Its size and alignment in bytes, where both vendors agree on them.

@@ -16,6 +16,16 @@ const SHARED_STEMS: &[&str] = &[
     "TextureFilterMode", "TextureReadMode", "SurfaceBoundaryMode", "FuncAttributes", "Error", "DeviceProp",
 ];
 
+/// What an empty parameter pack leaves, and the space in `> >`, which a vendor's template may or may not cause.
+const TIDYING: [(&str, &str); 4] = [(", )", ")"), (", >", ">"), ("(, ", "("), (" >", ">")];
+
+/// The casts that the demangler writes before a number, and the suffixes that source would have.
+#[rustfmt::skip]
+const LITERALS: [(&str, &str); 5] = [
+    ("(unsigned int)", "u"), ("(long)", "l"), ("(unsigned long)", "ul"), ("(long long)", "ll"),
+    ("(unsigned long long)", "ull"),
+];
+
 /// The neutral name of a type that is spelled with one word.
 pub(crate) fn neutral_word(word: &str) -> Option<&str> {
     Some(match word {
@@ -78,11 +88,22 @@ pub(super) fn neutral(name: &str) -> String {
                 out.push_str("unsigned long long");
                 rest = tail;
             }
+            _ if word.as_bytes()[0].is_ascii_digit() => {
+                let literal = LITERALS.iter().find(|(cast, _)| out.ends_with(cast)).unwrap_or(&("", ""));
+                out.truncate(out.len() - literal.0.len());
+                out.extend([word, literal.1]);
+            }
             _ if rest.starts_with("::") && is_versioned_namespace(word) => rest = &rest[2..],
             _ => out.push_str(neutral_word(word).unwrap_or(word)),
         }
     }
     out.push_str(rest);
-    // Demanglers part `> >`, which a vendor's template may or may not have caused.
-    if out.contains(" >") { out.replace(" >", ">") } else { out }
+    if out.contains('<') {
+        for (written, tidy) in TIDYING {
+            if out.contains(written) {
+                out = out.replace(written, tidy);
+            }
+        }
+    }
+    out
 }
