@@ -4,8 +4,12 @@ use crate::device::{Code, LoopLink};
 use crate::program::Twin;
 use crate::record::{Features, Isa, Pair, Ratios};
 
-/// `links` are those of the NVIDIA kernel's loops.
-pub(crate) fn record(pair_id: u32, twin: &Twin, [cuda, hip]: [Option<&Code>; 2], links: &[Option<LoopLink>]) -> Pair {
+pub(crate) fn record(
+    pair_id: u32,
+    twin: &Twin,
+    [cuda, hip]: [Option<&Code>; 2],
+    links: &[Vec<Option<LoopLink>>; 2],
+) -> Pair {
     let [cuda_side, hip_side] = twin.sides.clone();
     // A cell of PTX alone gives the pair its NVIDIA symbol, but no SASS figures.
     let sass = cuda.filter(|code| code.isa() == Isa::Sass);
@@ -32,16 +36,19 @@ pub(crate) fn record(pair_id: u32, twin: &Twin, [cuda, hip]: [Option<&Code>; 2],
     }
 }
 
-fn ratios(sass: &Code, amdgcn: &Code, links: &[Option<LoopLink>]) -> Ratios {
+fn ratios(sass: &Code, amdgcn: &Code, links: &[Vec<Option<LoopLink>>; 2]) -> Ratios {
     let ratio = |amd: u32, nvidia: u32| (nvidia > 0).then(|| f64::from(amd) / f64::from(nvidia));
     let of = |figure: fn(&Features) -> u32| ratio(figure(&amdgcn.features), figure(&sass.features));
     let registers =
         amdgcn.amdgcn_figures().and_then(|it| it.vgprs).zip(sass.sass_figures().and_then(|it| it.registers));
-    // A rolled loop is compared with the most unrolled of the loops that link to it, not with their remainders.
-    let mut unrolled = std::collections::BTreeMap::new();
-    for (twin, ratio) in links.iter().flatten().filter_map(|link| Some((link.twin, link.ratio?))) {
-        unrolled.entry(twin).and_modify(|most: &mut f64| *most = most.max(ratio)).or_insert(ratio);
-    }
+    // A remainder loop says nothing: take the loops that link to each other, and those that one side unrolled whole.
+    let is_mutual = |id: usize, twin: u32| links[1][twin as usize].is_some_and(|back| back.twin == Some(id as u32));
+    let ours = links[0]
+        .iter()
+        .enumerate()
+        .filter_map(|(id, link)| link.filter(|link| link.twin.is_none_or(|twin| is_mutual(id, twin)))?.ratio);
+    let flattened =
+        links[1].iter().flatten().filter(|link| link.twin.is_none()).filter_map(|link| Some(link.ratio?.recip()));
     Ratios {
         instruction_ratio: of(|it| it.instructions),
         effective_ratio: of(|it| it.effective_instructions),
@@ -49,7 +56,7 @@ fn ratios(sass: &Code, amdgcn: &Code, links: &[Option<LoopLink>]) -> Ratios {
         flop_ratio: of(|it| it.flops),
         global_bytes_ratio: of(|it| it.global_bytes),
         register_ratio: registers.and_then(|(amd, nvidia)| ratio(amd, nvidia)),
-        linked_loops: links.iter().flatten().count() as u32,
-        unroll_ratio: unrolled.into_values().max_by(|a, b| a.ln().abs().total_cmp(&b.ln().abs())),
+        linked_loops: links[0].iter().flatten().filter(|link| link.twin.is_some()).count() as u32,
+        unroll_ratio: ours.chain(flattened).max_by(|a, b| a.ln().abs().total_cmp(&b.ln().abs())),
     }
 }

@@ -191,7 +191,7 @@ impl<'a> Row<'a> {
         for (pair_id, twin) in (0..).zip(&program.twins) {
             let codes = self.codes(twin);
             let links = codes[0].zip(codes[1]).map(|both| link_loops(both.into())).unwrap_or_default();
-            out.pairs.push(record::Pair { usable: out.row.usable, ..pairs::record(pair_id, twin, codes, &links[0]) });
+            out.pairs.push(record::Pair { usable: out.row.usable, ..pairs::record(pair_id, twin, codes, &links) });
             for (side, links) in links.into_iter().enumerate() {
                 paired.extend(self.position(twin, side).map(|at| ((ColumnName::DEVICES[side], at), (pair_id, links))));
                 origins.extend(codes[side].map(|code| (&*code.symbol, twin.origin)));

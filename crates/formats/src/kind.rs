@@ -112,7 +112,11 @@ pub(crate) fn marker(text: &str) -> Option<Kind> {
         "template" if rest.starts_with('<') => Kind::Source,
         "extern" if rest.starts_with("\"C\"") => Kind::Source,
         "int" | "void" if rest.starts_with("main(") || rest.starts_with("main (") => Kind::Source,
-        "=" if rest.starts_with("R\"") => Kind::Source,
+        "const" | "static" | "constexpr" | "namespace" | "struct"
+            if rest.bytes().take(LONG_LINE).any(|byte| b"={".contains(&byte)) =>
+        {
+            Kind::Source
+        }
         _ if is_directive(word) => Kind::Source,
         _ if is_sass_instruction(word, rest) => Kind::Sass,
         _ if is_mnemonic(word) && is_register(rest, &["s", "v", "s[", "v["]) => Kind::Amdgcn,
@@ -186,5 +190,35 @@ fn hint(line: &str) -> Option<Kind> {
         Some(Kind::ToolMessage)
     } else {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Kind::*;
+    use super::*;
+
+    #[test]
+    fn each_kind_is_told_from_its_content() {
+        for (text, kind) in [
+            ("\n\tcode for sm_89\n", Some(Sass)),
+            ("\t.target sm_90\n\t.elftype @\"ET_EXEC\"", Some(Sass)),
+            ("Function:add\n--:-:0:-:1\tS2R R0, SR_TID.X;\n", Some(Sass)),
+            ("ptxas warning : something\n/*0000*/ MOV R1, RZ ;", Some(Sass)),
+            ("//\n// Generated\n.version 8.7\n.target sm_89\n", Some(Ptx)),
+            ("\t.text\n\t.file \"a\"\nk:\n\ts_load_b32 s2, s[0:1], 0x0\n", Some(Amdgcn)),
+            ("\t.file \"a.cpp\"\n\t.ident \"GCC\"\n", Some(Host)),
+            ("main:\n        push    rbp\n        mov     rbp, rsp\n", Some(Host)),
+            ("/*\n code for sm_89\n s_endpgm\n*/\n#include <cstdio>\n", Some(Source)),
+            ("// s_endpgm\nstatic void f() {\n v_add(1);\n}\n", Some(Source)),
+            ("const char *ptx = R\"(\n.version 8.0\n)\";\n", Some(Source)),
+            ("\u{feff}__global__ void k() {}", Some(Source)),
+            ("cuobjdump fatal   : Could not open input file 'main.out'\n", Some(ToolMessage)),
+            ("main.cu(3): error: expected a \";\"\n  __global__ void k() {\n", Some(ToolMessage)),
+            ("Dear reader,\nplease add two numbers and move on.\n", None),
+            ("{\"id\": 1, \"cuda\": \"f(x)\"}\n", None),
+        ] {
+            assert_eq!(detect(text), kind, "{text}");
+        }
     }
 }

@@ -112,7 +112,7 @@ fn is_listing_line(line: &str) -> bool {
 /// The lines before the first that a listing could have, and the prose after the last.
 fn furniture(text: &str) -> Vec<&str> {
     let is_prose = |line: &&str| {
-        matches!(line.as_bytes(), [] | [b'|'] | [b'A'..=b'Z', b'a'..=b'z', ..] | [0x80..=0xff, ..])
+        matches!(line.as_bytes(), [] | [b'|'] | [b'`', ..] | [b'A'..=b'Z', b'a'..=b'z', ..] | [0x80..=0xff, ..])
             && !is_listing_line(line)
     };
     let text = text.trim_start_matches('\u{feff}');
@@ -243,5 +243,47 @@ impl<'a> LineStarts<'a> for AmdgcnLines<'a> {
             self.head = word;
         }
         starts
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LISTING: &str = "code for sm_89\nFunction : k\n/*0000*/ MOV R1, RZ ;\n\n/*0010*/ EXIT ;\n..........";
+
+    fn words(text: &str) -> Vec<Vec<&str>> {
+        text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>()).filter(|line| !line.is_empty()).collect()
+    }
+
+    #[test]
+    fn sound_text_is_not_copied() {
+        for text in [LISTING, "int table[] = {\n1 ,\n2 ,\n3 ,\n};\n__global__ void k() {}\n", "\n\tcode for sm_89\n"] {
+            let repaired = repair(text);
+            assert!(matches!(repaired.text, Cow::Borrowed(_)) && repaired.repairs.is_empty(), "{text}");
+        }
+    }
+
+    #[test]
+    fn each_paste_gives_the_listing_back_at_the_same_offsets() {
+        let numbered = |line: fn(usize, &str) -> String| {
+            (8..).zip(LISTING.lines()).map(|(n, text)| line(n, text)).collect::<String>()
+        };
+        for (pasted, repairs) in [
+            (numbered(|n, text| format!("{n:>4}\t{text}\n")), &[Repair::Gutter][..]),
+            (numbered(|n, text| format!("{n}: {text}\n")), &[Repair::Gutter]),
+            (numbered(|n, text| format!("{n} | {text}\n")), &[Repair::Gutter]),
+            (numbered(|n, text| format!("{n}\n{text}\n")), &[Repair::Gutter]),
+            (
+                format!("Skip to content\n  • Star 0\n1\n2\n3\n{LISTING}\nSign in — or not"),
+                &[Repair::Gutter, Repair::Furniture],
+            ),
+            (format!("```\n{LISTING}\n```\n"), &[Repair::Furniture]),
+            (LISTING.replace('\n', " "), &[Repair::OneLine]),
+        ] {
+            let repaired = repair(&pasted);
+            assert_eq!((words(&repaired.text), &repaired.repairs[..]), (words(LISTING), repairs), "{pasted}");
+            assert_eq!(repaired.text.find("EXIT"), pasted.find("EXIT"));
+        }
     }
 }

@@ -104,8 +104,9 @@ impl Code<'_> {
                 header_instruction: indices[self.graph.entry(shape)],
                 blocks,
                 instructions,
-                twin_loop_id: link.map(|link| link.twin),
+                twin_loop_id: link.and_then(|link| link.twin),
                 unroll_factor: link.and_then(|link| link.ratio).map(|ratio| ratio.max(1.0)),
+                flattened_in_twin: link.filter(|link| link.twin.is_none()).and_then(|link| link.ratio).map(f64::recip),
                 mix,
             }
         }));

@@ -3,16 +3,20 @@
 //! Compilers differ in address arithmetic but keep a loop's real work: the bytes it moves, its floating-point
 //! operations, barriers and atomics. Two loops correspond if most of these amounts stand in one ratio.
 
-use super::{Code, Op};
-use crate::record::Class;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::{Body, Code, Op};
+use crate::record::{Class, Isa};
 
 type Work = [u32; 9];
 
 /// One loop's counterpart in the paired kernel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct LoopLink {
-    pub twin: u32,
-    /// This loop's work over its twin's, where the work tells.
+    /// `None` if the other compiler unrolled the loop whole.
+    pub twin: Option<u32>,
+    /// This loop's work per trip over its counterpart's, where the work tells.
     pub ratio: Option<f64>,
 }
 
@@ -22,7 +26,10 @@ const WINDOW: usize = 32;
 struct Candidate {
     id: usize,
     work: Work,
+    /// For a loop without such work, the smallest step of its counters.
+    stride: Option<u32>,
     depth: u32,
+    parent: Option<u32>,
 }
 
 fn add_op(work: &mut Work, op: &Op) {
@@ -43,23 +50,65 @@ fn add_op(work: &mut Work, op: &Op) {
     work[kind] = work[kind].saturating_add(amount);
 }
 
+fn add_ops(code: &Code, work: &mut Work, ops: Range<usize>) {
+    // NVIDIA's constant loads are mostly kernel parameters, read again in every trip.
+    let counts = |op: &&Op| !op.is_runtime && (op.class() != Class::LoadConstant || code.isa() == Isa::Amdgcn);
+    code.lowered.ops[ops].iter().filter(counts).for_each(|op| add_op(work, op));
+}
+
+/// The operations of the kernel itself, without its subroutines.
+fn own_ops(code: &Code) -> Range<usize> {
+    0..code.lowered.subroutines.first().map_or(code.lowered.ops.len(), |&start| start as usize)
+}
+
 /// The kernel's own loops: not those of its subroutines or of the runtime.
 fn candidates(code: &Code) -> Vec<Candidate> {
-    let ops = &code.lowered.ops;
-    let own = code.lowered.subroutines.first().map_or(ops.len(), |&start| start as usize);
-    // NVIDIA's constant loads are mostly kernel parameters, read again in every trip.
-    let counts =
-        |op: &&Op| !op.is_runtime && (op.class() != Class::LoadConstant || code.isa() == crate::record::Isa::Amdgcn);
     let sums = code.graph.sum_loops(
-        |work: &mut Work, block| ops[block].iter().filter(counts).for_each(|op| add_op(work, op)),
+        |work: &mut Work, block| add_ops(code, work, block),
         |work, inner| *work = std::array::from_fn(|kind| work[kind].saturating_add(inner[kind])),
     );
-    let loops = code.graph.loops.iter().zip(sums).enumerate();
-    let is_own = |entry: usize| entry < own && !ops[entry].is_runtime;
+    let mut strides: Vec<Option<u32>> = vec![None; sums.len()];
+    for (block, id) in code.graph.blocks().filter_map(|(block, id)| Some((block, id? as usize))) {
+        if sums[id] == Work::default() {
+            strides[id] = block.filter_map(|at| stride(code, at)).chain(strides[id]).min();
+        }
+    }
+    let is_own = |entry: usize| own_ops(code).contains(&entry) && !code.lowered.ops[entry].is_runtime;
+    let loops = code.graph.loops.iter().enumerate().filter(|(_, shape)| is_own(code.graph.entry(shape)));
     loops
-        .filter(|(_, (shape, _))| is_own(code.graph.entry(shape)))
-        .map(|(id, (shape, work))| Candidate { id, work, depth: shape.depth })
+        .map(|(id, shape)| Candidate {
+            id,
+            work: sums[id],
+            stride: strides[id],
+            depth: shape.depth,
+            parent: shape.parent,
+        })
         .collect()
+}
+
+/// The constant by which an instruction steps a register: `IADD3 R4, R4, -0x8, RZ` or `s_add_i32 s2, s2, 1`.
+fn stride(code: &Code, at: usize) -> Option<u32> {
+    let (adds, operands) = match &code.body {
+        Body::Sass(function, _) => {
+            (function.instructions[at].mnemonic.contains("IADD"), function.instructions[at].operands)
+        }
+        Body::Amdgcn(function, _) => {
+            (function.instructions[at].mnemonic.contains("_add"), function.instructions[at].operands)
+        }
+        Body::Ptx(..) => return None,
+    };
+    let (destination, sources) = operands.split_once(", ").filter(|_| adds)?;
+    let constant = |operand: &str| match operand.trim_start_matches('-').strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16).ok().map(|value| (value as i32).unsigned_abs()),
+        None => operand.trim_start_matches('-').parse().ok(),
+    };
+    let steps_itself = sources.split(", ").any(|source| source.trim_end_matches(".reuse") == destination);
+    sources.split(", ").find_map(constant).filter(|&step| steps_itself && step > 0)
+}
+
+fn is_whole(ratio: f64) -> bool {
+    let factor = ratio.max(ratio.recip());
+    (factor - factor.round()).abs() < 1e-9
 }
 
 /// The ratio that most kinds of work agree on, and by how many kinds those outnumber the one-sided ones.
@@ -71,8 +120,7 @@ fn compare(ours: &Work, theirs: &Work) -> Option<(i32, f64)> {
     let votes =
         |one: f64| ratios.iter().flatten().filter(|&&other| (0.8..=1.25).contains(&(other / one))).count() as i32;
     // Among equals, a whole ratio is likelier than a broken one, and the smaller is the safer claim.
-    let whole = |one: f64| one.fract() == 0.0 || one.recip().fract() == 0.0;
-    let rank = |one: f64| (votes(one), whole(one), -one.ln().abs());
+    let rank = |one: f64| (votes(one), is_whole(one), -one.ln().abs());
     let best = ratios.iter().flatten().copied().reduce(|a, b| if rank(b) > rank(a) { b } else { a })?;
     Some((votes(best) - one_sided, best)).filter(|&(lead, _)| lead > 0)
 }
@@ -81,28 +129,87 @@ fn compare(ours: &Work, theirs: &Work) -> Option<(i32, f64)> {
 /// which links back to the one that does most per trip.
 pub(crate) fn link_loops(codes: [&Code; 2]) -> [Vec<Option<LoopLink>>; 2] {
     let mut links = codes.map(|code| vec![None::<LoopLink>; code.graph.loops.len()]);
-    if links.iter().any(Vec::is_empty) {
+    if links.iter().all(Vec::is_empty) {
         return links;
     }
-    let [ours, theirs] = codes.map(candidates);
-    for (place, our) in ours.iter().enumerate() {
-        let centre = (2 * place + 1) * theirs.len() / (2 * ours.len());
-        let nearby = theirs.iter().enumerate().skip(centre.saturating_sub(WINDOW)).take(2 * WINDOW);
-        let scored = nearby.filter_map(|(their_place, their)| {
-            let (lead, ratio) = compare(&our.work, &their.work)?;
-            Some(((lead, our.depth == their.depth, usize::MAX - their_place.abs_diff(centre)), their.id, Some(ratio)))
-        });
-        // Loops that only compute on integers have no work to compare; in the same place, they still correspond.
-        let by_place = theirs.get(place).filter(|their| {
-            ours.len() == theirs.len() && their.depth == our.depth && [our.work, their.work] == [Work::default(); 2]
-        });
-        let best = scored.max_by_key(|&(score, ..)| score).map(|(_, id, ratio)| (id, ratio));
-        let Some((twin, ratio)) = best.or(by_place.map(|their| (their.id, None))) else { continue };
-        links[0][our.id] = Some(LoopLink { twin: twin as u32, ratio });
-        let back = LoopLink { twin: our.id as u32, ratio: ratio.map(f64::recip) };
-        if links[1][twin].is_none_or(|known| back.ratio < known.ratio) {
-            links[1][twin] = Some(back);
+    let loops = codes.map(candidates);
+    for side in [0, 1] {
+        for place in 0..loops[side].len() {
+            let id = loops[side][place].id;
+            let Some((twin, ratio)) =
+                links[side][id].is_none().then(|| best_twin(place, &loops[side], &loops[1 - side])).flatten()
+            else {
+                continue;
+            };
+            // An AMD loop that no NVIDIA loop chose is linked only as a version of a rolled one that AMD unrolled.
+            let known = links[1 - side][twin].and_then(|link| link.ratio);
+            if side == 1 && !(ratio > Some(1.0) || known.is_some_and(|known| known < 1.0)) {
+                continue;
+            }
+            links[side][id] = Some(LoopLink { twin: Some(twin as u32), ratio });
+            let back = LoopLink { twin: Some(id as u32), ratio: ratio.map(f64::recip) };
+            if links[1 - side][twin].is_none_or(|known| back.ratio < known.ratio) {
+                links[1 - side][twin] = Some(back);
+            }
         }
     }
+    for side in [0, 1] {
+        link_flattened([codes[side], codes[1 - side]], [&loops[side], &loops[1 - side]], &mut links[side]);
+    }
     links
+}
+
+fn best_twin(place: usize, ours: &[Candidate], theirs: &[Candidate]) -> Option<(usize, Option<f64>)> {
+    let our = &ours[place];
+    let centre = (2 * place + 1) * theirs.len() / (2 * ours.len());
+    let nearby = theirs.iter().enumerate().skip(centre.saturating_sub(WINDOW)).take(2 * WINDOW);
+    let scored = nearby.filter_map(|(their_place, their)| {
+        let (lead, ratio) = match [our.work, their.work] == [Work::default(); 2] {
+            // Loops that only compute on integers have their depth, their place and their counters to go by.
+            true if our.depth == their.depth => (
+                0,
+                our.stride.zip(their.stride).map(|(a, b)| f64::from(a) / f64::from(b)).filter(|&ratio| is_whole(ratio)),
+            ),
+            true => return None,
+            false => compare(&our.work, &their.work).map(|(lead, ratio)| (lead, Some(ratio)))?,
+        };
+        Some(((lead, our.depth == their.depth, usize::MAX - their_place.abs_diff(centre)), their.id, ratio))
+    });
+    scored.max_by_key(|&(score, ..)| score).map(|(_, id, ratio)| (id, ratio))
+}
+
+/// A loop without a twin was unrolled whole if the code around it, in the other kernel, has its work several times.
+fn link_flattened(codes: [&Code; 2], [ours, theirs]: [&[Candidate]; 2], links: &mut [Option<LoopLink>]) {
+    let work_of =
+        |loops: &[Candidate], id: u32| Some(loops[loops.binary_search_by_key(&(id as usize), |it| it.id).ok()?].work);
+    let whole = OnceCell::new();
+    let whole = || {
+        *whole.get_or_init(|| {
+            codes.map(|code| {
+                let mut work = Work::default();
+                add_ops(code, &mut work, own_ops(code));
+                work
+            })
+        })
+    };
+    for our in ours {
+        let around = match our.parent.map(|parent| (parent, links[parent as usize])) {
+            _ if links[our.id].is_some() => None,
+            // At the top, the other kernel's loops would blur the count.
+            None => theirs.is_empty().then(whole),
+            Some((parent, Some(LoopLink { twin: Some(twin), ratio: Some(1.0) }))) => {
+                work_of(ours, parent).zip(work_of(theirs, twin)).map(Into::into)
+            }
+            Some(_) => None,
+        };
+        let Some([our_region, their_region]) = around else { continue };
+        // Kinds of work that the region also has outside this loop are taken to be the same on both sides.
+        let unrolled: Work = std::array::from_fn(|kind| match our.work[kind] {
+            0 => 0,
+            inside => their_region[kind].saturating_sub(our_region[kind].saturating_sub(inside)),
+        });
+        let alone = (0..unrolled.len()).any(|kind| our.work[kind] > 0 && our.work[kind] == our_region[kind]);
+        let ratio = compare(&our.work, &unrolled).map(|(_, ratio)| ratio).filter(|&ratio| alone && ratio <= 0.5);
+        links[our.id] = ratio.map(|ratio| LoopLink { twin: None, ratio: Some(ratio) });
+    }
 }

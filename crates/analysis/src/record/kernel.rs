@@ -103,6 +103,9 @@ columns! {
         pub twin_loop_id: Option<u32>,
         /// How many copies of the twin's body this loop's body is estimated to hold; 1 on the less unrolled side.
         pub unroll_factor: Option<f64>,
+        /// For a loop that the other compiler unrolled whole: how many copies of its body the paired kernel is estimated
+        /// to hold.
+        pub flattened_in_twin: Option<f64>,
         /// Its instructions by class, inner loops included.
         pub mix: Mix => "",
     }

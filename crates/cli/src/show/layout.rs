@@ -114,5 +114,7 @@ fn caption(shape: &Loop) -> String {
         .unroll_factor
         .filter(|&factor| factor > 1.0)
         .map_or(String::new(), |factor| format!(", unrolled {}", figures::times(factor)));
-    format!("loop {}{twin}{unrolled}", shape.loop_id)
+    let flattened =
+        shape.flattened_in_twin.map_or(String::new(), |factor| format!(", twin is flat: {}", figures::times(factor)));
+    format!("loop {}{twin}{unrolled}{flattened}", shape.loop_id)
 }

@@ -94,7 +94,8 @@ impl<'a> Reader<'a> {
         }
         let end = line_end(bytes, stop);
         let (line, rest) = (self.text[at..stop].trim_ascii_end(), self.text[word_end..stop].trim_ascii());
-        if let Some(label) = line.strip_suffix(':') {
+        // A directive's string may stop at a colon too: `.ident "clang (https://...`.
+        if let Some(label) = line.strip_suffix(':').filter(|_| rest.is_empty() || !word.starts_with('.')) {
             self.label(label);
         } else if word.starts_with('.') {
             self.note(&self.text[stop..end]);
@@ -107,7 +108,7 @@ impl<'a> Reader<'a> {
             // Inline assembly may put labels and an instruction on one line.
             self.label(label);
             let (mnemonic, _) = split_word(rest);
-            match is_mnemonic(mnemonic) {
+            match is_mnemonic(&mnemonic.to_ascii_lowercase()) {
                 true => self.push(mnemonic, offset_of(self.text, mnemonic) + mnemonic.len(), stop, ""),
                 false => self.listing.diagnostics.unparsed(at, line),
             }
