@@ -130,6 +130,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match args.resources.run(|control| Ok(export::export(&index, &args.output, &options, control)))? {
         Ok(summary) => print(&summary, &options, &args.output),
         Err(Error::Usage(message)) => Err(job::wrong_call(message)),
+        Err(Error::Cancelled) => {
+            anstream::eprintln!("interrupted; nothing was exported");
+            Ok(signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT)?)
+        }
         Err(error) => Err(error.into()),
     }
 }

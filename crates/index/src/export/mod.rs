@@ -43,7 +43,7 @@ pub fn export(index: &Index, output: &Path, options: &Options, control: &mut Con
     let mut summary = Summary::new(index, tokenizer.is_some());
     let copies = Copies::read(index)?;
     let splits = split::assign(index, &copies, options)?;
-    let candidates = select::candidates(index, &copies, options, &mut summary)?;
+    let candidates = pool.install(|| select::candidates(index, &copies, options, &mut summary))?;
     let rows: Vec<&[Candidate]> = candidates.chunk_by(|a, b| a.row_id == b.row_id).collect();
     let row_ids: Vec<i64> = rows.iter().map(|row| row[0].row_id).collect();
 

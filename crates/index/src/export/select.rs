@@ -8,7 +8,7 @@ use warpwave_analysis::record::{Origin, PairStatus};
 
 use super::options::ARCH_PREFIXES;
 use super::{Options, Reason, Summary};
-use crate::{Batch, Index, Result};
+use crate::{Batch, Index, Result, corpus};
 
 /// A row's id, with a kernel's `pair_id` or without.
 pub(super) type Key = (i64, Option<i64>);
@@ -136,8 +136,10 @@ struct Filter<'a> {
 impl<'a> Filter<'a> {
     fn new(index: &Index, copies: &'a Copies, options: &'a Options) -> Result<Self> {
         let mut filter = Self { options, copies, overlapping: FxHashSet::default(), flagged: FxHashMap::default() };
-        if !options.against.is_empty() {
-            return Err(crate::Error::Usage("--against is not built yet".into()));
+        for benchmark in &options.against {
+            let overlaps = corpus::overlap(index, &Index::open(benchmark)?)?;
+            let keys = overlaps.iter().map(|overlap| (overlap.row_id, overlap.pair_id.map(i64::from)));
+            filter.overlapping.extend(keys.map(|key| copies.stand_in(key)));
         }
         if options.drop_findings.is_empty() {
             return Ok(filter);

@@ -1,10 +1,10 @@
 //! Finds a `tokenizer.json`, on disk or on the Hub.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tokenizers::Tokenizer;
 
-use crate::{Error, Result};
+use crate::{Error, Result, hub};
 
 const FILE: &str = "tokenizer.json";
 
@@ -14,7 +14,7 @@ pub(super) fn load(name: &str) -> Result<Tokenizer> {
     let path = match Path::new(name) {
         path if path.is_dir() => path.join(FILE),
         path if path.exists() => path.into(),
-        _ if is_hub_name(name) => download(name).map_err(|cause| {
+        _ if is_hub_name(name) => hub::model_file(name, FILE).map_err(|cause| {
             let cause = format!("there is no such file, and the Hub gave no {FILE} for it: {cause}");
             Error::Hub { input: input.clone(), cause }
         })?,
@@ -34,13 +34,4 @@ pub(super) fn is_hub_name(name: &str) -> bool {
     let is_word =
         |part: &str| part.starts_with(|c: char| c.is_ascii_alphanumeric()) && !part.contains([':', '\\', ' ']);
     !name.ends_with(".json") && model.split('/').count() <= 2 && model.split('/').all(is_word)
-}
-
-fn download(name: &str) -> hf_hub::HFResult<PathBuf> {
-    let (model, revision) = name.split_once('@').unwrap_or((name, "main"));
-    let (owner, model) = hf_hub::split_id(model);
-    let offline =
-        std::env::var("HF_HUB_OFFLINE").is_ok_and(|value| ["1", "ON", "YES", "TRUE"].contains(&&*value.to_uppercase()));
-    let repository = hf_hub::HFClientSync::new()?.model(owner, model);
-    repository.download_file().filename(FILE).revision(revision).local_files_only(offline).send()
 }
