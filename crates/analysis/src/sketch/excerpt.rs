@@ -15,7 +15,7 @@ columns! {
         pub pair_id: u32,
         /// Its definition in the CUDA source, or else in the HIP source. A last line of `…` marks a cut.
         pub source: Option<String>,
-        /// Its SASS, without encodings.
+        /// Its SASS, without encodings and closing NOPs.
         pub sass: Option<String>,
         /// Its AMDGCN, without directives and comments.
         pub amdgcn: Option<String>,
@@ -40,15 +40,24 @@ pub(crate) fn excerpts(texts: [Option<&str>; 6], pairs: &[Pair]) -> Vec<Excerpt>
         source: source(ColumnName::CudaSource, &pair.cuda_source)
             .or_else(|| source(ColumnName::HipSource, &pair.hip_source))
             .map(|text| head(text.lines().map(str::trim_end))),
-        sass: listing(ColumnName::CudaDevice, &pair.sass).map(|text| head(text.lines().filter_map(sass_line))),
+        sass: listing(ColumnName::CudaDevice, &pair.sass).map(sass),
         amdgcn: listing(ColumnName::HipDevice, &pair.amdgcn).map(|text| head(text.lines().filter_map(amdgcn_line))),
     };
     shown.take(PAIRS_PER_ROW).map(excerpt).collect()
 }
 
-fn sass_line(line: &str) -> Option<&str> {
-    let code = line.split_once("/* 0x").map_or(line, |(code, _)| code).trim();
-    (!code.is_empty() && !code.starts_with(".headerflags") && !code.starts_with("....")).then_some(code)
+fn sass(listing: &str) -> String {
+    let squeezed = |line: &str| {
+        let code = line.split_once("/* 0x").map_or(line, |(code, _)| code);
+        code.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    let code = listing
+        .lines()
+        .map(squeezed)
+        .filter(|line| !line.is_empty() && (!line.starts_with('.') || line.ends_with(':')));
+    let mut lines: Vec<String> = code.take(LINES + 1).collect();
+    while lines.len() <= LINES && lines.pop_if(|line| line.ends_with(" NOP;")).is_some() {}
+    head(lines.iter())
 }
 
 fn amdgcn_line(line: &str) -> Option<&str> {
@@ -57,13 +66,14 @@ fn amdgcn_line(line: &str) -> Option<&str> {
     (!code.is_empty() && !is_directive).then_some(code)
 }
 
-fn head<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+fn head(lines: impl Iterator<Item: AsRef<str>>) -> String {
     let mut out = String::new();
     for (number, line) in lines.enumerate() {
         if number == LINES || out.len() > BYTES {
             out.push('…');
             break;
         }
+        let line = line.as_ref();
         out.push_str(&line[..line.floor_char_boundary(LINE_BYTES)]);
         out.push_str(if line.len() > LINE_BYTES { "…\n" } else { "\n" });
     }
@@ -88,8 +98,9 @@ mod tests {
 
     #[test]
     fn encodings_directives_and_comments_go() {
-        assert_eq!(sass_line("  /*0010*/  EXIT ;   /* 0x000000000000794d */"), Some("/*0010*/  EXIT ;"));
-        assert_eq!(sass_line("       /* 0x000fea0003800000 */"), None);
+        let listing =
+            "  /*0010*/     EXIT ;  /* 0x000000000000794d */\n  /* 0x000fea0003800000 */\n  /*0020*/  NOP;\n  ....";
+        assert_eq!(sass(listing), "/*0010*/ EXIT ;\n");
         assert_eq!(amdgcn_line(".LBB0_2:   ; =>This Inner Loop Header"), Some(".LBB0_2:"));
         assert_eq!(amdgcn_line("\t.p2align 8"), None);
     }

@@ -52,13 +52,15 @@ columns! {
         pub hip_code_hash: Option<i64>,
         /// Hash of the names of the user kernels.
         pub names_hash: i64,
+        /// For a kernel, its SASS instructions, or without those its like-for-like AMDGCN instructions.
+        pub instructions: Option<u32>,
         /// The tokens, or opcode counts, behind `minhash`.
         pub size: usize,
         /// One-permutation MinHash, a byte per bin, of runs of four tokens or of opcode counts.
         pub minhash: Option<Vec<u8>>,
         /// The tokens behind `device_minhash`.
         pub device_size: usize,
-        /// For a row, the MinHash of its kernels and device functions alone.
+        /// For a row, the MinHash of its kernels alone or, without any, of its device functions.
         pub device_minhash: Option<Vec<u8>>,
     }
 }
@@ -100,7 +102,7 @@ pub(crate) fn sketches(sources: [Option<&Source>; 2], texts: [Option<&str>; 6], 
         whole.hip_code_hash = unordered(users.iter().filter_map(|pair| code_hash(&pair.amdgcn)));
     }
     match &mut program {
-        Some(program) => sketch_source(program, texts, &mut whole),
+        Some(program) => sketch_source(program, &mut whole),
         None => sketch_listings(records, texts, &mut whole),
     }
 
@@ -118,6 +120,7 @@ pub(crate) fn sketches(sources: [Option<&Source>; 2], texts: [Option<&str>; 6], 
             pair_id: Some(pair.pair_id),
             paired: pair.status == PairStatus::Paired,
             trivial,
+            instructions: instructions(pair),
             cuda_code_hash: code_hash(&pair.sass).map(|hash| hash as i64),
             hip_code_hash: code_hash(&pair.amdgcn).map(|hash| hash as i64),
             names_hash: name_hash(pair) as i64,
@@ -131,20 +134,23 @@ pub(crate) fn sketches(sources: [Option<&Source>; 2], texts: [Option<&str>; 6], 
     out
 }
 
-fn sketch_source(program: &mut Program, texts: [Option<&str>; 6], sketch: &mut Sketch) {
+fn sketch_source(program: &mut Program, sketch: &mut Sketch) {
     let all = program.words.all();
     let digest = program.words.digest(all.clone());
     let (mut whole, mut device) = (MinHash::<128>::new(), MinHash::<64>::new());
     program.words.shingle(all.clone(), &mut whole);
+    // Device functions are often a pasted header, so they count only where there is no kernel.
+    let functions = &program.source.functions;
+    let has_kernels = functions.iter().any(|function| function.is_kernel);
     let mut done = 0;
-    for function in &program.source.functions {
+    for function in functions.iter().filter(|it| if has_kernels { it.is_kernel } else { it.is_device }) {
         let run = program.words.within(function.span.start.max(done)..function.span.end);
         done = done.max(function.span.end);
         sketch.device_size += run.len();
         program.words.shingle(run, &mut device);
     }
     sketch.from_source = true;
-    sketch.text_hash = Some(text_hash(texts, [ColumnName::CudaSource, ColumnName::HipSource]));
+    sketch.text_hash = Some(xxh3_64(program.source.text.as_bytes()) as i64);
     sketch.token_hash = Some(digest.tokens as i64);
     sketch.shape_hash = Some(digest.shape as i64);
     sketch.size = all.len();
@@ -181,7 +187,8 @@ fn sketch_listings(records: &Records, texts: [Option<&str>; 6], sketch: &mut Ske
     }
     sketch.token_hash =
         unordered(functions().map(|kernel| chain(xxh3_64(kernel.name.as_bytes()), kernel.features.code_hash as u64)));
-    sketch.text_hash = Some(text_hash(texts, [ColumnName::CudaDevice, ColumnName::HipDevice]));
+    let listing = |column: ColumnName| xxh3_64(texts[column as usize].unwrap_or("").as_bytes());
+    sketch.text_hash = Some(chain(listing(ColumnName::CudaDevice), listing(ColumnName::HipDevice)) as i64);
     let is_counted = |opcode: &&Opcode| {
         opcode.isa != Isa::Ptx && records.kernels.get(opcode.kernel_id as usize).is_some_and(|it| counts(it.origin))
     };
@@ -196,13 +203,13 @@ fn sketch_listings(records: &Records, texts: [Option<&str>; 6], sketch: &mut Ske
     }
 }
 
+fn instructions(pair: &Pair) -> Option<u32> {
+    let amdgcn = pair.amdgcn.as_ref().map(|amdgcn| amdgcn.like_for_like_instructions);
+    pair.sass.as_ref().map(|sass| sass.instructions).or(amdgcn)
+}
+
 fn is_trivial(pair: &Pair) -> bool {
-    let instructions = match (&pair.sass, &pair.amdgcn) {
-        (Some(sass), _) => sass.instructions,
-        (None, Some(amdgcn)) => amdgcn.like_for_like_instructions,
-        (None, None) => TRIVIAL_INSTRUCTIONS,
-    };
-    pair.origin == Origin::Library || instructions < TRIVIAL_INSTRUCTIONS
+    pair.origin == Origin::Library || instructions(pair).is_some_and(|count| count < TRIVIAL_INSTRUCTIONS)
 }
 
 /// Kernels that only call a function have the same instructions whichever it is, so the callees' size counts too.
@@ -214,11 +221,6 @@ fn code_hash(side: &Option<Features>) -> Option<u64> {
 fn name_hash(pair: &Pair) -> u64 {
     let name = pair.name.trim_start_matches("(anonymous namespace)::");
     xxh3_64(name.split(['<', '(']).next().unwrap_or(name).as_bytes())
-}
-
-fn text_hash(texts: [Option<&str>; 6], columns: [ColumnName; 2]) -> i64 {
-    let [first, second] = columns.map(|column| xxh3_64(texts[column as usize].unwrap_or("").as_bytes()));
-    chain(first, second) as i64
 }
 
 /// A hash of hashes that ignores their order; `None` if there are none.

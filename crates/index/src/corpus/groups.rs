@@ -6,6 +6,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Likeness;
 use super::likeness::{EXACT_KEYS, KEYS, Level, Link, key, same_code_on_both_sides};
 use super::population::{Member, Population};
 
@@ -163,5 +164,8 @@ fn stands_for(population: &Population, kept: usize, member: &Member) -> Option<L
     if adds_an_architecture || (is_sibling && !same_code_on_both_sides(ours, theirs)) {
         return None;
     }
-    population.level.compare(ours, theirs)
+    let link = population.level.compare(ours, theirs)?;
+    // Much the same text can call other functions or unroll further, and then its machine code is no copy.
+    let sizes_part = ours.instructions.zip(theirs.instructions).is_some_and(|(a, b)| a.abs_diff(b) > a.max(b) / 4);
+    (link.kind != Likeness::Near || !sizes_part).then_some(link)
 }

@@ -4,13 +4,21 @@ use warpwave_analysis::sketch::{Sketch, band, similarity};
 
 use super::Likeness;
 
-/// The least similarity of near copies.
-const NEAR_ROWS: f64 = 0.7;
-const NEAR_KERNELS: f64 = 0.8;
+/// How much alike two signatures must be.
+struct Nearness {
+    /// The similarity that is enough for code of some length.
+    threshold: f64,
+    /// Under the same kernel names, this many differing features are an edit of a line or two, in however short a text,
+    small_edit: f64,
+    /// provided that this much is left.
+    floor: f64,
+}
+
+const ROWS: Nearness = Nearness { threshold: 0.7, small_edit: 48.0, floor: 0.5 };
+const KERNELS_OF_ROWS: Nearness = Nearness { threshold: 0.7, small_edit: 30.0, floor: 0.25 };
+const KERNELS: Nearness = Nearness { threshold: 0.8, small_edit: 30.0, floor: 0.5 };
 /// Shorter code is mostly idiom, so it is similar to much that it was not copied from.
 const TELLING_SIZE: usize = 120;
-/// A line or two changes this many features, which is a large share of a short program.
-const SMALL_EDIT: f64 = 36.0;
 
 /// Keys that copies share exactly: the shape, and the machine code of either side.
 pub(super) const EXACT_KEYS: usize = 3;
@@ -93,12 +101,16 @@ fn compare_rows(a: &Sketch, b: &Sketch) -> Option<Link> {
     if same(a.shape_hash, b.shape_hash) || (!(a.from_source && b.from_source) && same_code_on_a_side(a, b)) {
         return identical(Likeness::Renamed);
     }
-    let link = near(a, b, NEAR_ROWS)?;
-    // Boilerplate can be most of a file, so the device code must agree too.
+    let link = near(a, b, &ROWS)?;
+    // Boilerplate can be most of a file, so the kernels must agree too.
     let device_agrees = match (&a.device_minhash, &b.device_minhash) {
         (Some(ours), Some(theirs)) => {
-            let sizes = [a.device_size, b.device_size];
-            is_near(similarity(ours, theirs), sizes, a.names_hash == b.names_hash, [0.25, NEAR_ROWS])
+            ours == theirs
+                || KERNELS_OF_ROWS.holds(
+                    similarity(ours, theirs),
+                    [a.device_size, b.device_size],
+                    a.names_hash == b.names_hash,
+                )
         }
         (ours, theirs) => ours.is_none() && theirs.is_none(),
     };
@@ -117,25 +129,30 @@ fn compare_kernels(a: &Sketch, b: &Sketch) -> Option<Link> {
         let same_text = same_tokens || (!a.from_source && !b.from_source && a.names_hash == b.names_hash);
         return identical(if same_text { Likeness::Reformatted } else { Likeness::Renamed });
     }
-    // On the same targets, one text with other code is another instantiation, or was built with other constants.
-    if a.targets_hash != b.targets_hash && a.minhash.is_some() && b.minhash.is_some() && a.shape_hash == b.shape_hash {
-        return identical(if same_tokens { Likeness::Reformatted } else { Likeness::Renamed });
+    if a.minhash.is_some() && b.minhash.is_some() && a.shape_hash == b.shape_hash {
+        // On the same targets, one text with other code is another instantiation, or calls other functions.
+        return identical(match (a.targets_hash == b.targets_hash, same_tokens) {
+            (true, _) => Likeness::Near,
+            (false, true) => Likeness::Reformatted,
+            (false, false) => Likeness::Renamed,
+        });
     }
-    near(a, b, NEAR_KERNELS)
+    near(a, b, &KERNELS)
 }
 
-fn near(a: &Sketch, b: &Sketch, threshold: f64) -> Option<Link> {
+fn near(a: &Sketch, b: &Sketch, nearness: &Nearness) -> Option<Link> {
     let similarity = similarity(a.minhash.as_ref()?, b.minhash.as_ref()?);
-    let is_near = is_near(similarity, [a.size, b.size], a.names_hash == b.names_hash, [0.5, threshold]);
+    let is_near = nearness.holds(similarity, [a.size, b.size], a.names_hash == b.names_hash);
     (is_near && a.from_source == b.from_source).then_some(Link { kind: Likeness::Near, similarity })
 }
 
-/// `threshold` is enough for code of some length. Under the same kernel names, so is a small edit down to `floor`.
-fn is_near(similarity: f64, sizes: [usize; 2], same_names: bool, [floor, threshold]: [f64; 2]) -> bool {
-    if same_names {
-        let differing = (1.0 - similarity) / (1.0 + similarity) * (sizes[0] + sizes[1]) as f64;
-        similarity >= threshold || (similarity >= floor && differing <= SMALL_EDIT)
-    } else {
-        similarity == 1.0 || (similarity >= threshold && sizes[0].min(sizes[1]) >= TELLING_SIZE)
+impl Nearness {
+    fn holds(&self, similarity: f64, sizes: [usize; 2], same_names: bool) -> bool {
+        if same_names {
+            let differing = (1.0 - similarity) / (1.0 + similarity) * (sizes[0] + sizes[1]) as f64;
+            similarity >= self.threshold || (similarity >= self.floor && differing <= self.small_edit)
+        } else {
+            similarity >= self.threshold && sizes[0].min(sizes[1]) >= TELLING_SIZE
+        }
     }
 }

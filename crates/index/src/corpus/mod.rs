@@ -94,7 +94,7 @@ fn overlap_table(roster: &Roster, ours: &[Population; 2], against: &[Index]) -> 
     let mut table = TableBuilder::of::<Contaminated>();
     for (other, Overlap { row_id, pair_id, other_row_id, other_filename, other_pair_id, kind, similarity, .. }) in found
     {
-        let other_index = other.path().display().to_string();
+        let other_index = other.path().file_name().unwrap_or_default().display().to_string();
         let record =
             Contaminated { pair_id, other_index, other_row_id, other_filename, other_pair_id, kind, similarity };
         table.push(roster.key(row_id), &record);

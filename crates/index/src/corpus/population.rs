@@ -89,6 +89,7 @@ fn gather([rows, kernels]: &mut [Gathering; 2], batch: &Batch) -> Result<()> {
     let (targets, names) = (batch.ints("targets_hash")?, batch.ints("names_hash")?);
     let (text, tokens, shape) = (batch.ints("text_hash")?, batch.ints("token_hash")?, batch.ints("shape_hash")?);
     let (cuda, hip) = (batch.ints("cuda_code_hash")?, batch.ints("hip_code_hash")?);
+    let instructions = batch.ints("instructions")?;
     let (size, device_size) = (batch.ints("size")?, batch.ints("device_size")?);
     let (minhash, device_minhash) = (batch.bytes("minhash")?, batch.bytes("device_minhash")?);
     for at in 0..row_id.len() {
@@ -107,6 +108,7 @@ fn gather([rows, kernels]: &mut [Gathering; 2], batch: &Batch) -> Result<()> {
             cuda_code_hash: int(cuda),
             hip_code_hash: int(hip),
             names_hash: names.value(at),
+            instructions: int(instructions).map(|count| count as u32),
             size: size.value(at) as usize,
             minhash: bytes(minhash),
             device_size: device_size.value(at) as usize,

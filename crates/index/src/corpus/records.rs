@@ -61,7 +61,7 @@ columns! {
     pub(super) struct Contaminated in "overlaps" {
         /// The kernel's record in `pairs`; null if the whole row is a copy.
         pub pair_id: Option<u32>,
-        /// The other index's folder.
+        /// The name of the other index's folder, whose whole path is in the manifest.
         pub other_index: String,
         /// The `row_id` of the closest copy there.
         pub other_row_id: i64,

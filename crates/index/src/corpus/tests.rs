@@ -106,3 +106,16 @@ fn a_trivial_kernel_is_a_copy_only_of_the_same_code_and_contaminates_nothing() {
     assert_eq!(group(&kernels, |_| false).iter().map(|grouped| grouped.member).collect::<Vec<_>>(), [0, 2]);
     assert!(copies(&kernels, &kernels).is_empty());
 }
+
+#[test]
+fn one_text_with_much_other_machine_code_is_grouped_but_kept() {
+    let build = |(number, instructions)| Sketch {
+        pair_id: Some(0),
+        instructions: Some(instructions),
+        cuda_code_hash: Some(number),
+        hip_code_hash: Some(number),
+        ..program(1)
+    };
+    let groups = group(&population(Level::Kernels, [(1, 100), (2, 104), (3, 400)].map(build)), |_| false);
+    assert_eq!((groups.len(), kept(&groups)), (3, vec![0, 2]));
+}

@@ -8,7 +8,7 @@ use warpwave_index::{Index, Result};
 use super::fold;
 use super::tally::{Counted, commonest, entry};
 
-const MOST_LISTED: usize = 12;
+const MOST_LISTED: usize = 24;
 
 #[derive(Serialize)]
 pub(crate) struct Leftovers {

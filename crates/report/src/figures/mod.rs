@@ -65,7 +65,7 @@ impl Figures {
             input_count: inputs.len(),
             inputs: inputs.iter().take(INPUTS_NAMED).map(|input| clip(&input.name)).collect(),
             skipped_inputs: inputs.iter().filter(|input| input.skipped.is_some()).count(),
-            verdict: Verdict::of(&summary),
+            verdict: Verdict::of(&summary, rows.counts.usable_copies),
             summary,
             findings: findings.checks,
             sizes: rows.sizes,

@@ -15,8 +15,8 @@ use crate::wording::clip;
 const COMMONEST: usize = 10;
 /// An opcode in this many functions or fewer is rare.
 pub(crate) const RARE_FUNCTIONS: u64 = 3;
-const RARE_LISTED: usize = 40;
-const TOGETHER_LISTED: usize = 14;
+const RARE_LISTED: usize = 24;
+const TOGETHER_LISTED: usize = 12;
 /// Two opcodes must meet in this many pairs before their correlation means anything.
 const LEAST_TOGETHER: u32 = 5;
 /// The commonest opcodes of each side that are correlated, which bounds the work.

@@ -24,6 +24,8 @@ merged! {
         pub paired: u64,
         /// Of those, the ones that are no copy.
         pub distinct: u64,
+        /// Usable, but a copy.
+        pub usable_copies: u64,
         pub to_drop: u64,
         pub across_splits: u64,
         pub with_leftovers: u64,
@@ -85,6 +87,7 @@ pub(crate) fn read(index: &Index, dropped: &Dropped, overlaps: &[Shared], across
             counts.usable += u64::from(usable);
             counts.paired += u64::from(paired);
             counts.distinct += u64::from(paired && !is_copy);
+            counts.usable_copies += u64::from(usable && is_copy);
             counts.to_drop += u64::from(!usable || is_copy || !of_row(overlaps, row_id).is_empty());
             counts.across_splits += crosses;
             counts.with_leftovers += u64::from(int(leftovers, at) > Some(0));

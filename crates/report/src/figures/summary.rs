@@ -98,7 +98,8 @@ pub(crate) struct Verdict {
 }
 
 impl Verdict {
-    pub fn of(summary: &Summary) -> Self {
+    /// A row to drop counts under its first reason only, so that the reasons add up.
+    pub fn of(summary: &Summary, usable_copies: u64) -> Self {
         let (level, headline) = if summary.rows == 0 {
             ("unfit", "Nothing to train on: the corpus has no rows".into())
         } else if summary.distinct_rows == 0 {
@@ -114,13 +115,13 @@ impl Verdict {
             ("fit", "Fit to train on".into())
         };
         let faults = [
-            (summary.unusable_rows, "with an error"),
-            (summary.duplicate_rows, "copying another row"),
-            (summary.contaminated_rows.unwrap_or(0), "overlapping another index"),
-            (summary.split_overlap_rows, "overlapping another split"),
+            (summary.unusable_rows, "row", "with an error"),
+            (usable_copies, "usable row", "copying another"),
+            (summary.rows_to_drop - summary.unusable_rows - usable_copies, "other row", "overlapping another index"),
+            (summary.split_overlap_rows, "row", "overlapping another split"),
         ];
         let reason =
-            |(rows, fault)| format!("{} {fault} ({})", counted(rows, "row"), percent(share(rows, summary.rows)));
-        Self { level, headline, reasons: faults.into_iter().filter(|(rows, _)| *rows > 0).map(reason).collect() }
+            |(rows, noun, fault)| format!("{} {fault} ({})", counted(rows, noun), percent(share(rows, summary.rows)));
+        Self { level, headline, reasons: faults.into_iter().filter(|(rows, ..)| *rows > 0).map(reason).collect() }
     }
 }

@@ -29,6 +29,9 @@ pub(super) struct Card {
 
 pub(super) enum Body {
     Chart(Chart),
+    /// Parts of a whole, each on a track that stands for all of it.
+    Shares(Vec<Bar>),
+    /// Lengths relative to the longest.
     Bars(Vec<Bar>),
     /// Headings, each with its cells' class, and rows.
     Table(&'static [(&'static str, &'static str)], Vec<Vec<String>>),
@@ -65,20 +68,20 @@ impl Card {
 
 impl Body {
     /// A bar for each count, as its share of `whole`.
-    pub fn shares<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>, whole: u64, ink: &'static str) -> Self {
+    pub fn shares<'a>(counts: impl IntoIterator<Item = (&'a str, u64)>, whole: u64) -> Self {
         let bar = |(label, count): (&str, u64)| {
             let share = share(count, whole);
             let value = format!("{} · {}", number(count), percent(share));
-            Bar { label: label.into(), fills: vec![Fill { ink, length: share.unwrap_or(0.0), value }] }
+            Bar { label: label.into(), fills: vec![Fill { ink: "both", length: share.unwrap_or(0.0), value }] }
         };
-        Self::bars(counts.into_iter().map(bar).collect())
+        Self::unless_empty(counts.into_iter().map(bar).collect(), Self::Shares)
     }
 
-    pub fn counted(counts: &[Counted], whole: u64, ink: &'static str) -> Self {
-        Self::shares(counts.iter().map(|it| (it.name.as_str(), it.count)), whole, ink)
+    pub fn counted(counts: &[Counted], whole: u64) -> Self {
+        Self::shares(counts.iter().map(|it| (it.name.as_str(), it.count)), whole)
     }
 
-    pub fn bars(bars: Vec<Bar>) -> Self {
-        if bars.is_empty() { Self::Nothing("None in this corpus.") } else { Self::Bars(bars) }
+    pub fn unless_empty<T>(items: Vec<T>, body: impl FnOnce(Vec<T>) -> Self) -> Self {
+        if items.is_empty() { Self::Nothing("None in this corpus.") } else { body(items) }
     }
 }

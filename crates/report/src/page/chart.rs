@@ -88,7 +88,8 @@ impl Chart {
             opacity: 0.3 + 0.7 * (pairs as f64).log(fullest),
             tip: format!("SASS from {}, AMDGCN from {}: {}", start(x), start(y), counted(pairs, "pair")),
         };
-        let ticks = |edge| thinned((low..=high).step_by(3).map(|cell| (at(edge, cell), start(cell))).collect());
+        let ticks =
+            |edge| thinned((low..=high).step_by(3).map(|cell| (at(edge, cell), power_of_two(cell / 3))).collect());
         Self {
             x_title: titles[0],
             y_title: titles[1],
@@ -101,8 +102,12 @@ impl Chart {
 }
 
 fn thinned(ticks: Vec<(f64, String)>) -> Vec<(f64, String)> {
-    let stride = ticks.len().div_ceil(MOST_LABELS + 1).max(1);
+    let stride = ticks.len().div_ceil(MOST_LABELS).max(1);
     ticks.into_iter().step_by(stride).collect()
+}
+
+fn power_of_two(power: u64) -> String {
+    format!("{}{}", 1 << (power % 10), ["", "K", "M"].get(power as usize / 10).unwrap_or(&"G"))
 }
 
 /// A round count in few characters.

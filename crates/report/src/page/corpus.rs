@@ -5,11 +5,11 @@ use super::doublings;
 use crate::figures::Figures;
 use crate::figures::contamination::Contamination;
 use crate::figures::duplicates::Copies;
-use crate::figures::rows::{Size, Toolchain};
+use crate::figures::rows::Size;
 use crate::wording::{bytes, counted, number};
 
 pub(super) fn funnels(figures: &Figures) -> Vec<Card> {
-    let card = |(title, steps): (&str, [(&str, u64); 4])| Card::new(title, "", Body::shares(steps, steps[0].1, "both"));
+    let card = |(title, steps): (&str, [(&str, u64); 4])| Card::new(title, "", Body::shares(steps, steps[0].1));
     ["From rows to distinct rows", "From kernels to distinct pairs"]
         .into_iter()
         .zip(figures.summary.funnels())
@@ -43,7 +43,7 @@ pub(super) fn duplicates(figures: &Figures) -> Section {
     let found = &figures.duplicates;
     let kinds = |title: &str, copies: &Copies, more: String| {
         let note = format!("{} to drop, in {}.{more}", number(copies.copies), counted(copies.groups, "group"));
-        let bars = Body::counted(&copies.by_kind, copies.copies, "both");
+        let bars = Body::counted(&copies.by_kind, copies.copies);
         Card::new(title, note, if copies.copies == 0 { Body::Nothing("No copies.") } else { bars })
     };
     let trivial = format!(" Tiny or from a library: {}.", number(found.trivial_kernels));
@@ -57,13 +57,14 @@ pub(super) fn duplicates(figures: &Figures) -> Section {
     }
     let splits = (figures.splits.iter())
         .map(|it| vec![it.split.clone(), number(it.rows), number(it.usable_rows), number(it.overlapping_rows)]);
-    let table = match figures.splits.is_empty() {
-        true => Body::Nothing("The input has no splits."),
-        false => Body::Table(&[("Split", ""), ("Rows", "n"), ("Usable", "n"), ("Overlapping", "n")], splits.collect()),
-    };
-    cards.push(Card::new("Overlap between splits", "Rows with a copy or a shared kernel in another split.", table));
+    if !figures.splits.is_empty() {
+        let table =
+            Body::Table(&[("Split", ""), ("Rows", "n"), ("Usable", "n"), ("Overlapping", "n")], splits.collect());
+        cards.push(Card::new("Overlap between splits", "Rows with a copy or a shared kernel in another split.", table));
+    }
     cards.extend(figures.contamination.as_ref().map(contamination));
-    let lead = "Copies by how they differ from the one that is kept.".into();
+    let splits = if figures.splits.is_empty() { " The input has no splits that could overlap." } else { "" };
+    let lead = format!("Copies, by how they differ from the one that is kept.{splits}");
     Section { id: "duplicates", title: "Duplicates and leakage", lead, cards }
 }
 
@@ -82,16 +83,23 @@ fn contamination(found: &Contamination) -> Card {
 }
 
 pub(super) fn toolchains(figures: &Figures) -> Section {
-    let titles = ["NVIDIA target", "AMD target", "CUDA host compiler", "HIP host compiler", "HIP device compiler"];
-    let card = |(title, found): (&str, &Toolchain)| {
-        let more = found.distinct > found.rows.len();
-        let note = if more { format!("The commonest of {}.", found.distinct) } else { "".into() };
-        let ink = if found.column.starts_with("sass") || found.column.starts_with("cuda") { "nvidia" } else { "amd" };
-        Card::new(title, note, Body::counted(&found.rows, figures.summary.rows, ink))
-    };
-    let mut cards: Vec<Card> = titles.into_iter().zip(&figures.toolchains).map(card).collect();
+    let roles = ["NVIDIA target", "AMD target", "CUDA host", "HIP host", "HIP device"];
+    let mut rows = Vec::new();
+    for (role, found) in roles.into_iter().zip(&figures.toolchains) {
+        rows.extend(found.rows.iter().map(|it| vec![role.into(), it.name.clone(), number(it.count)]));
+        if found.distinct > found.rows.len() {
+            rows.push(vec![role.into(), format!("and {} more", found.distinct - found.rows.len()), "".into()]);
+        }
+    }
+    let table = Body::unless_empty(rows, |rows| {
+        Body::Table(&[("Part", "word"), ("Built for or by", "code"), ("Rows", "n")], rows)
+    });
     let left = &figures.leftovers;
-    let note = format!("CUDA names left in the HIP source of {}.", counted(left.rows, "row"));
-    cards.push(Card::new("HIPIFY leftovers", note, Body::counted(&left.names, left.rows, "both")));
-    Section { id: "toolchains", title: "Toolchains", lead: "Rows by what built and translated them.".into(), cards }
+    let note =
+        format!("CUDA names left in the HIP source of {}, with the rows that have each.", counted(left.rows, "row"));
+    let cards = vec![
+        Card::new("Targets and compilers", "", table),
+        Card::new("HIPIFY leftovers", note, Body::unless_empty(left.names.clone(), Body::Chips)),
+    ];
+    Section { id: "toolchains", title: "Toolchains", lead: "What built and translated the rows.".into(), cards }
 }

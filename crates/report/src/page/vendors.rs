@@ -19,7 +19,8 @@ pub(super) fn comparison(vendors: &Comparison, statuses: &[Counted]) -> Section 
         true => format!("Static counts over the {}.", counted(vendors.sass.instructions.count, "distinct pair")),
         false => "There is no usable pair, so these are static counts over all kernels.".into(),
     };
-    let medians = |[sass, amdgcn]: [Option<u64>; 2]| format!("Medians: {} and {}.", known(sass), known(amdgcn));
+    let medians =
+        |[sass, amdgcn]: [Option<u64>; 2]| format!("Median {} for NVIDIA, {} for AMD.", known(sass), known(amdgcn));
     let sizes = sides.map(|side| &side.instructions);
     let registers = sides.map(|side| &side.registers);
     let size_note = medians(sizes.map(|it| it.median));
@@ -28,7 +29,7 @@ pub(super) fn comparison(vendors: &Comparison, statuses: &[Counted]) -> Section 
         Card::new("Instructions", size_note, body).by_vendor()
     } else {
         let chart = Chart::grid(["SASS instructions (log scale)", "AMDGCN instructions"], &vendors.instruction_grid);
-        let note = format!("{size_note} Stronger cells hold more pairs; above the line, AMD has more.");
+        let note = format!("{size_note} Stronger cells hold more pairs; the line marks equal size.");
         Card::new("Instructions", note, Body::Chart(chart))
     };
     let cards = vec![
@@ -47,7 +48,7 @@ pub(super) fn comparison(vendors: &Comparison, statuses: &[Counted]) -> Section 
         Card::new(
             "How kernels pair",
             "Every record of the pairs table, by status.",
-            Body::counted(statuses, statuses.iter().map(|it| it.count).sum(), "both"),
+            Body::counted(statuses, statuses.iter().map(|it| it.count).sum()),
         ),
         Card::new(
             "Instruction mix",
@@ -65,7 +66,7 @@ fn like_for_like(vendors: &Comparison) -> Card {
     let reach = found.keys().map(|key| key.abs()).max().map(|reach| (reach + reach % 2).max(4));
     let body = reach.map_or(NO_PAIRS, |reach| {
         // Ticks at whole doublings, few enough that none is thinned out and 1× stays among them.
-        let stride = (reach + 5) / 6 * 2;
+        let stride = (reach / 6 + 1) * 2;
         let bin = |key: i32| Bin {
             tick: (key % stride == 0)
                 .then(|| format!("{}{}×", if key < 0 { "1/" } else { "" }, 1u64 << (key.abs() / 2))),
@@ -113,7 +114,7 @@ fn shares(sides: [&[Counted]; 2]) -> Body {
         label: name.into(),
         fills: shares.into_iter().zip(VENDORS).map(fill).collect(),
     };
-    Body::bars(rows.into_iter().take(CLASSES_SHOWN).map(bar).collect())
+    Body::unless_empty(rows.into_iter().take(CLASSES_SHOWN).map(bar).collect(), Body::Bars)
 }
 
 pub(super) fn opcodes(coverage: &[Coverage], together: &Together) -> Section {
@@ -131,13 +132,13 @@ pub(super) fn opcodes(coverage: &[Coverage], together: &Together) -> Section {
             label: it.opcode.clone(),
             fills: vec![Fill { ink, length: it.uses as f64 / longest, value: percent(share(it.uses, of.uses)) }],
         });
-        Card::new(format!("Commonest in {}", of.isa.to_uppercase()), note, Body::bars(bars.collect()))
+        Card::new(format!("Commonest in {}", of.isa.to_uppercase()), note, Body::Bars(bars.collect()))
     };
     let rare = |of: &Coverage| {
         let chips = of.rare.iter().map(|it| Counted { name: it.opcode.clone(), count: it.functions }).collect();
         let shown = if of.rare_count > of.rare.len() { format!(" The {} rarest:", of.rare.len()) } else { "".into() };
         let note = format!("{} in at most {RARE_FUNCTIONS} functions.{shown}", counted(of.rare_count as u64, "opcode"));
-        Card::new(format!("Rare in {}", of.isa.to_uppercase()), note, Body::Chips(chips))
+        Card::new(format!("Rare in {}", of.isa.to_uppercase()), note, Body::unless_empty(chips, Body::Chips))
     };
     let rows = together
         .strongest
