@@ -14,7 +14,7 @@ use std::ffi::OsString;
 use clap::{Parser, Subcommand};
 
 pub use inspect::inspect_json;
-pub use show::PairView;
+pub use show::show_text;
 
 /// Indexes CUDA programs and their HIP twins into aligned per-kernel tables.
 #[derive(Parser)]

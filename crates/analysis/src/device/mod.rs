@@ -13,6 +13,8 @@ mod ptx;
 mod records;
 mod sass;
 mod taxonomy;
+#[cfg(test)]
+mod tests;
 mod unroll;
 mod vocabulary;
 

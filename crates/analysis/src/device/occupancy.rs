@@ -151,3 +151,44 @@ fn amd(arch: &str, threads: u32, stated: &amdgcn::Stated, dynamic_lds: u32) -> O
     ]);
     Some(Residency(resident, most_waves, limiter))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nvidia_agrees_with_the_toolkits_calculator() {
+        for case in include_str!("../../../../data/device/occupancy.txt").lines() {
+            let numbers: Vec<u32> = case.split(' ').map(|number| number.parse().unwrap()).collect();
+            let [generation, threads, registers, shared, blocks] = numbers[..] else { panic!("{case}") };
+            assert_eq!(
+                nvidia(generation, threads, registers, shared).unwrap().0,
+                blocks * threads.div_ceil(32),
+                "{case}"
+            );
+        }
+    }
+
+    #[test]
+    fn each_resource_can_be_the_limiter() {
+        assert_eq!(nvidia(89, 256, 32, 0), Some(Residency(48, 48, Limiter::Warps)));
+        assert_eq!(nvidia(89, 32, 32, 0), Some(Residency(24, 48, Limiter::Blocks)));
+        assert_eq!(nvidia(89, 256, 128, 0), Some(Residency(16, 48, Limiter::Registers)));
+        assert_eq!(nvidia(89, 256, 32, 40_000), Some(Residency(16, 48, Limiter::SharedMemory)));
+        assert_eq!(nvidia(999, 256, 32, 0), None);
+        let stated = |vgprs, sgprs, lds, lanes| amdgcn::Stated {
+            vgprs: Some(vgprs),
+            sgprs: Some(sgprs),
+            lds_bytes: Some(lds),
+            wavefront_size: Some(lanes),
+            ..Default::default()
+        };
+        assert_eq!(amd("gfx1100", 256, &stated(96, 20, 0, 32), 0), Some(Residency(16, 16, Limiter::Warps)));
+        assert_eq!(amd("gfx1100", 256, &stated(97, 20, 0, 32), 0), Some(Residency(12, 16, Limiter::Registers)));
+        assert_eq!(
+            amd("gfx1100", 256, &stated(8, 20, 1024, 32), 31_744),
+            Some(Residency(8, 16, Limiter::SharedMemory))
+        );
+        assert_eq!(amd("gfx906", 256, &stated(8, 90, 0, 64), 0), Some(Residency(8, 10, Limiter::ScalarRegisters)));
+    }
+}

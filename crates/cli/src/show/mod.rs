@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use warpwave_index::Index;
 
-pub use view::PairView;
+use view::PairView;
 
 use crate::terminal::{self, printable};
 
@@ -34,6 +34,18 @@ pub struct Args {
     /// A file or folder in which to look for inputs that have moved since they were indexed
     #[arg(long, value_name = "PATH")]
     inputs: Vec<PathBuf>,
+}
+
+/// What `warpwave show` prints for the pair that matches `kernel` best, with ANSI colours, in at least 40 columns.
+pub fn show_text(
+    index: &Index,
+    kernel: &str,
+    row: Option<&str>,
+    inputs: &[PathBuf],
+    width: usize,
+) -> anyhow::Result<String> {
+    let found = view::find(index, kernel, row)?.first;
+    Ok(layout::render(&PairView::read(index, found.row_id, found.pair_id, inputs)?, &found.filename, width.max(40)))
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {

@@ -141,16 +141,14 @@ pub(super) fn resolve<'a>(function: &Function<'a>, transfers: &[(usize, Transfer
 /// Code that nothing falls or branches into is a subroutine, or a case of the indirect branch before it.
 fn split_routines(sites: &[Site], lowered: &mut Lowered) {
     let length = lowered.ops.len();
-    let targets = |calls: bool| {
-        let mut found: Vec<u32> = sites
-            .iter()
-            .filter(|site| (site.transfer == Transfer::Call) == calls)
-            .filter_map(|site| site.target)
-            .collect();
+    let targets = |wanted: fn(&Site) -> bool| {
+        let mut found: Vec<u32> = sites.iter().filter(|site| wanted(site)).filter_map(|site| site.target).collect();
         found.sort_unstable();
         found
     };
-    let (called, branched_to) = (targets(true), targets(false));
+    let called = targets(|site| site.transfer == Transfer::Call);
+    // A branch from behind says nothing: a subroutine or a case may begin with a loop.
+    let branched_to = targets(|site| site.transfer != Transfer::Call && site.target > Some(site.index as u32));
     // For each site, whether the first return or exit after it is a return.
     let mut returns_next = vec![false; sites.len() + 1];
     for (number, site) in sites.iter().enumerate().rev() {
