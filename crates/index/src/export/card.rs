@@ -15,7 +15,7 @@ const MESSAGES: &str = "  - name: messages
       dtype: string
 ";
 
-pub(super) fn markdown(index: &Index, options: &Options, summary: &Summary) -> String {
+pub(super) fn markdown(index: &Index, options: &Options, summary: &Summary, digest: u64) -> String {
     let is_chat = options.format == Format::Chat;
     let mut columns = TableInfo::of::<Example>().columns;
     columns.retain(|column| !is_chat || !matches!(&*column.name, "input" | "output"));
@@ -23,7 +23,7 @@ pub(super) fn markdown(index: &Index, options: &Options, summary: &Summary) -> S
     let (examples, rows, files) = (summary.examples(), summary.rows, index.manifest().inputs.len());
     let (cleaning, seed) = (options.cleaning, options.seed);
 
-    let mut card = front_matter(&columns, options, summary);
+    let mut card = front_matter(&columns, options, summary, digest);
     card += &format!(
         "\n# Kernel pairs: {from} to {to}\n\n\
          {examples} GPU kernels, each with its twin for the other vendor, cleaned to the level `{cleaning}`. warpwave \
@@ -47,9 +47,11 @@ pub(super) fn markdown(index: &Index, options: &Options, summary: &Summary) -> S
     card
 }
 
-fn front_matter(columns: &[Column], options: &Options, summary: &Summary) -> String {
+fn front_matter(columns: &[Column], options: &Options, summary: &Summary, digest: u64) -> String {
     let mut yaml = String::from("---\ntask_categories:\n- translation\ntags:\n- code\n- cuda\n- hip\n");
-    yaml += "configs:\n- config_name: default\n  data_files:\n";
+    // `datasets` keys its cache by the folder's name and this config, never by the files. Without the digest it would
+    // serve an earlier export of the same name.
+    yaml += &format!("configs:\n- config_name: default\n  description: Content xxh3-{digest:016x}\n  data_files:\n");
     // `datasets` refuses a split without examples.
     for (split, _) in summary.splits.iter().filter(|(_, held)| held.examples > 0) {
         yaml += &format!("  - split: {split}\n    path: {split}/*.{}\n", writer::extension(options.format));

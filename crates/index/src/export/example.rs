@@ -14,6 +14,7 @@ use crate::{Error, Index, InputRow, Result};
 
 columns! {
     /// One record per kernel and its twin.
+    #[derive(Hash)]
     pub(super) struct Example in "examples" {
         /// The kernel's `pair_id` in the index. With `row_id`, it joins `pairs`.
         pub pair_id: i64,

@@ -82,6 +82,6 @@ pub fn export(index: &Index, output: &Path, options: &Options, control: &mut Con
         control.tell(Event::Progress(progress));
         Ok(())
     })?;
-    writer.finish(&card::markdown(index, options, &summary), &summary.json(options))?;
+    writer.finish(|digest| card::markdown(index, options, &summary, digest), &summary.json(options))?;
     Ok(summary)
 }

@@ -1,6 +1,7 @@
 //! The export's folder. It is written under a hidden name, and takes the place of an earlier export only when whole.
 
 use std::fs::{self, File, TryLockError};
+use std::hash::Hash;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 use serde_json::{Value, json};
 use warpwave_analysis::table::{Field, Sink};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::example::Example;
 use super::select::Candidate;
@@ -50,6 +52,8 @@ pub(super) fn extension(format: Format) -> &'static str {
 pub(super) struct Writer {
     output: Folder,
     splits: Vec<SplitWriter>,
+    /// Of every value written, with its split.
+    digest: Xxh3,
     _lock: File,
 }
 
@@ -62,7 +66,7 @@ impl Writer {
             TryLockError::WouldBlock => Error::Busy { folder: output.into() },
             TryLockError::Error(cause) => Error::Io { path: output.into(), cause },
         })?;
-        let mut writer = Self { output: Folder(output.into()), splits: Vec::new(), _lock: lock };
+        let mut writer = Self { output: Folder(output.into()), splits: Vec::new(), digest: Xxh3::new(), _lock: lock };
         for split in Split::ALL.map(Split::as_str) {
             stage.remove(split)?;
             writer.splits.push(SplitWriter::new(stage.join(split), format).map_err(Error::io(output))?);
@@ -72,13 +76,15 @@ impl Writer {
 
     pub fn push(&mut self, split: Split, kernel: &Candidate, example: Example) -> Result<()> {
         let key = RowKey { row_id: kernel.row_id, filename: kernel.filename.as_deref() };
+        (split, key.row_id, key.filename, &example).hash(&mut self.digest);
         self.splits[split as usize].push(key, example).map_err(Error::io(&self.output.0))
     }
 
-    pub fn finish(mut self, card: &str, record: &str) -> Result<()> {
+    pub fn finish(mut self, card: impl FnOnce(u64) -> String, record: &str) -> Result<()> {
         let (output, failed) = (&self.output, Error::io(&self.output.0));
         let stage = output.join(STAGE);
         self.splits.drain(..).try_for_each(|split| split.file.close()).map_err(&failed)?;
+        let card = card(self.digest.digest());
         fs::write(stage.join(CARD), card).and_then(|()| fs::write(stage.join(RECORD), record)).map_err(&failed)?;
         // The record marks the folder as an export, so it comes first. The card makes it loadable, so it comes last.
         let splits = Split::ALL.map(Split::as_str);
