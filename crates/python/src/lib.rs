@@ -1,0 +1,112 @@
+//! The module `warpwave._native`. It only wraps: options and results cross as JSON, and tables as Arrow IPC.
+
+mod batches;
+mod error;
+mod watch;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::ffi::OsString;
+    use std::path::PathBuf;
+
+    use pyo3::prelude::*;
+    use warpwave_index::{Index, Options, Plan, ReportResult, Source};
+
+    use crate::batches;
+    use crate::error::{from_json, raise, raise_any, to_json};
+    use crate::watch::Watch;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// No list of inputs means the demo.
+    fn sources(inputs: Option<Vec<PathBuf>>) -> Vec<Source> {
+        inputs.map_or(vec![Source::Demo], |inputs| inputs.into_iter().map(Source::Path).collect())
+    }
+
+    fn write_report(index: &Index) -> ReportResult {
+        Ok(warpwave_report::write(index).map(drop)?)
+    }
+
+    #[pyfunction]
+    fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| warpwave::run(arguments))
+    }
+
+    #[pyfunction]
+    fn index(
+        inputs: Option<Vec<PathBuf>>,
+        output: PathBuf,
+        options: &str,
+        overwrite: bool,
+        watch: Watch,
+    ) -> PyResult<()> {
+        let options = Options { overwrite, ..from_json(options)? };
+        watch.run(|control| warpwave_index::index(&sources(inputs), &output, &options, control, write_report).map(drop))
+    }
+
+    /// The plan, and how many pieces it has.
+    #[pyfunction]
+    fn plan(
+        inputs: Option<Vec<PathBuf>>,
+        output: PathBuf,
+        options: &str,
+        overwrite: bool,
+        watch: Watch,
+    ) -> PyResult<(String, usize)> {
+        let options = Options { overwrite, ..from_json(options)? };
+        let plan = watch.run(|control| warpwave_index::plan(&sources(inputs), &output, &options, control))?;
+        Ok((to_json(&plan)?, plan.pieces()))
+    }
+
+    /// The rows that it indexed.
+    #[pyfunction]
+    fn run_pieces(plan: &str, pieces: Vec<usize>, watch: Watch) -> PyResult<u64> {
+        let plan: Plan = from_json(plan)?;
+        Ok(watch.run(|control| warpwave_index::run(&plan, pieces, control))?.rows)
+    }
+
+    #[pyfunction]
+    fn finish(output: PathBuf, watch: Watch) -> PyResult<()> {
+        watch.run(|control| warpwave_index::finish(&output, control, write_report).map(drop))
+    }
+
+    #[pyfunction]
+    fn index_batches(streams: Py<PyAny>, options: &str, watch: Watch) -> PyResult<Vec<(&'static str, Vec<u8>)>> {
+        batches::index(&streams, &from_json(options)?, &watch)
+    }
+
+    #[pyfunction]
+    fn export(folder: PathBuf, output: PathBuf, options: &str, watch: Watch) -> PyResult<String> {
+        let options = from_json(options)?;
+        to_json(
+            &watch.run(|control| warpwave_index::export::export(&Index::open(folder)?, &output, &options, control))?,
+        )
+    }
+
+    /// The manifest, and each table's files.
+    #[pyfunction]
+    fn open(folder: PathBuf) -> PyResult<(String, Vec<(String, Vec<PathBuf>)>)> {
+        let index = Index::open(folder).map_err(raise)?;
+        let tables = index.manifest().counts.tables.keys().map(|table| Ok((table.clone(), index.parts(table)?)));
+        Ok((to_json(index.manifest())?, tables.collect::<Result<_, _>>().map_err(raise)?))
+    }
+
+    #[pyfunction]
+    fn inspect(py: Python, content: &[u8]) -> PyResult<String> {
+        to_json(&py.detach(|| warpwave::inspect_json(content)).map_err(|error| raise_any(error.into(), "InputError"))?)
+    }
+
+    #[pyfunction]
+    fn show(
+        py: Python,
+        folder: PathBuf,
+        kernel: &str,
+        row: Option<&str>,
+        inputs: Vec<PathBuf>,
+        width: usize,
+    ) -> PyResult<String> {
+        let shown = py.detach(|| warpwave::show_text(&Index::open(folder)?, kernel, row, &inputs, width));
+        shown.map_err(|error| raise_any(error, "KernelNotFoundError"))
+    }
+}

@@ -1,0 +1,55 @@
+"""Indexes CUDA programs and their HIP twins into aligned per-kernel tables.
+
+>>> import warpwave
+>>> out = warpwave.index(warpwave.DEMO, "out", progress=False)
+>>> warpwave.open("out").pairs.column_names[:2]
+['row_id', 'filename']
+"""
+
+from . import _native
+from ._export import export
+from ._job import DEMO, index
+from ._memory import inspect, to_tables
+from ._tables import Index, Tables, open
+from ._views import Pair, Report
+from .errors import (
+    BadIndexError,
+    ClusterError,
+    FolderInUseError,
+    HubError,
+    InputChangedError,
+    InputError,
+    InputNotFoundError,
+    KernelNotFoundError,
+    StorageError,
+    UnfinishedIndexError,
+    UsageError,
+    WarpwaveError,
+)
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "DEMO",
+    "BadIndexError",
+    "ClusterError",
+    "FolderInUseError",
+    "HubError",
+    "Index",
+    "InputChangedError",
+    "InputError",
+    "InputNotFoundError",
+    "KernelNotFoundError",
+    "Pair",
+    "Report",
+    "StorageError",
+    "Tables",
+    "UnfinishedIndexError",
+    "UsageError",
+    "WarpwaveError",
+    "export",
+    "index",
+    "inspect",
+    "open",
+    "to_tables",
+]

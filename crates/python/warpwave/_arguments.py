@@ -1,0 +1,32 @@
+"""Python values into what the native module takes."""
+
+import json
+import operator
+import os
+from collections.abc import Iterable
+from typing import SupportsIndex, TypeAlias
+
+StrPath: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = StrPath | Iterable[StrPath]
+
+
+def path(value: StrPath) -> str:
+    """A path as text. No shell stands between a notebook and warpwave to expand `~`."""
+    return os.path.expanduser(value)
+
+
+def paths(values: Paths) -> list[str]:
+    return [path(values)] if isinstance(values, str | os.PathLike) else [path(value) for value in values]
+
+
+def words(values: str | Iterable[str]) -> list[str]:
+    return [values] if isinstance(values, str) else list(values)
+
+
+def options(**values: object) -> str:
+    return json.dumps(values, default=_integer)
+
+
+def _integer(value: SupportsIndex) -> int:
+    """A number that comes out of a table is NumPy's or Arrow's, which `json` does not know."""
+    return operator.index(value)

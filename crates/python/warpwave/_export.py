@@ -1,0 +1,94 @@
+"""Kernel-level training pairs."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from . import _arguments, _native
+from ._arguments import Paths, StrPath
+from ._progress import watching
+
+
+def export(
+    index: StrPath,
+    output: StrPath,
+    *,
+    task: Literal["sass-to-amdgcn", "amdgcn-to-sass", "cuda-to-hip", "hip-to-cuda"] = "sass-to-amdgcn",
+    format: Literal["parquet", "chat"] = "parquet",
+    clean: Literal["raw", "no-encodings", "body"] = "no-encodings",
+    keep_descriptor: bool = False,
+    keep_helpers: bool = False,
+    tokenizer: StrPath | None = None,
+    split: Sequence[float] = (90, 5, 5),
+    seed: int = 0,
+    keep_duplicates: bool = False,
+    against: Paths = (),
+    origin: Literal["user", "library"] | None = None,
+    drop_findings: str | Iterable[str] = (),
+    arch: str | Iterable[str] = (),
+    min_instructions: int | None = None,
+    max_instructions: int | None = None,
+    max_lines: int | None = None,
+    max_tokens: int | None = None,
+    inputs: Paths = (),
+    threads: int | None = None,
+    progress: bool = True,
+) -> dict[str, Any]:
+    """Writes an index's kernels as a data set that `datasets.load_dataset(output)` loads.
+
+    Args:
+        index: An `Index`, or its folder.
+        output: A new or empty folder, or an earlier export, which is replaced.
+        task: What to translate.
+        format: Parquet with `input` and `output`, or JSON Lines with `messages`.
+        clean: The text as it is, without encodings, or instructions alone with canonical labels.
+        keep_descriptor: Add the AMD kernel descriptor.
+        keep_helpers: Add the device functions that each kernel calls.
+        tokenizer: Count tokens with a `tokenizer.json`, a folder that has one, or a Hub model's.
+        split: The shares of train, validation and test.
+        seed: Decides which rows go where.
+        keep_duplicates: Keep duplicate rows and kernels; copies still share a split.
+        against: Leave out whatever overlaps these indexes, such as a benchmark's.
+        origin: Take only kernels of this origin.
+        drop_findings: Leave out what has a finding of these checks or severities.
+        arch: Take only these architectures.
+        min_instructions: The fewest instructions on either side.
+        max_instructions: The most instructions on either side.
+        max_lines: The most lines on either side, after cleaning.
+        max_tokens: The most tokens of input and output together.
+        inputs: Where to look for inputs that have moved since they were indexed.
+        threads: Worker threads; one per core by default.
+        progress: Show a progress bar on standard error.
+
+    Returns:
+        The `summary` of `export.json`: what each of the `splits` holds, and the kernels `dropped`, by reason.
+
+    Raises:
+        InputChangedError: An input has moved or changed since it was indexed.
+        UsageError: An argument is wrong.
+    """
+    options = _arguments.options(
+        task=task,
+        format=format,
+        clean=clean,
+        keep_descriptor=keep_descriptor,
+        keep_helpers=keep_helpers,
+        tokenizer=None if tokenizer is None else _arguments.path(tokenizer),
+        split=list(split),
+        seed=seed,
+        keep_duplicates=keep_duplicates,
+        against=_arguments.paths(against),
+        origin=origin,
+        drop_findings=_arguments.words(drop_findings),
+        arch=_arguments.words(arch),
+        min_instructions=min_instructions,
+        max_instructions=max_instructions,
+        max_lines=max_lines,
+        max_tokens=max_tokens,
+        inputs=_arguments.paths(inputs),
+    )
+    with watching("exporting", progress, threads) as watch:
+        summary: dict[str, Any] = json.loads(
+            _native.export(_arguments.path(index), _arguments.path(output), options, watch)
+        )
+    return summary

@@ -1,0 +1,79 @@
+"""The main job."""
+
+import enum
+from collections.abc import Iterable, Mapping
+from typing import Final
+
+from . import _arguments, _native, _ray
+from ._arguments import Paths, StrPath
+from ._progress import watching
+from ._tables import Index
+
+
+class _Sample(enum.Enum):
+    DEMO = "demo"
+
+
+DEMO: Final = _Sample.DEMO
+"""As the input of `index`: the sample that is built in."""
+
+
+def index(
+    inputs: Paths | _Sample,
+    output: StrPath,
+    *,
+    columns: Mapping[str, str] | None = None,
+    limit: int | None = None,
+    instructions: bool = False,
+    config: str | None = None,
+    splits: str | Iterable[str] = (),
+    skip_unreadable: bool = False,
+    against: Paths = (),
+    overwrite: bool = False,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: bool = True,
+    ray: bool = False,
+) -> Index:
+    """Indexes a corpus into the folder `output`, and opens that.
+
+    Other Python threads run meanwhile. After an interrupt or a failure, the same call does what is left.
+
+    Args:
+        inputs: One or more parquet or JSON Lines files, folders, globs or `hf://datasets/OWNER/NAME` addresses,
+            or `warpwave.DEMO`.
+        output: A new or empty folder, or one that holds the same job.
+        columns: The input's names for warpwave's columns, such as `{"cuda_device": "cuda"}`.
+        limit: Index only this many rows, from the start.
+        instructions: Also write one record per instruction.
+        config: The config of a Hub data set.
+        splits: Take only the files of these splits.
+        skip_unreadable: Leave out a file that cannot be read, and record that in the manifest.
+        against: Other indexes, such as a benchmark's, whose overlap with this one is listed.
+        overwrite: Discard whatever job `output` holds.
+        threads: Worker threads; one per core by default. With `ray`, those of each task, one by default.
+        memory: Input that may be in memory at once, in bytes or like `"4G"`. With `ray`, for each task.
+        progress: Show a progress bar and notes on standard error.
+        ray: Spread the job over the Ray cluster that is running. Every node must see the inputs and `output`
+            under the same paths.
+
+    Raises:
+        InputError: An input is missing or cannot be read.
+        FolderInUseError: `output` holds something else.
+        UsageError: An argument is wrong.
+    """
+    sources = None if isinstance(inputs, _Sample) else _arguments.paths(inputs)
+    folder = _arguments.path(output)
+    options = _arguments.options(
+        columns=dict(columns or {}),
+        limit=limit,
+        instructions=instructions,
+        config=config,
+        splits=_arguments.words(splits),
+        skip_unreadable=skip_unreadable,
+        against=_arguments.paths(against),
+    )
+    with watching("indexing", progress, threads, memory) as watch:
+        run = _ray.index if ray else _native.index
+        run(sources, folder, options, overwrite, watch)
+    return Index(folder)

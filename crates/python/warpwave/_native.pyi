@@ -1,0 +1,37 @@
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from ._progress import Watch
+
+_Path: TypeAlias = str | PathLike[str]
+
+__all__ = [
+    "VERSION",
+    "export",
+    "finish",
+    "index",
+    "index_batches",
+    "inspect",
+    "open",
+    "plan",
+    "run_command",
+    "run_pieces",
+    "show",
+]
+
+VERSION: str
+
+def run_command(arguments: Sequence[str]) -> int: ...
+def index(inputs: Sequence[_Path] | None, output: _Path, options: str, overwrite: bool, watch: Watch) -> None: ...
+def plan(
+    inputs: Sequence[_Path] | None, output: _Path, options: str, overwrite: bool, watch: Watch
+) -> tuple[str, int]: ...
+def run_pieces(plan: str, pieces: Sequence[int], watch: Watch) -> int: ...
+def finish(output: _Path, watch: Watch) -> None: ...
+def index_batches(streams: Callable[[], bytes | None], options: str, watch: Watch) -> list[tuple[str, bytes]]: ...
+def export(folder: _Path, output: _Path, options: str, watch: Watch) -> str: ...
+def open(folder: _Path) -> tuple[str, list[tuple[str, list[Path]]]]: ...
+def inspect(content: bytes) -> str: ...
+def show(folder: _Path, kernel: str, row: str | None, inputs: Sequence[_Path], width: int) -> str: ...

@@ -1,0 +1,148 @@
+"""Tables, in memory or in a folder.
+
+pyarrow is imported only when a table is asked for, so that the `warpwave` command starts at once.
+"""
+
+import json
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _arguments, _native
+from ._arguments import Paths, StrPath
+from ._views import Pair, Report
+from .errors import BadIndexError, UsageError
+
+if TYPE_CHECKING:
+    import pyarrow
+    import pyarrow.dataset
+
+
+class Tables:
+    """warpwave's tables. Each is an attribute that is a `pyarrow.Table`: `tables.pairs.to_pandas()`.
+
+    Attributes:
+        counts: The records in each table, by its name.
+    """
+
+    def __init__(self, tables: Mapping[str, "pyarrow.Table"]) -> None:
+        self._loaded = dict(tables)
+        self.counts: dict[str, int] = {name: table.num_rows for name, table in tables.items()}
+
+    def table(self, name: str) -> "pyarrow.Table":
+        """A whole table, in memory."""
+        return self._loaded[self._known(name)]
+
+    def scan(self, name: str) -> "pyarrow.dataset.Dataset":
+        """A table to read lazily, by column or by filter. Polars and DuckDB take it as it is."""
+        import pyarrow.dataset
+
+        return pyarrow.dataset.dataset(self.table(name))
+
+    def describe(self, name: str) -> dict[str, str]:
+        """What each column of a table means."""
+        return {field.name: field.metadata[b"description"].decode() for field in self.scan(name).schema}
+
+    def _known(self, name: str) -> str:
+        if name not in self.counts:
+            raise UsageError(self._unknown(name))
+        return name
+
+    def _unknown(self, name: str) -> str:
+        cure = "; pass instructions=True to get it" if name == "instructions" else ""
+        return f"there is no table {name!r}, only {', '.join(self.counts)}{cure}"
+
+    def __getattr__(self, name: str) -> "pyarrow.Table":
+        # pickle asks for attributes before there are any.
+        if name.startswith("_") or name == "counts":
+            raise AttributeError(name)
+        if name not in self.counts:
+            raise AttributeError(self._unknown(name))
+        return self.table(name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.counts]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {', '.join(f'{count:,} {name}' for name, count in self.counts.items())}>"
+
+    def _repr_html_(self) -> str:
+        lines = []
+        for name, count in self.counts.items():
+            purpose = self.scan(name).schema.metadata[b"description"].decode().replace("`", "")
+            lines.append(
+                f"<tr><td><code>{escape(name)}</code></td><td>{count:,}</td>"
+                f'<td style="text-align:left">{escape(purpose)}</td></tr>'
+            )
+        return f"<table><tr><th>Table</th><th>Records</th><th></th></tr>{''.join(lines)}</table>"
+
+
+class Index(Tables):
+    """A finished folder of tables. A table is read when it is first asked for, and then kept.
+
+    Attributes:
+        path: The folder.
+        manifest: The content of its `manifest.json`.
+    """
+
+    def __init__(self, path: StrPath) -> None:
+        super().__init__({})
+        self.path = Path(_arguments.path(path)).absolute()
+        manifest, parts = _native.open(self.path)
+        self.manifest: dict[str, Any] = json.loads(manifest)
+        self.counts = {name: self.manifest["counts"][name] for name, _ in parts}
+        self._parts = dict(parts)
+
+    def table(self, name: str) -> "pyarrow.Table":
+        """A whole table, in memory."""
+        if name not in self._loaded:
+            self._loaded[name] = self.scan(name).to_table()
+        return self._loaded[name]
+
+    def scan(self, name: str) -> "pyarrow.dataset.Dataset":
+        """A table to read lazily, by column or by filter. Polars and DuckDB take it as it is."""
+        import pyarrow.dataset
+
+        parts = [str(part) for part in self._parts[self._known(name)]]
+        try:
+            dataset = pyarrow.dataset.dataset(parts, format="parquet")
+            records = dataset.count_rows()
+        except (pyarrow.ArrowInvalid, OSError) as error:
+            raise BadIndexError(f"cannot read {self.path / name}: {error}") from error
+        if records != self.counts[name] or not parts:
+            raise BadIndexError(f"parts of {self.path / name} are missing or were added; index its inputs again")
+        return dataset
+
+    def pair(self, kernel: str, row: int | str | None = None, *, inputs: Paths = (), width: int = 150) -> Pair:
+        """One kernel's source, SASS and AMDGCN, which a notebook shows side by side.
+
+        Args:
+            kernel: Its name, its symbol, or a part of either. Of several, the first that matches best is taken.
+            row: Look only in the rows with this `row_id` or `filename`.
+            inputs: Where to look for an input that has moved since it was indexed.
+            width: The characters that a line may have.
+
+        Raises:
+            KernelNotFoundError: The index has no such kernel.
+            InputChangedError: The input that holds its text has moved or changed.
+        """
+        return Pair(_native.show(self.path, kernel, None if row is None else str(row), _arguments.paths(inputs), width))
+
+    @property
+    def report(self) -> Report:
+        """The quality report, which a notebook shows in place."""
+        return Report(self.path)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def open(path: StrPath) -> Index:
+    """Opens a folder that `index` wrote.
+
+    Raises:
+        UnfinishedIndexError: Its job was stopped.
+        BadIndexError: It is no index.
+    """
+    return Index(path)
