@@ -163,12 +163,12 @@ struct SassLines {
 
 impl<'a> LineStarts<'a> for SassLines {
     fn starts_line(&mut self, previous: &'a str, word: &'a str, rest: &'a str) -> bool {
-        let is_address = word.starts_with("/*") && word.ends_with("*/") && !word.starts_with("/*0x");
+        // An address or an encoding. The oldest cuobjdump has a `/*0x...*/` between address and instruction.
+        let is_address = word.starts_with("/*") && !word.starts_with("/*0x");
         let is_directive = matches!(word.as_bytes(), [b'.', b'a'..=b'z', ..] | [b'.', b'.', ..]);
         let is_operand = self.operand_next || (previous.starts_with("//-") && self.in_comment) || previous == ":";
         let starts = is_address
             || word.starts_with("//")
-            || (word == "/*" && self.in_comment)
             || !is_operand
                 && (is_directive
                     || word.starts_with("Function:")

@@ -6,6 +6,9 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
+use super::flow::Loop;
 use super::{Body, Code, Op};
 use crate::record::{Class, Isa};
 
@@ -26,6 +29,8 @@ const WINDOW: usize = 32;
 struct Candidate {
     id: usize,
     work: Work,
+    /// Not zero for each kind of work that its inner loops have.
+    nested: Work,
     /// For a loop without such work, the smallest step of its counters.
     stride: Option<u32>,
     depth: u32,
@@ -67,43 +72,53 @@ fn candidates(code: &Code) -> Vec<Candidate> {
         |work: &mut Work, block| add_ops(code, work, block),
         |work, inner| *work = std::array::from_fn(|kind| work[kind].saturating_add(inner[kind])),
     );
-    let mut strides: Vec<Option<u32>> = vec![None; sums.len()];
+    let is_own = |entry: usize| own_ops(code).contains(&entry) && !code.lowered.ops[entry].is_runtime;
+    let is_own = |id: usize| is_own(code.graph.entry(&code.graph.loops[id]));
+    let mut nested = vec![None::<Work>; sums.len()];
+    for (inner, outer) in code.graph.nesting().filter(|&(inner, _)| is_own(inner)) {
+        let known = nested[outer].unwrap_or_default();
+        nested[outer] = Some(std::array::from_fn(|kind| known[kind] | sums[inner][kind]));
+    }
+    // By loop and register: the constant that the register is stepped by, if nothing else writes it.
+    let mut steps: FxHashMap<(usize, &str), Option<u32>> = FxHashMap::default();
     for (block, id) in code.graph.blocks().filter_map(|(block, id)| Some((block, id? as usize))) {
-        if sums[id] == Work::default() {
-            strides[id] = block.filter_map(|at| stride(code, at)).chain(strides[id]).min();
+        if sums[id] == Work::default() && is_own(id) {
+            for (register, step) in block.filter_map(|at| write(code, at)) {
+                steps.entry((id, register)).and_modify(|step| *step = None).or_insert(step);
+            }
         }
     }
-    let is_own = |entry: usize| own_ops(code).contains(&entry) && !code.lowered.ops[entry].is_runtime;
-    let loops = code.graph.loops.iter().enumerate().filter(|(_, shape)| is_own(code.graph.entry(shape)));
-    loops
-        .map(|(id, shape)| Candidate {
-            id,
-            work: sums[id],
-            stride: strides[id],
-            depth: shape.depth,
-            parent: shape.parent,
-        })
-        .collect()
+    let mut strides = vec![None; sums.len()];
+    for ((id, _), step) in steps {
+        strides[id] = step.into_iter().chain(strides[id]).min();
+    }
+    let candidate = |(id, shape): (usize, &Loop)| Candidate {
+        id,
+        work: sums[id],
+        nested: nested[id].unwrap_or_default(),
+        stride: strides[id],
+        depth: shape.depth,
+        parent: shape.parent,
+    };
+    code.graph.loops.iter().enumerate().filter(|&(id, _)| is_own(id)).map(candidate).collect()
 }
 
-/// The constant by which an instruction steps a register: `IADD3 R4, R4, -0x8, RZ` or `s_add_i32 s2, s2, 1`.
-fn stride(code: &Code, at: usize) -> Option<u32> {
-    let (adds, operands) = match &code.body {
-        Body::Sass(function, _) => {
-            (function.instructions[at].mnemonic.contains("IADD"), function.instructions[at].operands)
-        }
-        Body::Amdgcn(function, _) => {
-            (function.instructions[at].mnemonic.contains("_add"), function.instructions[at].operands)
-        }
+/// The register that an instruction writes, with the constant if it is a step: `IADD3 R4, R4, -0x8, RZ`.
+fn write<'a>(code: &Code<'a>, at: usize) -> Option<(&'a str, Option<u32>)> {
+    let (mnemonic, operands) = match &code.body {
+        Body::Sass(function, _) => (function.instructions[at].mnemonic, function.instructions[at].operands),
+        Body::Amdgcn(function, _) => (function.instructions[at].mnemonic, function.instructions[at].operands),
         Body::Ptx(..) => return None,
     };
-    let (destination, sources) = operands.split_once(", ").filter(|_| adds)?;
+    // A scalar comparison's first operand is no destination.
+    let (destination, sources) = operands.split_once(", ").filter(|_| !mnemonic.starts_with("s_cmp"))?;
     let constant = |operand: &str| match operand.trim_start_matches('-').strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16).ok().map(|value| (value as i32).unsigned_abs()),
         None => operand.trim_start_matches('-').parse().ok(),
     };
-    let steps_itself = sources.split(", ").any(|source| source.trim_end_matches(".reuse") == destination);
-    sources.split(", ").find_map(constant).filter(|&step| steps_itself && step > 0)
+    let steps_itself = (mnemonic.contains("IADD") || mnemonic.contains("_add"))
+        && sources.split(", ").any(|source| source.trim_end_matches(".reuse") == destination);
+    Some((destination, sources.split(", ").find_map(constant).filter(|&step| steps_itself && step > 0)))
 }
 
 fn is_whole(ratio: f64) -> bool {
@@ -123,6 +138,20 @@ fn compare(ours: &Work, theirs: &Work) -> Option<(i32, f64)> {
     let rank = |one: f64| (votes(one), is_whole(one), -one.ln().abs());
     let best = ratios.iter().flatten().copied().reduce(|a, b| if rank(b) > rank(a) { b } else { a })?;
     Some((votes(best) - one_sided, best)).filter(|&(lead, _)| lead > 0)
+}
+
+/// Like [`compare`], but the work of inner loops may be unrolled in its own way, so it has no say in the ratio.
+fn compare_loops(our: &Candidate, their: &Candidate) -> Option<(i32, Option<f64>)> {
+    let is_inner = |kind: usize| our.nested[kind] | their.nested[kind] != 0;
+    let [ours, theirs] =
+        [our, their].map(|it| std::array::from_fn(|kind| if is_inner(kind) { 0 } else { it.work[kind] }));
+    let agrees = |kind: usize| if (our.work[kind] == 0) == (their.work[kind] == 0) { 1 } else { -1 };
+    let inner_lead: i32 = (0..ours.len()).filter(|&kind| is_inner(kind)).map(agrees).sum();
+    let (lead, ratio) = match [ours, theirs] == [Work::default(); 2] {
+        true if our.depth == their.depth => (0, None),
+        _ => compare(&ours, &theirs).map(|(lead, ratio)| (lead, Some(ratio)))?,
+    };
+    Some((lead + inner_lead, ratio)).filter(|&(lead, _)| lead > 0)
 }
 
 /// For each loop of either kernel, its counterpart. An unrolled loop and its remainder both link to one rolled loop,
@@ -171,7 +200,7 @@ fn best_twin(place: usize, ours: &[Candidate], theirs: &[Candidate]) -> Option<(
                 our.stride.zip(their.stride).map(|(a, b)| f64::from(a) / f64::from(b)).filter(|&ratio| is_whole(ratio)),
             ),
             true => return None,
-            false => compare(&our.work, &their.work).map(|(lead, ratio)| (lead, Some(ratio)))?,
+            false => compare_loops(our, their)?,
         };
         Some(((lead, our.depth == their.depth, usize::MAX - their_place.abs_diff(centre)), their.id, ratio))
     });
@@ -197,7 +226,7 @@ fn link_flattened(codes: [&Code; 2], [ours, theirs]: [&[Candidate]; 2], links: &
             _ if links[our.id].is_some() => None,
             // At the top, the other kernel's loops would blur the count.
             None => theirs.is_empty().then(whole),
-            Some((parent, Some(LoopLink { twin: Some(twin), ratio: Some(1.0) }))) => {
+            Some((parent, Some(LoopLink { twin: Some(twin), ratio: Some(1.0) | None }))) => {
                 work_of(ours, parent).zip(work_of(theirs, twin)).map(Into::into)
             }
             Some(_) => None,

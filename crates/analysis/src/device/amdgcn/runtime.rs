@@ -29,7 +29,10 @@ pub(in crate::device) fn mark_runtime(function: &Function, graph: &Graph, ops: &
     if hostcalls.is_empty() {
         return;
     }
-    hostcalls.iter().for_each(|range| ops[range.clone()].iter_mut().for_each(|op| op.is_runtime = true));
+    // The scheduler may move the user's arithmetic into a hostcall, which has no floating point of its own.
+    for range in hostcalls {
+        ops[range].iter_mut().for_each(|op| op.is_runtime = op.meaning.flops == 0);
+    }
     // A string is sent in a loop around a single hostcall. A user's loop around a `printf` has several, or a call.
     let sends = graph.sum_loops(
         |sum: &mut (usize, usize), block| {

@@ -1,0 +1,81 @@
+use serde_json::Value;
+
+use crate::harness::{Outcome, Sandbox, command, data};
+
+fn kernels(sandbox: &Sandbox, file: &str) -> Vec<Value> {
+    let printed: Value = serde_json::from_str(&sandbox.run(["inspect", file, "--json"]).succeeds().stdout).unwrap();
+    printed["kernels"].as_array().unwrap().clone()
+}
+
+#[test]
+fn every_dialect_lists_its_kernels_as_saved_and_as_pasted() {
+    let sandbox = Sandbox::new();
+    for case in std::fs::read_to_string(data("listings/expected.jsonl")).unwrap().lines() {
+        let case: Value = serde_json::from_str(case).unwrap();
+        let text = std::fs::read_to_string(data("listings").join(case["file"].as_str().unwrap())).unwrap();
+        let mut forms: Vec<(&str, Vec<u8>)> = vec![
+            ("as it is", text.clone().into()),
+            ("CRLF and a mark", format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
+            ("UTF-16", format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
+            ("on one line", text.split_whitespace().collect::<Vec<_>>().join(" ").into()),
+            ("in a page", format!("Skip to content\nRaw\n{text}\nSign in to comment\n").into()),
+        ];
+        if text.lines().count() > 2 {
+            forms.push((
+                "numbered",
+                (1..).zip(text.lines()).map(|(n, line)| format!("{n:>6}\t{line}\n")).collect::<String>().into(),
+            ));
+        }
+        for (form, bytes) in forms {
+            sandbox.write("listing", bytes);
+            let (found, wanted) = (kernels(&sandbox, "listing"), case["kernels"].as_array().unwrap());
+            assert_eq!(found.len(), wanted.len(), "{} {form}", case["file"]);
+            for want in wanted {
+                let matches =
+                    |kernel: &Value| want.as_object().unwrap().iter().all(|(field, value)| &kernel[field] == value);
+                assert!(found.iter().any(matches), "{} {form}: no kernel like {want}", case["file"]);
+            }
+        }
+    }
+}
+
+#[test]
+fn dialects_of_one_kernel_agree_on_its_control_flow() {
+    let of = |file: &str, arch: &str| {
+        let all = kernels(&Sandbox::new(), data(&format!("listings/lab3_tiled_matmul.{file}")).to_str().unwrap());
+        let kernel = all
+            .iter()
+            .find(|kernel| kernel["isa"] != "ptx" && (kernel["arch"] == arch || kernel["arch"].is_null()))
+            .unwrap();
+        ["blocks", "edges", "loops", "flops", "sass_inferred_registers", "sass_subroutines"]
+            .map(|field| kernel[field].clone())
+    };
+    assert_eq!(of("nvdisasm-lines-sm52.sass", "sm_52"), of("cuobjdump-three-archs.txt", "sm_52"));
+    assert_eq!(of("nvdisasm-live-sm90.sass", "sm_90"), of("cuobjdump-three-archs.txt", "sm_90"));
+    assert_eq!(of("objdump-gfx1100.s", "gfx1100"), of("one-line-gfx1100.s", "gfx1100"));
+}
+
+#[test]
+fn standard_input_gives_a_table() {
+    let listing = std::fs::File::open(data("listings/lab3_tiled_matmul.one-line.sass")).unwrap();
+    let printed = Outcome::of(command().args(["inspect", "-"]).stdin(listing)).succeeds().stdout;
+    let row = printed.lines().find(|line| line.starts_with("matMulTiled(")).unwrap();
+    assert!(row.split_whitespace().rev().take(6).eq(["-", "-", "~38", "1", "89", "sm_89"]), "{printed}");
+    assert!(printed.contains("pasted_text"));
+}
+
+#[test]
+fn what_is_no_listing_is_refused_with_its_cause() {
+    let sandbox = Sandbox::new();
+    for (content, cause) in [
+        (&b"Dear reader, good day.\n"[..], "no known kind"),
+        (b"\n", "empty"),
+        (b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0", "binary"),
+        (b"cuobjdump fatal   : Could not open input file", "tool's message"),
+    ] {
+        sandbox.write("file.s", content);
+        sandbox.run(["inspect", "file.s"]).fails(1, &["file.s", cause]);
+    }
+    sandbox.run(["inspect", "absent.s"]).fails(1, &["absent.s"]);
+    sandbox.run(["inspect"]).fails(2, &["<FILE>"]);
+}
