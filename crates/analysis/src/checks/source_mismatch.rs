@@ -1,4 +1,5 @@
 use rustc_hash::FxHashSet;
+use warpwave_formats::symbol::Symbol;
 use warpwave_formats::{Fault, excerpt};
 
 use super::{Check, Report, Rule, Scope};
@@ -12,7 +13,8 @@ pub(super) const CHECK: Check = Check {
     scope: Scope::Columns,
     severity: Severity::Error,
     finds: "A device listing that was not compiled from its vendor's source: it has kernels that the source cannot \
-        have made. It is a warning if the listing only lacks a kernel, or only has one more.",
+        have made, or none although the source defines one and the host registers it. It is a warning if the listing \
+        only lacks a kernel, or only has one more.",
     remedy: "Look for rows that were joined on a repeated file name or shifted by one, and make the row again.",
     rule: Rule::Row(run),
 };
@@ -25,7 +27,10 @@ fn run(row: &Row, program: &Program, report: &mut Report) {
         let Some(source) = source.filter(|_| row.has_listing()[side] && is_whole(column) && is_whole(device)) else {
             continue;
         };
-        let uncompiled: FxHashSet<&str> = program.uncompiled[side].iter().map(String::as_str).collect();
+        // In one-line source, the text of a macro or of a comment can pass for a definition.
+        let is_misread = source.one_line && (source.text.contains("#define") || source.text.contains("//"));
+        let own = if is_misread { &[][..] } else { &program.uncompiled[side] };
+        let uncompiled: FxHashSet<&str> = own.iter().map(String::as_str).collect();
         let vocabulary = Vocabulary::of(source);
         let kernels = || program.user_kernels(side).filter_map(|twin| Some((twin, row.codes(twin)[side]?)));
         let stranger = kernels().find(|(twin, code)| {
@@ -34,7 +39,7 @@ fn run(row: &Row, program: &Program, report: &mut Report) {
             !twin.sides[side].is_defined && (!vocabulary.has(base) || uncompiled.contains(base))
         });
         let defines_none = !kernels().any(|(twin, _)| twin.sides[side].is_defined);
-        match (stranger, program.uncompiled[side].first()) {
+        match (stranger, own.first()) {
             (Some((twin, code)), Some(own)) if defines_none || vocabulary.is_closed() => {
                 let (listed, own) = (excerpt(&twin.name), excerpt(own));
                 let message =
@@ -47,7 +52,15 @@ fn run(row: &Row, program: &Program, report: &mut Report) {
             }
             (_, Some(own)) => {
                 let message = format!("the source defines `{}`, which {device} lacks", excerpt(own));
-                report.add(message).within(column).severity = Severity::Warning;
+                let is_registered = row
+                    .cell(ColumnName::HOSTS[side])
+                    .host
+                    .as_ref()
+                    .is_some_and(|host| host.registered.iter().any(|symbol| Symbol::parse(symbol).base() == own));
+                report
+                    .add(message)
+                    .within(column)
+                    .unless(is_registered && kernels().next().is_none(), Severity::Warning);
             }
             _ => {}
         }

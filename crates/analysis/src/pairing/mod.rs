@@ -1,5 +1,8 @@
 //! Pairs kernels across vendors, in tiers from the strictest rule to the loosest.
 
+#[cfg(test)]
+mod tests;
+
 use warpwave_formats::symbol::Symbol;
 
 use crate::record::{Match, PairStatus};

@@ -6,10 +6,10 @@ use crate::offset_of;
 #[rustfmt::skip]
 const MNEMONIC_STEMS: &[&str] = &[
     "adc", "add", "and", "bs", "bt", "call", "cbt", "cdq", "clt", "cmov", "cmp", "comi", "cqo", "cqt", "cvt", "cwt",
-    "dec", "div", "endbr", "fadd", "fdiv", "fi", "fld", "fmul", "fst", "fsub", "fu", "fxch", "idiv", "imul", "inc", "j",
-    "lea", "lock", "lzcnt", "max", "min", "mov", "mul", "neg", "nop", "not", "or", "pa", "pcmp", "pextr", "pinsr", "pm",
-    "pop", "por", "ps", "pu", "pxor", "rcp", "rep", "ret", "ro", "rsqrt", "sa", "sbb", "set", "sh", "sqrt", "sub", "test",
-    "tzcnt", "ucomi", "ud2", "unpck", "v", "xadd", "xchg", "xor",
+    "dec", "div", "endbr", "fadd", "fdiv", "fild", "fist", "fld", "fmul", "fst", "fsub", "fucom", "fxch", "idiv",
+    "imul", "inc", "j", "lea", "lock", "lzcnt", "max", "min", "mov", "mul", "neg", "nop", "not", "or", "pa", "pcmp",
+    "pextr", "pinsr", "pm", "pop", "por", "ps", "pu", "pxor", "rcp", "rep", "ret", "ro", "rsqrt", "sa", "sbb", "set",
+    "sh", "sqrt", "sub", "test", "tzcnt", "ucomi", "ud2", "unpck", "v", "xadd", "xchg", "xor",
 ];
 
 /// Whether `text` is a listing on one line.
@@ -56,6 +56,21 @@ fn leads_on(word: &str) -> bool {
         || word.ends_with("mmword")
 }
 
+/// Whether `word`, which follows `last` in a comment and is followed by `rest`, is a label or an instruction.
+fn ends_comment(last: &str, word: &str, rest: &str) -> bool {
+    let rest = rest.trim_ascii_start();
+    if let Some(label) = word.strip_suffix(':') {
+        // `On action:` and `in Loop:` are prose.
+        return label.starts_with(['.', '_'])
+            || rest.starts_with("# @")
+            || rest.starts_with('.') && !label.starts_with('%');
+    }
+    // `Call between .Ltmp0 and .Ltmp1`, `jumps to .Ltmp2` and `Begin function add` are too.
+    let is_prose = matches!(word, "jumps" | "pad") || last == "function" || word == "and" && rest.starts_with(".L");
+    let is_spelled_right = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b';');
+    !is_prose && is_spelled_right && MNEMONIC_STEMS.iter().any(|stem| word.starts_with(stem))
+}
+
 /// The statements of `text`. A comment stays with the statement before it.
 pub(super) fn statements(text: &str) -> impl Iterator<Item = &str> {
     let mut words = words(text).peekable();
@@ -71,12 +86,7 @@ pub(super) fn statements(text: &str) -> impl Iterator<Item = &str> {
                 (in_comment, expects) = (true, false);
                 false
             } else if in_comment {
-                let is_label = word.strip_suffix(':').is_some_and(|label| {
-                    !matches!(label, "kill" | "Loop" | "Header") && !label.contains(['%', '-', '='])
-                });
-                let is_mnemonic = word.bytes().all(|byte| byte.is_ascii_alphanumeric())
-                    && MNEMONIC_STEMS.iter().any(|stem| word.starts_with(stem));
-                is_label || is_directive || is_mnemonic && last != "function" || word.starts_with("rep;")
+                is_directive || ends_comment(last, word, &text[offset_of(text, word) + word.len()..])
             } else {
                 !expects && (word.ends_with(':') || is_directive || is_name)
             };

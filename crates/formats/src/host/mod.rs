@@ -12,6 +12,8 @@ mod collapsed;
 mod reader;
 mod registration;
 mod statement;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -11,6 +11,8 @@ use super::{Function, Host, Role};
 pub(super) type Strings<'a> = Vec<(&'a str, Cow<'a, str>)>;
 
 const STUB: &str = "__device_stub__";
+/// nvcc calls a template's stub through a function of this name, into which the stub can be inlined.
+const TEMPLATE_WRAPPER: &str = "__wrapper__device_stub_";
 
 /// The kernel that a stub's name points to.
 ///
@@ -77,19 +79,23 @@ pub(super) fn link<'a, I: Iterator<Item = &'a str>>(
     let registered: FxHashSet<&str> = host.registered.iter().map(|name| &**name).collect();
     let mut with_stub = FxHashSet::default();
     for function in host.functions.iter_mut().filter(|function| function.role == Role::Other) {
-        let Some(mut kernel) = named_kernel(function.symbol) else { continue };
-        // nvcc's stub names do not give the device symbols of `extern "C"` kernels or of those that take lambdas.
-        if !registered.contains(&*kernel) {
-            let launched =
-                instructions(function).flat_map(|(_, operands)| symbols(operands)).find_map(|s| handles.get(s));
-            kernel = launched.map_or(kernel, |&name| name.clone());
+        let mut kernel = named_kernel(function.symbol);
+        if kernel.is_none() && !function.symbol.contains(TEMPLATE_WRAPPER) {
+            continue;
         }
+        // nvcc's stub names do not give the device symbols of `extern "C"` kernels or of those that take lambdas.
+        if kernel.as_ref().is_none_or(|kernel| !registered.contains(&**kernel)) {
+            let launched =
+                instructions(function).flat_map(|(_, operands)| symbols(operands)).find_map(|s| handles.remove(s));
+            kernel = launched.cloned().or(kernel);
+        }
+        let Some(kernel) = kernel else { continue };
         with_stub.extend(registered.get(&*kernel).copied());
         function.role = Role::Stub(kernel);
     }
     // nvcc's handle is a function that calls the stub, and becomes the stub where that is inlined.
     for function in host.functions.iter_mut().filter(|function| function.role == Role::Other) {
-        if let Some(&kernel) = handles.get(function.symbol)
+        if let Some(kernel) = handles.remove(function.symbol)
             && function.runtime_calls > 0
             && !with_stub.contains(&**kernel)
         {

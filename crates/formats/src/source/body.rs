@@ -35,14 +35,14 @@ const ATOMICS: &[&str] = &["Add", "Sub", "Exch", "Min", "Max", "Inc", "Dec", "CA
 
 fn is_warp_intrinsic(name: &str, is_member: bool) -> bool {
     match name.strip_prefix("__") {
-        Some(name) => WARP_INTRINSICS.contains(&name.trim_end_matches("_sync")),
+        Some(name) => WARP_INTRINSICS.contains(&name.strip_suffix("_sync").unwrap_or(name)),
         // Members of a cooperative group; `any` and `all` are too common as names.
         None => is_member && (name.starts_with("shfl") || name == "ballot"),
     }
 }
 
 fn is_atomic(name: &str) -> bool {
-    let name = name.trim_end_matches("_block").trim_end_matches("_system");
+    let name = name.strip_suffix("_block").or(name.strip_suffix("_system")).unwrap_or(name);
     let operation = ["atomic", "unsafeAtomic", "safeAtomic"].iter().find_map(|prefix| name.strip_prefix(prefix));
     operation.is_some_and(|operation| ATOMICS.contains(&operation))
         || ["atomic_", "atom_", "__hip_atomic_", "__nv_atomic_", "fetch_"].iter().any(|prefix| name.starts_with(prefix))
@@ -93,8 +93,8 @@ fn shuffles_in_loop(words: &Words, at: usize) -> bool {
     let body = words.parent(at).map_or(at, |open| words.partner(open) + 1);
     let is_block = words.text(body) == "{";
     let end = if is_block { words.partner(body) } else { words.all.len() };
-    let statement = (body..end).take(NESTING).map(|at| words.text(at)).take_while(|&word| is_block || word != ";");
-    statement.into_iter().any(|word| word.starts_with("__shfl"))
+    let mut statement = (body..end).take(NESTING).map(|at| words.text(at)).take_while(|&word| is_block || word != ";");
+    statement.any(|word| word.starts_with("__shfl"))
 }
 
 pub(super) fn count(constants: &Constants, range: Range<usize>) -> Body {
@@ -141,20 +141,19 @@ pub(super) fn is_static_shared(words: &Words, at: usize) -> bool {
 
 /// The bytes that the `__shared__` variables of a body take, each at its alignment.
 pub(super) fn shared_bytes(constants: &Constants, body: Range<usize>) -> Option<Formula> {
-    const VARIABLES: usize = 64;
     let words = constants.words;
-    let (mut total, mut variables) = (Formula::Integer(0), 0);
+    let (mut total, mut terms) = (Formula::Integer(0), 0);
     for at in body.clone().filter(|&at| is_static_shared(words, at)) {
         let end = words.level(at..body.end).take(NESTING).find(|&at| words.text(at) == ";")?;
         let start = (at.saturating_sub(16)..at).rfind(|&at| matches!(words.text(at), ";" | "{" | "}"))? + 1;
         let mut element = None;
         for item in words.items(start..end) {
-            variables += 1;
+            terms += words.level(item.clone()).count();
             let name = words.level(item.clone()).find(|&at| words.text(at) == "[").unwrap_or(item.end) - 1;
             let stars = (item.start..name).rev().take_while(|&at| words.text(at) == "*").count();
             let base = element.get_or_insert(item.start..name - stars).clone();
             // An alignment attribute, or too many variables to be worth a formula.
-            if variables > VARIABLES || base.clone().any(|at| words.text(at) == "(") {
+            if terms > NESTING || base.clone().any(|at| words.text(at) == "(") {
                 return None;
             }
             let pointer = (Formula::Integer(8), Formula::Integer(8));

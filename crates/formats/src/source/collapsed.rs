@@ -1,6 +1,7 @@
 //! Source whose line ends were lost: where its `//` comments and its directives most likely end.
 
 use super::token::{Token, TokenKind, is_word_byte, word_kind};
+use crate::limits::NESTING;
 
 /// Whether `text` is a program on one line. A short line without a comment or directive may well be written so.
 pub(super) fn is_one_line(text: &str) -> bool {
@@ -72,6 +73,12 @@ pub(super) fn comment_end(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
     let body = start + bytes[start..].iter().take_while(|byte| matches!(byte, b'/' | b' ' | b'\t')).count();
     let is_code = starts_code(&text[body..]);
+    // Prose can start like code (`y = the sum`), and must not take the next definition with it.
+    let is_declaration = word_kind(split_word(&text[body..]).0) == TokenKind::Keyword;
+    let starts_definition = |at: usize| {
+        bytes[at] == b'#'
+            || !is_declaration && matches!(split_word(&text[at..]).0, "__global__" | "__device__" | "template")
+    };
     let mut depth = 0usize;
     for at in body..bytes.len() {
         let starts_word = at > body && bytes[at - 1] == b' ' && bytes[at] != b' ';
@@ -82,7 +89,12 @@ pub(super) fn comment_end(text: &str, start: usize) -> usize {
             b')' => depth = depth.saturating_sub(1),
             b';' | b'{' | b'}' if is_code && depth == 0 => return at + 1,
             // A commented-out directive has no `;` to end it.
-            _ if starts_word && (!is_code || bytes[body] == b'#') && starts_code(&text[at..]) => return at,
+            _ if starts_word
+                && (!is_code || bytes[body] == b'#' || starts_definition(at))
+                && starts_code(&text[at..]) =>
+            {
+                return at;
+            }
             _ => {}
         }
     }
@@ -130,12 +142,19 @@ pub(super) fn directive_end(text: &str, tokens: &[Token], hash: usize) -> Option
         "define" => {
             let takes_arguments = word(hash + 3) == "(" && tokens[hash + 3].start == tokens[hash + 2].end;
             let body = if takes_arguments { group_end(hash + 3) } else { hash + 3 };
+            // The backslashes of a macro of several lines are still there.
+            let is_continued =
+                |at: usize| tokens.get(at).is_some_and(|token| text[..token.start as usize].ends_with("\\ "));
+            let ends_head = |&at: &usize| matches!(word(at), "{" | ";") || starts_directive(at);
+            let head_end = (body..tokens.len()).take(NESTING).find(ends_head).unwrap_or(body);
             match (word(body), kind(body)) {
+                _ if starts_directive(head_end) => head_end,
+                _ if word(head_end) == "{" && word(body) != "do" && is_continued(body) => group_end(head_end),
                 ("{", _) => group_end(body),
                 ("do", _) if word(body + 1) == "{" => group_end(group_end(body + 1) + 1),
                 ("(" | "-", _) | (_, Some(TokenKind::Number | TokenKind::Literal)) => expression_end(body),
                 (_, Some(TokenKind::Identifier)) if takes_arguments || is_operator(body + 1) => expression_end(body),
-                _ if starts_directive(body + 1) => body + 1,
+
                 _ => body,
             }
         }

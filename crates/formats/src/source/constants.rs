@@ -15,7 +15,7 @@ use super::words::{Word, Words};
 /// Steps that look-ups may take together, per word of the program; past that, values are unknown.
 const STEPS_PER_WORD: usize = 64;
 /// Constants that are defined in terms of one another.
-const CHAIN: usize = 16;
+const CHAIN: usize = 12;
 /// Words between the start of a declaration and a name that it declares.
 const DECLARATION_WORDS: usize = 128;
 
@@ -81,14 +81,8 @@ impl<'c, 'w> Constants<'c, 'w> {
 
     pub(super) fn formula(&self, range: Range<usize>) -> Option<Formula> {
         self.spend(range.len())?;
-        if self.depth.get() == CHAIN {
-            return None;
-        }
-        self.depth.set(self.depth.get() + 1);
         let context = Context { constants: self, start: range.start };
-        let formula = self.words.all.get(range).and_then(|words| evaluate(words, &context));
-        self.depth.set(self.depth.get() - 1);
-        formula
+        self.nested(|| evaluate(self.words.all.get(range)?, &context))
     }
 
     pub(super) fn integer(&self, range: Range<usize>) -> Option<i64> {
@@ -304,7 +298,8 @@ impl<'c, 'w> Constants<'c, 'w> {
             // Another file, or any function, can write to a global.
             self.definition_around(name)?;
             for at in self.uses(words.text(name)) {
-                self.spend(1).filter(|()| at == name || !declaration.scope.contains(&at) || !self.may_write(at))?;
+                let writes = declaration.scope.contains(&at) && self.may_write(at) && self.declared_at(at).is_none();
+                self.spend(1).filter(|()| !writes)?;
             }
         }
         match words.text(name + 1) {

@@ -113,7 +113,7 @@ pub(super) trait Names {
 /// The value of `words`, if all of them make one constant expression.
 pub(super) fn evaluate(words: &[Word], names: &impl Names) -> Option<Formula> {
     // The length bounds the depth.
-    if words.len() > NESTING {
+    if words.len() > NESTING / 2 {
         return None;
     }
     let mut parser = Parser { words, at: 0, names };

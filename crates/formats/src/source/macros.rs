@@ -9,7 +9,9 @@ use crate::limits::NESTING;
 
 /// Words that a source's macros may produce: this many, and `WORDS_PER_TOKEN` for each of its tokens.
 const WORDS: usize = 1 << 20;
-const WORDS_PER_TOKEN: usize = 4;
+const WORDS_PER_TOKEN: usize = 8;
+/// A long word counts as several.
+const BYTES_PER_WORD: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Macro<'w> {
@@ -109,7 +111,7 @@ impl<'w> Macros<'w> {
             return None;
         }
         let definition = *self.defined.get(name.text).filter(|_| !self.busy.contains(&name.text))?;
-        self.spend(if depth < NESTING { 1 + definition.body.len() } else { usize::MAX }, name.start)?;
+        self.spend(if depth < NESTING { 1 } else { usize::MAX }, name.start)?;
         let (arguments, used) = match definition.parameters {
             Some(parameters) => {
                 self.arguments(rest, if definition.variadic { parameters.len() } else { usize::MAX })?
@@ -168,13 +170,17 @@ impl<'w> Macros<'w> {
             let after = used.body.get(index + 1).map_or("", |word| word.text);
             let length = out.len();
             match argument(word) {
-                None if matches!(word.text, "#" | "##") => continue,
+                None if matches!(word.text, "#" | "##") => {
+                    self.spend(1, at)?;
+                    continue;
+                }
                 None => out.push(*word),
                 Some(_) if before == "#" => out.push(Word { text: "\"\"", kind: TokenKind::Literal, ..*word }),
                 Some(words) if before == "##" || after == "##" => out.extend_from_slice(words),
                 Some(words) => self.expand_at(depth + 1, words, &mut out),
             }
-            self.spend(out.len() - length, at)?;
+            let made: usize = out[length..].iter().map(|word| 1 + word.text.len() / BYTES_PER_WORD).sum();
+            self.spend(made.max(1), at)?;
             let (pastes, is_empty) = (before == "##" && has_left, out.len() == length);
             has_left = pastes || !is_empty;
             if pastes && out[length - 1].text == "," {

@@ -23,6 +23,8 @@ mod outline;
 mod predefined;
 mod preprocess;
 mod reader;
+#[cfg(test)]
+mod tests;
 mod token;
 mod types;
 mod words;

@@ -132,8 +132,10 @@ pub(super) fn run<'a: 'w, 'w>(
             _ if !active => {}
             directive => {
                 tokens[line.clone()].iter_mut().for_each(|token| token.active = true);
-                macros.expand(&run, &mut out.words);
-                run.clear();
+                if matches!(directive, "define" | "undef") {
+                    macros.expand(&run, &mut out.words);
+                    run.clear();
+                }
                 match (directive, rest) {
                     ("define", _) => macros.define(rest),
                     ("undef", [name, ..]) => macros.undefine(name.text),

@@ -129,6 +129,7 @@ fn punctuation_len(rest: &[u8]) -> usize {
 pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> Vec<Token> {
     const CHARACTER_BYTES: usize = 16;
     const HEADER_BYTES: usize = 256;
+    const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
     let bytes = text.as_bytes();
     let mut tokens: Vec<Token> = Vec::with_capacity((bytes.len() / 3).min(1 << 16));
     let (mut at, mut starts_line) = (0, true);
@@ -183,7 +184,8 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
             }
             _ if is_word_byte(byte) => {
                 loop {
-                    at += bytes[at..].iter().take_while(|&&byte| is_word_byte(byte)).count();
+                    let in_word = |at: usize| is_word_byte(bytes[at]) && !bytes[at..].starts_with(NO_BREAK_SPACE);
+                    at = (at..bytes.len()).find(|&at| !in_word(at)).unwrap_or(bytes.len());
                     match past_continuation(bytes, at) {
                         Some(next) if bytes.get(next).is_some_and(|&byte| is_word_byte(byte)) => at = next,
                         _ => break,

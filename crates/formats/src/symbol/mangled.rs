@@ -40,7 +40,8 @@ pub(super) fn demangle(symbol: &str) -> Option<String> {
     if symbol.len() > DEMANGLED_BYTES {
         return None;
     }
-    let depth = NESTING as u32;
+    // Unoptimised, the demangler's frames are so large that the full depth would overflow a thread's stack.
+    let depth = NESTING as u32 / if cfg!(debug_assertions) { 2 } else { 1 };
     let parsed = BorrowedSymbol::new_with_options(symbol.as_bytes(), &ParseOptions::default().recursion_limit(depth));
     let mut name = Capped(String::with_capacity(symbol.len() * 3));
     let options = DemangleOptions::new().no_return_type().recursion_limit(depth);

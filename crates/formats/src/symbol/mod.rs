@@ -11,6 +11,8 @@
 
 mod mangled;
 mod neutral;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -39,10 +39,7 @@ fn source_uses(source: &Source, column: ColumnName) -> Vec<ApiUse> {
         let next = source.tokens.get(at + 1).map_or("", |next| next.text(source.text));
         found.push((name, vendor, matches!(next, "(" | "<")));
     }
-    if !found.is_empty() {
-        // An overload of `cudaMalloc` cannot be told from it; a kernel's name is surely the program's.
-        own.extend(source.functions.iter().filter(|function| function.is_kernel).map(|function| &*function.name));
-    }
+
     found.retain(|(name, ..)| !own.contains(name));
     found.sort_unstable();
     let record = |run: &[(&str, Vendor, bool)]| ApiUse {
