@@ -22,7 +22,7 @@ fn another_programs_cells_are_errors() {
     errors_are_as_named(&[
         with_cells_of(other, &["hip_source", "hip_host", "hip_device"], "device_mismatch,foreign_translation"),
         with_cells_of(other, &["hip_device"], "source_mismatch,host_mismatch,device_mismatch"),
-        with_cells_of(other, &["hip_source"], "source_mismatch,host_mismatch,foreign_translation"),
+        with_cells_of(other, &["hip_source"], "source_mismatch,foreign_translation"),
         with_cells_of(other, &["cuda_host"], "host_mismatch"),
         with_cells_of("host_only_no_kernel", &["cuda_host"], "host_mismatch"),
         with_cells_of("host_only_no_kernel", &["hip_device"], "source_mismatch"),

@@ -30,6 +30,8 @@ pub(super) struct Definitions<'a> {
     functions: Vec<&'a Function>,
     /// Whether a listed kernel comes, or may come, from each.
     claimed: Vec<bool>,
+    /// Whether a macro from a header can stand for several parameters.
+    hides_parameters: bool,
     /// By name.
     launches: Vec<&'a source::Launch>,
 }
@@ -50,7 +52,7 @@ impl<'a> Definitions<'a> {
         functions.sort_by_key(|&function| (&function.name, function.span.start));
         let mut launches: Vec<_> = source.launches.iter().collect();
         launches.sort_by_key(|&launch| &launch.name);
-        Self { claimed: vec![false; functions.len()], functions, launches }
+        Self { claimed: vec![false; functions.len()], functions, hides_parameters: source.has_private_header, launches }
     }
 
     /// The definitions that fit `symbol` best, and where those of its name start.
@@ -70,9 +72,10 @@ impl<'a> Definitions<'a> {
     /// Finds the definition of a listed kernel.
     pub(super) fn claim(&mut self, symbol: &Symbol) -> Found {
         let (best, start) = self.best(symbol);
-        best.iter().for_each(|&at| self.claimed[at] = true);
+
         let Some(&first) = best.first() else { return Found::default() };
         let has_arity = self.functions[first].has_arity_of(symbol);
+        best.iter().for_each(|&at| self.claimed[at] |= has_arity || self.hides_parameters);
         let index = Some(first).filter(|_| best.len() == 1 && has_arity);
         Found {
             index,

@@ -320,8 +320,9 @@ impl<'c, 'w> Constants<'c, 'w> {
         if matches!(before, "." | "->") {
             return false;
         }
-        let assigns = after.ends_with('=') && !matches!(after, "==" | "!=") || matches!(after, "++" | "--");
-        let shifts = matches!(after, "<" | ">") && words.text(next + 1) == after && words.text(next + 2) == "=";
+        let assigns =
+            after.ends_with('=') && !matches!(after, "==" | "!=" | "<=" | ">=") || matches!(after, "++" | "--");
+        let shifts = matches!((after, words.text(next + 1)), ("<", "<=") | (">", ">="));
         let is_read_into = before == ">" && words.text(at.wrapping_sub(2)) == ">";
         let is_bound = before == "=" && words.text(at.wrapping_sub(3)) == "&";
         if assigns || shifts || is_read_into || is_bound || matches!(before, "++" | "--" | "&") {

@@ -27,14 +27,17 @@ pub(super) struct Macros<'w> {
     /// The macros being expanded, which do not expand again inside themselves.
     busy: Vec<&'w str>,
     fuel: usize,
+    /// The offsets of the source's line ends, for `__LINE__`.
+    line_ends: &'w [u32],
+    counter: usize,
     /// The offset of the first use that a limit kept from being expanded.
     pub over_limit: Option<u32>,
 }
 
 impl<'w> Macros<'w> {
-    pub(super) fn new(arena: &'w Bump, tokens: usize) -> Self {
+    pub(super) fn new(arena: &'w Bump, tokens: usize, line_ends: &'w [u32]) -> Self {
         let fuel = WORDS + WORDS_PER_TOKEN * tokens;
-        Self { arena, defined: FxHashMap::default(), busy: Vec::new(), fuel, over_limit: None }
+        Self { arena, defined: FxHashMap::default(), busy: Vec::new(), fuel, line_ends, counter: 0, over_limit: None }
     }
 
     pub(super) fn is_defined(&self, name: &str) -> bool {
@@ -151,6 +154,16 @@ impl<'w> Macros<'w> {
         None
     }
 
+    /// The value of a macro that numbers names. These matter only where they are pasted.
+    fn built_in(&mut self, name: &str, at: u32) -> Option<usize> {
+        self.counter += usize::from(name == "__COUNTER__");
+        match name {
+            "__COUNTER__" => Some(self.counter - 1),
+            "__LINE__" => Some(self.line_ends.partition_point(|&end| end < at) + 1),
+            _ => None,
+        }
+    }
+
     fn substitute(
         &mut self,
         depth: usize,
@@ -189,7 +202,8 @@ impl<'w> Macros<'w> {
             } else if pastes && !is_empty {
                 let (right, left) = (out.remove(length), &mut out[length - 1]);
                 self.spend(left.text.len() + right.text.len(), at)?;
-                left.text = self.arena.alloc_str(&[left.text, right.text].concat());
+                let number = self.built_in(right.text, at).map(|number| number.to_string());
+                left.text = self.arena.alloc_str(&[left.text, number.as_deref().unwrap_or(right.text)].concat());
                 if matches!(left.kind, TokenKind::Identifier | TokenKind::Keyword) {
                     left.kind = word_kind(left.text);
                 }

@@ -89,7 +89,9 @@ fn definition(words: &Words, head: Range<usize>, scope: &str, mut has_c_linkage:
     for at in words.level(head.clone()) {
         match words.text(at) {
             _ if at < skip_to => {}
-            "template" if let Some(close) = words.closing_angle(at + 1, head.end) => {
+            "template" if words.text(at + 1) == "<" => {
+                // A bare `N < 4` in the head leaves its angle brackets unbalanced.
+                let close = words.closing_angle(at + 1, head.end).unwrap_or(at + 2);
                 start = if template.is_none() { at } else { start };
                 (template, skip_to) = (Some(at + 2..close), close);
             }
@@ -110,7 +112,7 @@ fn definition(words: &Words, head: Range<usize>, scope: &str, mut has_c_linkage:
             }
             "(" => declarator = named_before(words, at).map(|(name, arguments)| (name, arguments, at)).or(declarator),
             "->" | ":" | "requires" if declarator.is_some() => break,
-            "=" => return None,
+            "=" if template.is_none() => return None,
             "struct" | "class" | "union" | "enum" => declarator = None,
             _ => {}
         }

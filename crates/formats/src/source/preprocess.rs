@@ -91,10 +91,11 @@ pub(super) fn run<'a: 'w, 'w>(
     tokens: &mut [Token],
     one_line: bool,
     pass: Pass,
+    line_ends: &'w [u32],
     arena: &'w Bump,
 ) -> Preprocessed<'a, 'w> {
     let mut out = Preprocessed { words: Vec::with_capacity(tokens.len()), ..Preprocessed::default() };
-    let mut macros = Macros::new(arena, tokens.len());
+    let mut macros = Macros::new(arena, tokens.len(), line_ends);
     let mut open: Vec<Conditional> = Vec::new();
     // Code waits in `run` until the macros change, since a macro's arguments can span a conditional.
     let (mut run, mut skipped) = (Vec::with_capacity(tokens.len()), Vec::<Word>::new());

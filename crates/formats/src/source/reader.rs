@@ -45,14 +45,20 @@ pub fn parse<'a>(text: &'a str, platform: Platform, arch: Option<&str>) -> Sourc
 
     let arena = Bump::new();
     let pass = Pass { platform, arch, is_device: true };
-    let device = preprocess::run(text, &mut source.tokens, source.one_line, pass, &arena);
+    let device = preprocess::run(text, &mut source.tokens, source.one_line, pass, &line_ends, &arena);
     let words = Words::new(device.words);
     source.has_private_header = device.includes.iter().any(|header| is_private(header));
     source.includes = device.includes;
     (source.functions, source.launches) = read(text, &words, &line_at);
     if device.depends_on_pass {
-        let host =
-            preprocess::run(text, &mut source.tokens, source.one_line, Pass { is_device: false, ..pass }, &arena);
+        let host = preprocess::run(
+            text,
+            &mut source.tokens,
+            source.one_line,
+            Pass { is_device: false, ..pass },
+            &line_ends,
+            &arena,
+        );
         // The host's view of a launch is the one that runs.
         let mut launches = read(text, &Words::new(host.words), &line_at).1;
         let on_host: FxHashSet<usize> = launches.iter().map(|launch| launch.offset).collect();

@@ -16,7 +16,7 @@ pub enum TokenKind {
     Number,
     /// A string or character literal, or the `<header>` of an `#include`.
     Literal,
-    /// An operator or separator. `<` and `>` always stand alone, so that `<<<` and `<< <` are the same.
+    /// An operator or separator. `<<` and `>>` are two each, so that `<<<` and `<< <` are the same.
     Punctuation,
 }
 
@@ -119,7 +119,7 @@ fn number_end(bytes: &[u8], mut at: usize) -> usize {
 fn punctuation_len(rest: &[u8]) -> usize {
     match rest {
         [b'.', b'.', b'.', ..] => 3,
-        [b'-', b'>', ..] | [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'!', b'=', ..] => 2,
+        [b'-', b'>', ..] | [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'!' | b'<' | b'>', b'=', ..] => 2,
         [first @ (b':' | b'#' | b'&' | b'|' | b'+' | b'-' | b'='), second, ..] if first == second => 2,
         _ => 1,
     }

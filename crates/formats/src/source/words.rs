@@ -107,7 +107,7 @@ impl<'w> Words<'w> {
         let mut depth = 0;
         for at in self.level(open..end).take(NESTING) {
             match self.text(at) {
-                "<" if self.text(at + 1) == "<" || self.text(at + 1) == "=" || self.before(at) == "<" => {}
+                "<" if self.text(at + 1) == "<" || self.before(at) == "<" => {}
                 "<" => depth += 1,
                 ">" if depth <= 1 => return Some(at).filter(|_| depth == 1),
                 ">" => depth -= 1,
@@ -145,8 +145,7 @@ impl<'w> Words<'w> {
                 _ if at < skip_to => {}
                 "<" if self.is(at.wrapping_sub(1), TokenKind::Identifier) || self.before(at) == "template" => {
                     let close = self.closing_angle(at, range.end);
-                    let compares = |close| self.is(close + 1, TokenKind::Number) || self.text(close + 1) == "=";
-                    skip_to = close.filter(|&close| !compares(close)).unwrap_or(0);
+                    skip_to = close.filter(|&close| !self.is(close + 1, TokenKind::Number)).unwrap_or(0);
                 }
                 "," => items.push(std::mem::replace(&mut start, at + 1)..at),
                 _ => {}

@@ -59,6 +59,19 @@ fn macros_make_kernels_on_the_line_that_uses_them() {
 }
 
 #[test]
+fn numbered_names_are_pasted() {
+    let text = "#define CAT2(a, b) a##b\n#define CAT(a, b) CAT2(a, b)\n#define K(n) __global__ void CAT(k, n)() {}\n\
+        K(__COUNTER__) K(__COUNTER__)\nK(__LINE__)";
+    check(text, &["k0@4", "k1@4", "k5@5"]);
+}
+
+#[test]
+fn comparisons_in_a_template_head_are_no_brackets() {
+    check("template <int N, enable_if_t<N >= 4, int> = 0> __global__ void a() {}", &["a@1"]);
+    check("template <int N, enable_if_t<N < 4, int> = 0> __global__ void a() {}", &["a@1"]);
+}
+
+#[test]
 fn conditionals_follow_the_platform_and_architecture() {
     let text = "#if 0\nit's prose\n__global__ void dead() {\n#elif defined(__HIP_PLATFORM_AMD__)\n__global__ void amd() {\n\
         #elif __CUDA_ARCH__ >= 700\n__global__ void volta() {\n#else\n__global__ void old() {\n#endif\n}\n";
