@@ -15,7 +15,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 DEMO = Path(__file__).parents[2] / "data" / "demo.parquet"
-MARKUP = "</template></script><img/src=x/onerror=window.hacked=1>"
+MARKUP = "k</template></script><img/src=x/onerror=window.hacked=1>k"
 OFFLINE = [
     "--disable-gpu",
     "--disable-quic",

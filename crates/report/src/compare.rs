@@ -1,15 +1,14 @@
 //! Two runs side by side.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use warpwave_index::{Error, Index, Result};
 
 use crate::Report;
 use crate::figures::Figures;
-use crate::figures::findings::Check;
-use crate::figures::summary::Summary;
 use crate::text::Table;
 use crate::wording::{UNKNOWN, clip, number, percent, ratio};
 
@@ -17,25 +16,17 @@ use crate::wording::{UNKNOWN, clip, number, percent, ratio};
 #[derive(Deserialize)]
 pub(crate) struct Named {
     pub summary: Map<String, Value>,
-    findings: Vec<Found>,
-}
-
-#[derive(Deserialize)]
-struct Found {
-    check: String,
-    rows: u64,
+    rows_by_check: BTreeMap<String, u64>,
 }
 
 impl Named {
-    pub fn of(summary: &Summary, findings: &[Check]) -> Self {
-        let Value::Object(summary) = json!(summary) else { unreachable!("a struct is a JSON object") };
-        Self { summary, findings: findings.iter().map(|it| Found { check: it.check.clone(), rows: it.rows }).collect() }
+    pub fn of(figures: &Figures) -> Self {
+        Self { summary: figures.summary.by_name(), rows_by_check: figures.rows_by_check.clone() }
     }
 
     fn read(path: &Path) -> Result<Self> {
         if path.is_dir() {
-            let Figures { summary, findings, .. } = Report::of(&Index::open(path)?, &[])?.figures;
-            return Ok(Self::of(&summary, &findings));
+            return Ok(Self::of(&Report::of(&Index::open(path)?, &[])?.figures));
         }
         let file = std::fs::File::open(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
         serde_json::from_reader(std::io::BufReader::new(file)).map_err(|cause| Error::BadIndex {
@@ -46,16 +37,14 @@ impl Named {
 
     /// A figure of the summary, or the rows that a check found.
     pub fn get(&self, name: &str) -> Option<f64> {
-        let rows = || self.findings.iter().filter(|it| it.check == name).fold(0.0, |sum, it| sum + it.rows as f64);
+        let rows = || self.rows_by_check.get(name).map_or(0.0, |&rows| rows as f64);
         self.summary.get(name).map_or_else(|| Some(rows()), Value::as_f64)
     }
 }
 
 pub(crate) fn table(figures: &Figures, earlier: &Path) -> Result<String> {
-    let (before, after) = (Named::read(earlier)?, Named::of(&figures.summary, &figures.findings));
-    let mut checks: Vec<&String> = before.findings.iter().chain(&after.findings).map(|it| &it.check).collect();
-    checks.sort();
-    checks.dedup();
+    let (before, after) = (Named::read(earlier)?, Named::of(figures));
+    let checks: BTreeSet<&String> = before.rows_by_check.keys().chain(after.rows_by_check.keys()).collect();
     let row = |name: &String, [old, new]: [Option<f64>; 2]| {
         let [shown_old, shown_new] = [old, new].map(|value| show(name, value));
         vec![

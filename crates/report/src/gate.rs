@@ -31,7 +31,7 @@ impl FromStr for Gate {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (name, limit) = text.split_once('=').ok_or("write it as NAME=VALUE, such as usable_share=95%")?;
-        let figures = Named::of(&Summary::default(), &[]).summary;
+        let figures = Summary::default().by_name();
         if !figures.contains_key(name) && !checks::ALL.iter().any(|check| check.name == name) {
             let names: Vec<&str> = figures.keys().map(String::as_str).collect();
             return Err(format!("no figure is called {name:?}; give a check's name or one of {}", names.join(", ")));
@@ -53,7 +53,7 @@ impl Gate {
         /// `99.9%` over 100 is not quite 999 over 1,000.
         const ROUNDING: f64 = 1e-12;
         let Self { name, limit } = self;
-        match (Named::of(&report.figures.summary, &report.figures.findings).get(name), bound) {
+        match (Named::of(&report.figures).get(name), bound) {
             (None, _) if name.starts_with("contaminated") => Some(format!("{name} is unknown without --against")),
             (None, _) => Some(format!("{name} is unknown: the corpus has nothing to measure it on")),
             (Some(value), Bound::Min) if value < limit - ROUNDING => Some(format!("{name} is {value}, under {limit}")),

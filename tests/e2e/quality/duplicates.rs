@@ -64,6 +64,16 @@ fn every_edited_demo_program_joins_its_original_alone() {
 }
 
 #[test]
+fn a_copy_with_one_more_kernel_is_near() {
+    let original = &demo_row("saxpy_bandwidth")["cuda_source"];
+    let grown = format!("{original}__global__ void clear(int *v) {{ v[0] = -1; }}\n");
+    assert_eq!(
+        groups(&[source("original", original), source("grown", &grown)]),
+        ["original 0 near true", "grown 0 near false"]
+    );
+}
+
+#[test]
 fn shared_boilerplate_and_idiom_make_no_copies() {
     let header: String =
         (0..150).map(|n| format!("__device__ int f{n}(int a) {{ return a * {n} + 1{n}; }}\n")).collect();

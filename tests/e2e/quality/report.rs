@@ -58,7 +58,9 @@ fn the_report_is_rebuilt_the_same_without_the_inputs() {
     let sandbox = Sandbox::indexed(&[demo_row("saxpy_bandwidth")]);
     let read = || ["out/report.html", "out/report.json"].map(|name| fs::read_to_string(sandbox.path(name)).unwrap());
     let first = read();
-    ["in.parquet", "out/report.html", "out/report.json"].map(|name| fs::remove_file(sandbox.path(name)).unwrap());
+    for name in ["in.parquet", "out/report.html", "out/report.json"] {
+        fs::remove_file(sandbox.path(name)).unwrap();
+    }
     fs::remove_dir_all(sandbox.path("out/.warpwave")).unwrap();
     assert!(sandbox.run(["report", "out"]).succeeds().stdout.starts_with("Fit to train on.\n"));
     assert_eq!(read(), first);

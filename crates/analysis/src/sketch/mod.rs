@@ -50,8 +50,8 @@ columns! {
         pub cuda_code_hash: Option<i64>,
         /// Hash of the AMD code, likewise.
         pub hip_code_hash: Option<i64>,
-        /// Hash of the names of the user kernels.
-        pub names_hash: i64,
+        /// The names of the user kernels, as a Bloom filter with three bits a name.
+        pub name_bits: i64,
         /// For a kernel, its SASS instructions, or without those its like-for-like AMDGCN instructions.
         pub instructions: Option<u32>,
         /// The tokens, or opcode counts, behind `minhash`.
@@ -94,7 +94,7 @@ pub(crate) fn sketches(sources: [Option<&Source>; 2], texts: [Option<&str>; 6], 
 
     let mut whole = Sketch {
         paired: row.paired_kernels > 0,
-        names_hash: unordered(users.iter().map(|pair| name_hash(pair))).unwrap_or(0),
+        name_bits: users.iter().fold(0, |bits, pair| bits | name_bits(pair)),
         ..blank.clone()
     };
     if users.iter().any(|pair| !is_trivial(pair)) {
@@ -123,7 +123,7 @@ pub(crate) fn sketches(sources: [Option<&Source>; 2], texts: [Option<&str>; 6], 
             instructions: instructions(pair),
             cuda_code_hash: code_hash(&pair.sass).map(|hash| hash as i64),
             hip_code_hash: code_hash(&pair.amdgcn).map(|hash| hash as i64),
-            names_hash: name_hash(pair) as i64,
+            name_bits: name_bits(pair),
             ..definition.unwrap_or_else(|| blank.clone())
         };
         if trivial {
@@ -217,10 +217,12 @@ fn code_hash(side: &Option<Features>) -> Option<u64> {
     side.as_ref().map(|side| chain(side.code_hash as u64, side.instructions_with_callees.into()))
 }
 
-/// Hash of a kernel's name without its template arguments and parameters.
-fn name_hash(pair: &Pair) -> u64 {
+/// Three bits that stand for a kernel's name without its template arguments and parameters.
+fn name_bits(pair: &Pair) -> i64 {
     let name = pair.name.trim_start_matches("(anonymous namespace)::");
-    xxh3_64(name.split(['<', '(']).next().unwrap_or(name).as_bytes())
+    let hash = xxh3_64(name.split(['<', '(']).next().unwrap_or(name).as_bytes());
+    // One bit in each third, so that no name's bits are among another's.
+    (0..3).fold(0, |bits, third| bits | 1 << (21 * third + (hash >> (16 * third)) % 21))
 }
 
 /// A hash of hashes that ignores their order; `None` if there are none.

@@ -6,19 +6,19 @@ use super::Likeness;
 
 /// How much alike two signatures must be.
 struct Nearness {
-    /// The similarity that is enough for code of some length.
+    /// The similarity that is enough,
     threshold: f64,
+    /// from this size on. Shorter code is mostly idiom, and similar to much that it was not copied from.
+    telling_size: usize,
     /// Under the same kernel names, this many differing features are an edit of a line or two, in however short a text,
     small_edit: f64,
     /// provided that this much is left.
     floor: f64,
 }
 
-const ROWS: Nearness = Nearness { threshold: 0.7, small_edit: 48.0, floor: 0.5 };
-const KERNELS_OF_ROWS: Nearness = Nearness { threshold: 0.7, small_edit: 30.0, floor: 0.25 };
-const KERNELS: Nearness = Nearness { threshold: 0.8, small_edit: 30.0, floor: 0.5 };
-/// Shorter code is mostly idiom, so it is similar to much that it was not copied from.
-const TELLING_SIZE: usize = 120;
+const ROWS: Nearness = Nearness { threshold: 0.7, telling_size: 120, small_edit: 48.0, floor: 0.5 };
+const KERNELS_OF_ROWS: Nearness = Nearness { threshold: 0.6, telling_size: 64, small_edit: 30.0, floor: 0.25 };
+const KERNELS: Nearness = Nearness { threshold: 0.8, telling_size: 120, small_edit: 30.0, floor: 0.5 };
 
 /// Keys that copies share exactly: the shape, and the machine code of either side.
 pub(super) const EXACT_KEYS: usize = 3;
@@ -71,7 +71,7 @@ pub(super) fn key(sketch: &Sketch, number: usize) -> Option<i64> {
         0 => sketch.shape_hash,
         1 => sketch.cuda_code_hash,
         2 => sketch.hip_code_hash,
-        EXACT_KEYS => Some(sketch.names_hash),
+        EXACT_KEYS => Some(sketch.name_bits),
         _ if number <= EXACT_KEYS + BANDS => of(&sketch.minhash, number - EXACT_KEYS - 1),
         _ => of(&sketch.device_minhash, number - EXACT_KEYS - 1 - BANDS),
     }
@@ -83,6 +83,12 @@ pub(super) fn same_code_on_both_sides(a: &Sketch, b: &Sketch) -> bool {
 
 fn same_code_on_a_side(a: &Sketch, b: &Sketch) -> bool {
     same(a.cuda_code_hash, b.cuda_code_hash) || same(a.hip_code_hash, b.hip_code_hash)
+}
+
+/// Whether one has all the other's kernel names, as a copy does after a kernel was added or removed.
+fn names_agree(a: &Sketch, b: &Sketch) -> bool {
+    let shared = a.name_bits & b.name_bits;
+    a.name_bits == b.name_bits || (shared != 0 && [a.name_bits, b.name_bits].contains(&shared))
 }
 
 fn same(a: Option<i64>, b: Option<i64>) -> bool {
@@ -106,11 +112,7 @@ fn compare_rows(a: &Sketch, b: &Sketch) -> Option<Link> {
     let device_agrees = match (&a.device_minhash, &b.device_minhash) {
         (Some(ours), Some(theirs)) => {
             ours == theirs
-                || KERNELS_OF_ROWS.holds(
-                    similarity(ours, theirs),
-                    [a.device_size, b.device_size],
-                    a.names_hash == b.names_hash,
-                )
+                || KERNELS_OF_ROWS.holds(similarity(ours, theirs), [a.device_size, b.device_size], names_agree(a, b))
         }
         (ours, theirs) => ours.is_none() && theirs.is_none(),
     };
@@ -126,7 +128,7 @@ fn compare_kernels(a: &Sketch, b: &Sketch) -> Option<Link> {
         (true, false) => same_code_on_a_side(a, b),
     };
     if same_code {
-        let same_text = same_tokens || (!a.from_source && !b.from_source && a.names_hash == b.names_hash);
+        let same_text = same_tokens || (!a.from_source && !b.from_source && a.name_bits == b.name_bits);
         return identical(if same_text { Likeness::Reformatted } else { Likeness::Renamed });
     }
     if a.minhash.is_some() && b.minhash.is_some() && a.shape_hash == b.shape_hash {
@@ -142,7 +144,7 @@ fn compare_kernels(a: &Sketch, b: &Sketch) -> Option<Link> {
 
 fn near(a: &Sketch, b: &Sketch, nearness: &Nearness) -> Option<Link> {
     let similarity = similarity(a.minhash.as_ref()?, b.minhash.as_ref()?);
-    let is_near = nearness.holds(similarity, [a.size, b.size], a.names_hash == b.names_hash);
+    let is_near = nearness.holds(similarity, [a.size, b.size], names_agree(a, b));
     (is_near && a.from_source == b.from_source).then_some(Link { kind: Likeness::Near, similarity })
 }
 
@@ -152,7 +154,7 @@ impl Nearness {
             let differing = (1.0 - similarity) / (1.0 + similarity) * (sizes[0] + sizes[1]) as f64;
             similarity >= self.threshold || (similarity >= self.floor && differing <= self.small_edit)
         } else {
-            similarity >= self.threshold && sizes[0].min(sizes[1]) >= TELLING_SIZE
+            similarity >= self.threshold && sizes[0].min(sizes[1]) >= self.telling_size
         }
     }
 }

@@ -45,7 +45,7 @@ pub(crate) fn run(index: &mut Index, against: &[Index]) -> Result<()> {
         || [row_table(&roster, rows, &row_groups), kernel_table(&roster, kernels, &kernel_groups)],
     );
     let mut findings = TableBuilder::of::<Finding>();
-    found?.iter().for_each(|(row_id, finding)| findings.push(roster.key(*row_id), finding));
+    found.iter().for_each(|(row_id, finding)| findings.push(roster.key(*row_id), finding));
     let overlaps = overlap_table(&roster, &populations, against)?;
     copies.into_iter().chain([findings, overlaps]).try_for_each(|table| index.append(table))
 }

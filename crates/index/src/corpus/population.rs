@@ -86,7 +86,7 @@ fn gather([rows, kernels]: &mut [Gathering; 2], batch: &Batch) -> Result<()> {
     let (row_id, pair_id) = (batch.ints("row_id")?, batch.ints("pair_id")?);
     let (usable, paired) = (batch.bools("usable")?, batch.bools("paired")?);
     let (trivial, from_source) = (batch.bools("trivial")?, batch.bools("from_source")?);
-    let (targets, names) = (batch.ints("targets_hash")?, batch.ints("names_hash")?);
+    let (targets, names) = (batch.ints("targets_hash")?, batch.ints("name_bits")?);
     let (text, tokens, shape) = (batch.ints("text_hash")?, batch.ints("token_hash")?, batch.ints("shape_hash")?);
     let (cuda, hip) = (batch.ints("cuda_code_hash")?, batch.ints("hip_code_hash")?);
     let instructions = batch.ints("instructions")?;
@@ -107,7 +107,7 @@ fn gather([rows, kernels]: &mut [Gathering; 2], batch: &Batch) -> Result<()> {
             shape_hash: int(shape),
             cuda_code_hash: int(cuda),
             hip_code_hash: int(hip),
-            names_hash: names.value(at),
+            name_bits: names.value(at),
             instructions: int(instructions).map(|count| count as u32),
             size: size.value(at) as usize,
             minhash: bytes(minhash),

@@ -28,7 +28,7 @@ fn program(number: usize) -> Sketch {
         shape_hash: Some(hash(number, 2)),
         cuda_code_hash: Some(hash(number, 3)),
         hip_code_hash: Some(hash(number, 4)),
-        names_hash: hash(number, 5),
+        name_bits: hash(number, 5),
         size: 500,
         minhash: signature(128, |_| number),
         device_size: 200,

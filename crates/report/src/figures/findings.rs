@@ -35,6 +35,8 @@ pub(crate) struct Example {
 pub(crate) struct Findings {
     /// Errors first, and within a severity the commonest first.
     pub checks: Vec<Check>,
+    /// The rows that each check found, at any severity.
+    pub rows_by_check: BTreeMap<String, u64>,
     /// The rows with a `split_overlap` finding, in order.
     pub across_splits: Vec<i64>,
 }
@@ -50,6 +52,12 @@ impl Findings {
 struct Rows {
     count: u64,
     last: Option<i64>,
+}
+
+impl Rows {
+    fn add(&mut self, row_id: i64) {
+        self.count += u64::from(self.last.replace(row_id) != Some(row_id));
+    }
 }
 
 impl super::Merge for Rows {
@@ -70,6 +78,7 @@ merged! {
 merged! {
     struct Tally {
         by_severity: [BTreeMap<String, OfCheck>; Severity::ALL.len()],
+        by_check: BTreeMap<String, Rows>,
         across_splits: Vec<i64>,
     }
 }
@@ -81,7 +90,8 @@ fn add(tally: &mut Tally, batch: &Batch) -> Result<()> {
         let severity = Severity::from_word(severity.value(at)).unwrap_or(Severity::Note);
         let found = entry(&mut tally.by_severity[severity as usize], check.value(at));
         found.findings += 1;
-        found.rows.count += u64::from(found.rows.last.replace(row_id) != Some(row_id));
+        found.rows.add(row_id);
+        entry(&mut tally.by_check, check.value(at)).add(row_id);
         found.examples.offer(row_id, || Example {
             row_id,
             filename: text(filename, at).map(clip),
@@ -114,5 +124,6 @@ pub(crate) fn read(index: &Index) -> Result<Findings> {
         }));
         all[first..].sort_by_key(|check| Reverse(check.rows));
     }
-    Ok(Findings { checks: all, across_splits: tally.across_splits })
+    let rows_by_check = tally.by_check.into_iter().map(|(name, rows)| (clip(&name), rows.count)).collect();
+    Ok(Findings { checks: all, rows_by_check, across_splits: tally.across_splits })
 }

@@ -13,6 +13,8 @@ pub(crate) mod sample;
 pub(crate) mod summary;
 pub(crate) mod tally;
 
+use std::collections::BTreeMap;
+
 use arrow_array::{Array, Int64Array, StringArray};
 use serde::Serialize;
 use warpwave_index::{Batch, Index, Result};
@@ -34,6 +36,7 @@ pub(crate) struct Figures {
     pub skipped_inputs: usize,
     pub verdict: Verdict,
     pub summary: Summary,
+    pub rows_by_check: BTreeMap<String, u64>,
     pub findings: Vec<findings::Check>,
     pub sizes: Vec<rows::Size>,
     pub pair_statuses: Vec<tally::Counted>,
@@ -67,6 +70,7 @@ impl Figures {
             skipped_inputs: inputs.iter().filter(|input| input.skipped.is_some()).count(),
             verdict: Verdict::of(&summary, rows.counts.usable_copies),
             summary,
+            rows_by_check: findings.rows_by_check,
             findings: findings.checks,
             sizes: rows.sizes,
             pair_statuses: pairs.statuses,

@@ -1,6 +1,7 @@
 //! The headline figures, which gates and comparisons use by name, and the verdict drawn from them.
 
 use serde::Serialize;
+use serde_json::{Map, Value, json};
 use warpwave_analysis::record::Severity;
 
 use super::contamination::Contamination;
@@ -68,6 +69,11 @@ impl Summary {
             paired_share: share(pairs.counts.paired, pairs.counts.kernels),
             median_like_for_like_ratio: pairs.comparison.median_like_for_like_ratio,
         }
+    }
+
+    pub fn by_name(&self) -> Map<String, Value> {
+        let Value::Object(figures) = json!(self) else { unreachable!("a struct is a JSON object") };
+        figures
     }
 
     /// The steps from all rows to the distinct ones, and the same for kernels.

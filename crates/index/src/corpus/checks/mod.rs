@@ -10,16 +10,15 @@ use warpwave_analysis::{ColumnName, checks};
 use super::groups::Grouped;
 use super::population::Population;
 use super::roster::Roster;
-use crate::Result;
 
 /// The findings with their rows' `row_id`, in its order. `groups` are those of the rows and of the kernels.
-pub(super) fn run(roster: &Roster, groups: [(&Population, &[Grouped]); 2]) -> Result<Vec<(i64, Finding)>> {
+pub(super) fn run(roster: &Roster, groups: [(&Population, &[Grouped]); 2]) -> Vec<(i64, Finding)> {
     let mut findings = Vec::new();
     repeated_filename::check(roster, &mut findings);
-    mixed::check(roster, &mut findings)?;
-    split_overlap::check(roster, groups, &mut findings)?;
+    mixed::check(roster, &mut findings);
+    split_overlap::check(roster, groups, &mut findings);
     findings.sort_by_key(|(row_id, _)| *row_id);
-    Ok(findings)
+    findings
 }
 
 fn finding(check: &'static str, column: Option<ColumnName>, message: String) -> Finding {

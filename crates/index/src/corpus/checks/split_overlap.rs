@@ -4,17 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use warpwave_analysis::record::Finding;
 
 use super::{Grouped, Population, Roster, finding};
-use crate::Result;
 
 /// A group belongs to `train` if it is there, else to its first split; its rows in other splits are reported, once.
-pub(super) fn check(
-    roster: &Roster,
-    groups: [(&Population, &[Grouped]); 2],
-    out: &mut Vec<(i64, Finding)>,
-) -> Result<()> {
-    let splits = roster.labels("split")?;
+pub(super) fn check(roster: &Roster, groups: [(&Population, &[Grouped]); 2], out: &mut Vec<(i64, Finding)>) {
+    let splits = &roster.splits;
     if splits.values.len() < 2 {
-        return Ok(());
+        return;
     }
     let mut reported = FxHashSet::default();
     for (population, grouped) in groups {
@@ -41,5 +36,4 @@ pub(super) fn check(
             }
         }
     }
-    Ok(())
 }
