@@ -12,7 +12,7 @@ Examples:
   warpwave report out                                        rebuild report.html and report.json
   warpwave report out --min usable_share=95% --max errors=0  fail a CI job
   warpwave report out --drop > drop.jsonl                    the rows to drop, and why
-  warpwave report out --against benchmark                    what a benchmark shares with this corpus
+  warpwave report out --against benchmark                    what a benchmark shares with it
   warpwave report out --compare last-week                    what changed";
 
 /// Rebuilds an index's quality report, gates a CI job on it, or compares two runs

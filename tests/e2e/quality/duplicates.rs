@@ -126,3 +126,9 @@ fn shared_kernels_in_different_programs_are_kernel_copies_only() {
     assert_eq!(kernels[..2], ["0 exact true true", "1 exact false true"]);
     assert!(kernels.contains(&"3 exact false false".into()), "{kernels:?}");
 }
+
+#[test]
+fn a_tiny_kernel_that_was_never_compiled_is_trivial() {
+    let sandbox = Sandbox::indexed(&[source("one", SHORT), source("two", SHORT)]);
+    assert_eq!(lines(&sandbox.table("kernel_duplicates"), &["keep", "trivial"]), ["true true", "false true"]);
+}

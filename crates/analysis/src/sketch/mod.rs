@@ -34,7 +34,7 @@ columns! {
         pub usable: bool,
         /// Whether the kernel, or any kernel of the row, is paired.
         pub paired: bool,
-        /// Whether it is a library kernel or has fewer than 20 instructions.
+        /// Whether it is a library kernel or has fewer than 20 instructions (40 tokens, if it was never compiled).
         pub trivial: bool,
         /// Whether the fingerprints below come from source; if not, from machine code.
         pub from_source: bool,
@@ -111,11 +111,12 @@ pub(crate) fn sketches(sources: [Option<&Source>; 2], texts: [Option<&str>; 6], 
     // Instantiations of one template, and kernels made by one macro, share a definition.
     let mut by_definition = rustc_hash::FxHashMap::<Range<usize>, Sketch>::default();
     for pair in &records.pairs {
-        let trivial = is_trivial(pair);
         let definition = program.as_mut().and_then(|program| {
             let span = program.span(pair)?;
             Some(by_definition.entry(span.clone()).or_insert_with(|| sketch_definition(program, span, &blank)).clone())
         });
+        let is_short = definition.as_ref().is_none_or(|definition| definition.size < TELLING_TOKENS);
+        let trivial = is_trivial(pair) || (instructions(pair).is_none() && is_short);
         let mut sketch = Sketch {
             pair_id: Some(pair.pair_id),
             paired: pair.status == PairStatus::Paired,
