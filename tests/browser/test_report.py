@@ -87,7 +87,8 @@ def test_the_page_follows_the_colour_scheme(visit, demo):
     def brightness(scheme):
         return visit(demo, scheme=scheme).evaluate("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)")
 
-    assert brightness("dark") < 50 < 200 < brightness("light")
+    assert brightness("dark") < 50
+    assert brightness("light") > 200
 
 
 def test_search_reads_names_and_code(visit, demo):

@@ -27,6 +27,7 @@ fn report_lists_and_gates_what_a_benchmark_shares() {
     sandbox.run(&gate[..4]).fails(1, &["unknown without --against"]);
     let dropped = sandbox.run(["report", "out", "--drop", "--against", "benchmark"]).succeeds().stdout;
     assert_eq!(lines(&[serde_json::from_str(&dropped).unwrap()], &["filename", "reasons"]), [r#"leaked ["overlap"]"#]);
+    assert!(sandbox.run(["report", "out", "--against", "out"]).succeeds().stdout.starts_with("Not fit"));
     sandbox.run(["report", "out", "--against", "nowhere"]).fails(1, &["nowhere", "no such folder"]);
 }
 

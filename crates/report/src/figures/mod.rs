@@ -68,7 +68,7 @@ impl Figures {
             input_count: inputs.len(),
             inputs: inputs.iter().take(INPUTS_NAMED).map(|input| clip(&input.name)).collect(),
             skipped_inputs: inputs.iter().filter(|input| input.skipped.is_some()).count(),
-            verdict: Verdict::of(&summary, rows.counts.usable_copies),
+            verdict: Verdict::of(&summary, &rows.counts),
             summary,
             rows_by_check: findings.rows_by_check,
             findings: findings.checks,

@@ -24,6 +24,8 @@ merged! {
         pub paired: u64,
         /// Of those, the ones that are no copy.
         pub distinct: u64,
+        /// Of those, the ones that overlap no other index.
+        pub left: u64,
         /// Usable, but a copy.
         pub usable_copies: u64,
         pub to_drop: u64,
@@ -81,14 +83,16 @@ pub(crate) fn read(index: &Index, dropped: &Dropped, overlaps: &[Shared], across
         for (at, &row_id) in batch.ints("row_id")?.values().iter().enumerate() {
             let (usable, is_copy) = (usable.value(at), dropped.has_row(row_id));
             let paired = usable && paired.value(at) > 0;
+            let overlaps = !of_row(overlaps, row_id).is_empty();
             let crosses = u64::from(across_splits.binary_search(&row_id).is_ok());
             let counts = &mut tally.counts;
             counts.all += 1;
             counts.usable += u64::from(usable);
             counts.paired += u64::from(paired);
             counts.distinct += u64::from(paired && !is_copy);
+            counts.left += u64::from(paired && !is_copy && !overlaps);
             counts.usable_copies += u64::from(usable && is_copy);
-            counts.to_drop += u64::from(!usable || is_copy || !of_row(overlaps, row_id).is_empty());
+            counts.to_drop += u64::from(!usable || is_copy || overlaps);
             counts.across_splits += crosses;
             counts.with_leftovers += u64::from(int(leftovers, at) > Some(0));
             if let Some(split) = text(split, at) {

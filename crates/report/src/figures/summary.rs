@@ -105,11 +105,13 @@ pub(crate) struct Verdict {
 
 impl Verdict {
     /// A row to drop counts under its first reason only, so that the reasons add up.
-    pub fn of(summary: &Summary, usable_copies: u64) -> Self {
+    pub fn of(summary: &Summary, &rows::Counts { left, usable_copies, .. }: &rows::Counts) -> Self {
         let (level, headline) = if summary.rows == 0 {
             ("unfit", "Nothing to train on: the corpus has no rows".into())
         } else if summary.distinct_rows == 0 {
             ("unfit", "Not fit to train on: no usable row has a paired kernel".into())
+        } else if left == 0 {
+            ("unfit", "Not fit to train on: every usable, paired row overlaps another index".into())
         } else if summary.unusable_rows > summary.usable_rows {
             ("unfit", "Not fit to train on as it is: most rows have errors".into())
         } else if summary.rows_to_drop > 0 {
@@ -123,7 +125,7 @@ impl Verdict {
         let faults = [
             (summary.unusable_rows, "row", "with an error"),
             (usable_copies, "usable row", "copying another"),
-            (summary.rows_to_drop - summary.unusable_rows - usable_copies, "other row", "overlapping another index"),
+            (summary.rows_to_drop - summary.unusable_rows - usable_copies, "distinct row", "overlapping another index"),
             (summary.split_overlap_rows, "row", "overlapping another split"),
         ];
         let reason =

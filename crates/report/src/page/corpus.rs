@@ -95,8 +95,7 @@ pub(super) fn toolchains(figures: &Figures) -> Section {
         Body::Table(&[("Part", "word"), ("Built for or by", "code"), ("Rows", "n")], rows)
     });
     let left = &figures.leftovers;
-    let note =
-        format!("CUDA names left in the HIP source of {}, with the rows that have each.", counted(left.rows, "row"));
+    let note = format!("CUDA names left in HIP sources, by rows. In all: {}.", counted(left.rows, "row"));
     let cards = vec![
         Card::new("Targets and compilers", "", table),
         Card::new("HIPIFY leftovers", note, Body::unless_empty(left.names.clone(), Body::Chips)),
