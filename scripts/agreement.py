@@ -21,7 +21,10 @@ import pyarrow.parquet as pq
 Record = dict[str, Any]
 Tally = defaultdict[tuple[str, str], list[bool]]
 
-FIELDS = {"sass": ["instructions", "registers", "subroutines", "loops", "shared_bytes"], "amdgcn": ["instructions", "loops"]}
+FIELDS = {
+    "sass": ["instructions", "registers", "subroutines", "loops", "shared_bytes"],
+    "amdgcn": ["instructions", "loops"],
+}
 MOST_WAVES = {"gfx906": 10, "gfx90a": 8, "gfx942": 8, "gfx1030": 16, "gfx1100": 16, "gfx1201": 16}
 
 
@@ -49,7 +52,9 @@ def at_largest_workgroup(row: Record, pairs: list[Record]) -> Record:
     """The row's AMD listing, with a source that launches each kernel with the most threads that it allows."""
     own = [pair for pair in pairs if pair["filename"] == row["filename"] and pair["hip_symbol"]]
     sizes = {re.split(r"[<(]", pair["name"])[0].split("::")[-1]: pair["amdgcn_max_flat_workgroup_size"] for pair in own}
-    launches = (f"__global__ void {name}() {{}}\nvoid run_{name}() {{ {name}<<<1, {n}>>>(); }}\n" for name, n in sizes.items())
+    launches = (
+        f"__global__ void {name}() {{}}\nvoid run_{name}() {{ {name}<<<1, {n}>>>(); }}\n" for name, n in sizes.items()
+    )
     return {"filename": row["filename"], "hip_device": row["hip_device"], "hip_source": "".join(launches)}
 
 
@@ -59,7 +64,9 @@ def main(warpwave: str, stems: list[str]) -> None:
         # Without the host assembly, no figure can come from a cubin.
         rows = pq.read_table(f"{stem}.parquet").drop_columns(["cuda_host"]).to_pylist()
         pairs = index(warpwave, rows)
-        compare_with_key(pairs, [json.loads(line) for line in Path(f"{stem}.key.jsonl").read_text().splitlines()], tally)
+        compare_with_key(
+            pairs, [json.loads(line) for line in Path(f"{stem}.key.jsonl").read_text().splitlines()], tally
+        )
         for pair in index(warpwave, [at_largest_workgroup(row, pairs) for row in rows]):
             if pair["hip_symbol"] and pair["amdgcn_block_threads"] == pair["amdgcn_max_flat_workgroup_size"]:
                 waves = round(pair["amdgcn_occupancy"] * MOST_WAVES[pair["amdgcn_arch"]])

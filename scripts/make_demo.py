@@ -56,7 +56,12 @@ def main(corpus: Path, out: Path) -> None:
     rows += [damaged[program, change] | {"filename": f"{program}_{change}"} for program, change in PLANTED]
     table = pa.Table.from_pylist(rows)
     pq.write_table(
-        table, out / "demo.parquet", compression="zstd", compression_level=19, use_dictionary=False, write_statistics=False
+        table,
+        out / "demo.parquet",
+        compression="zstd",
+        compression_level=19,
+        use_dictionary=False,
+        write_statistics=False,
     )
     keys = [json.dumps(reference[program][0] | {"filename": program}) + "\n" for program in SOUND]
     (out / "demo.key.jsonl").write_text("".join(keys), encoding="utf-8")

@@ -1,0 +1,37 @@
+#!/bin/sh
+# Fuzzes the parsers with libFuzzer, on stable Rust, starting from the fixtures. Needs a C++ compiler.
+# Inputs that crash, hang or take too much memory are saved under target/fuzz/.
+#
+# usage: scripts/fuzz.sh [SECONDS_EACH] [TARGET...]
+set -eu
+cd "$(dirname "$0")/.."
+seconds=${1:-180}
+[ $# -gt 0 ] && shift
+host=$(rustc --print host-tuple)
+work=$PWD/target/fuzz
+coverage=-Cllvm-args=-sanitizer-coverage
+RUSTFLAGS="-Cpasses=sancov-module $coverage-level=3 $coverage-inline-8bit-counters $coverage-pc-table $coverage-trace-compares" \
+    cargo build --release --manifest-path tests/fuzz/Cargo.toml --example fuzz --target "$host" --target-dir "$work"
+
+for target in ${*:-sass amdgcn ptx host source symbol fatbin repair}; do
+    corpus=$work/$target
+    mkdir -p "$corpus"
+    case $target in
+    sass) set -- data/listings/*.sass ;;
+    amdgcn) set -- data/listings/*gfx*.s data/listings/register-expression.s ;;
+    ptx) set -- data/listings/*.ptx data/fatbin/*.ptx ;;
+    host) set -- data/listings/*host*.s ;;
+    source) set -- data/*/*.cu ;;
+    fatbin) set -- data/fatbin/*.fatbin ;;
+    *) set -- data/listings/* ;;
+    esac
+    if [ "$target" = symbol ]; then
+        grep -oh '_Z[A-Za-z0-9_]*' data/*.jsonl data/*/*.jsonl | sort -u | while read -r symbol; do
+            printf %s "$symbol" >"$corpus/$(printf %s "$symbol" | cksum | tr -d ' ')"
+        done
+    else
+        cp "$@" "$corpus"
+    fi
+    FUZZ_TARGET=$target "$work/$host/release/examples/fuzz" "$corpus" -max_total_time="$seconds" -max_len=12000 \
+        -timeout=10 -artifact_prefix="$work/$target-" -verbosity=0 -print_final_stats=1
+done
