@@ -9,6 +9,8 @@ mod plan;
 mod receipt;
 mod schedule;
 mod shard;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 

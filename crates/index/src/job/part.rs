@@ -11,7 +11,7 @@ use crate::folder::Folder;
 use crate::tables::RowTables;
 
 /// A part ends once its rows had this much text, which bounds the work that a kill can cost.
-const PART_TEXT_BYTES: u64 = 256 << 20;
+const PART_TEXT_BYTES: u64 = if cfg!(test) { 256 << 10 } else { 256 << 20 };
 /// It also ends once it holds this many values, which bounds its memory.
 const PART_VALUES: usize = 6 << 20;
 

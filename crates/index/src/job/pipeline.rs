@@ -65,6 +65,7 @@ pub(super) fn run(plan: &Plan, pieces: Vec<usize>, control: &mut Control) -> Res
     if undone.is_empty() {
         return Ok(Progress::default());
     }
+    control.check()?;
     super::finish::RESULTS.iter().try_for_each(|name| folder.remove(name))?;
     let total_bytes = undone.iter().map(|&(id, _)| plan.pieces[id].bytes).sum();
     let schedule = Schedule::new(undone.len(), total_bytes, control.threads(), control.memory());

@@ -40,6 +40,24 @@ struct State<P, R> {
     failure: Option<Error>,
 }
 
+impl<P: Clone, R> State<P, R> {
+    /// The reader that a free thread should draw from, if it should draw now.
+    fn next(&mut self, threads: usize, memory: u64) -> Option<(P, R)> {
+        if self.in_flight * ANALYSIS_FACTOR > memory {
+            return None;
+        }
+        let is_free = |slot: &Slot<P, R>| slot.reader.is_some() && slot.unstored < BACKLOG * threads;
+        if !self.started.iter().any(is_free) && self.started.len() < threads {
+            let held = self.started.iter().fold(0u64, |sum, slot| sum.saturating_add(slot.footprint));
+            let fits = |slot: &mut Slot<P, R>| held == 0 || held.saturating_add(slot.footprint) <= memory;
+            self.started.extend(self.waiting.pop_front_if(fits));
+        }
+        let slot = self.started.iter_mut().find(|slot| is_free(slot))?;
+        slot.unstored += 1;
+        Some((slot.piece.clone(), slot.reader.take()?))
+    }
+}
+
 pub(super) struct Schedule<P, R> {
     state: Mutex<State<P, R>>,
     /// Wakes workers.
@@ -90,29 +108,16 @@ impl<P: Clone, R> Schedule<P, R> {
 
     /// Waits for a reader to draw from; none once nothing is left to read.
     pub fn take(&self) -> Option<(P, R)> {
-        let mut guard = self.lock();
-        while guard.failure.is_none() {
-            let state = &mut *guard;
-            if state.in_flight * ANALYSIS_FACTOR <= self.memory {
-                let free = |slot: &&mut Slot<P, R>| slot.reader.is_some() && slot.unstored < BACKLOG * self.threads;
-                if let Some(slot) = state.started.iter_mut().find(free) {
-                    slot.unstored += 1;
-                    return Some((slot.piece.clone(), slot.reader.take()?));
-                }
-                let held = state.started.iter().fold(0u64, |sum, slot| sum.saturating_add(slot.footprint));
-                let fits = |slot: &mut Slot<P, R>| held == 0 || held.saturating_add(slot.footprint) <= self.memory;
-                if state.started.len() < self.threads
-                    && let Some(slot) = state.waiting.pop_front_if(fits)
-                {
-                    state.started.push(slot);
+        let mut state = self.lock();
+        while state.failure.is_none() && state.expected + state.waiting.len() + state.started.len() > 0 {
+            let waiting = state.waiting.len();
+            if let Some(next) = state.next(self.threads, self.memory) {
+                if state.waiting.len() < waiting {
                     self.milestone.notify_all();
-                    continue;
                 }
+                return Some(next);
             }
-            if state.expected == 0 && state.waiting.is_empty() && state.started.is_empty() {
-                break;
-            }
-            guard = self.work.wait(guard).unwrap_or_else(PoisonError::into_inner);
+            state = self.work.wait(state).unwrap_or_else(PoisonError::into_inner);
         }
         None
     }
@@ -169,5 +174,41 @@ impl<P: Clone, R> Schedule<P, R> {
     pub fn outcome(&self) -> Result<Progress> {
         let mut state = self.lock();
         state.failure.take().map_or(Ok(state.progress), Err)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Three pieces of 60 bytes each, for four threads.
+    fn schedule(memory: u64) -> Schedule<usize, ()> {
+        let schedule = Schedule::new(3, 0, 4, memory);
+        (0..3).for_each(|id| assert!(schedule.offer(id, id, (), 60)));
+        schedule
+    }
+
+    fn next(schedule: &Schedule<usize, ()>) -> Option<usize> {
+        schedule.lock().next(schedule.threads, schedule.memory).map(|(piece, ())| piece)
+    }
+
+    #[test]
+    fn pieces_are_opened_only_while_they_fit_and_one_always_is() {
+        for (memory, expected) in [(1, [Some(0), None, None]), (120, [Some(0), Some(1), None])] {
+            let schedule = schedule(memory);
+            assert_eq!([(); 3].map(|()| next(&schedule)), expected);
+        }
+    }
+
+    #[test]
+    fn threads_share_one_reader_until_the_rows_in_hand_fill_the_budget() {
+        let schedule = schedule(200);
+        for _ in 0..2 {
+            assert_eq!(next(&schedule), Some(0));
+            schedule.drew(0, Some(()), 30);
+        }
+        assert_eq!(next(&schedule), None);
+        schedule.analysed(0, Progress { text_bytes: 30, ..Progress::default() }, 1);
+        assert_eq!(next(&schedule), Some(0));
     }
 }

@@ -1,0 +1,168 @@
+//! `hf://` inputs, against a loopback server.
+
+#[path = "../../hub/server.rs"]
+mod server;
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use self::server::{Answer, Files, Hub, REPO, Seen};
+use super::{assert_same, column, run, small_rows};
+use crate::harness::{self, Outcome, Sandbox, write_parquet};
+
+const TOKEN: &str = "hf_loopback_secret";
+const CARD: &str = "---
+configs:
+- config_name: default
+  data_files:
+  - {split: train, path: data/a*}
+  - {split: held_out, path: data/b*}
+- config_name: by_source
+  data_files: split_dataset/**
+---";
+const PATHS: [&str; 3] = ["data/a #1.parquet", "data/b.parquet", "split_dataset/opencl/c.parquet"];
+
+struct Setting {
+    sandbox: Sandbox,
+    hub: Hub,
+    files: Files,
+    commit: String,
+}
+
+impl Setting {
+    /// A data set with one row in each file, and a copy of it in the folder `clone`.
+    fn new() -> Self {
+        let (sandbox, hub) = (Sandbox::new(), Hub::start());
+        sandbox.write("clone/README.md", CARD);
+        for (path, row) in PATHS.iter().zip(small_rows(3)) {
+            write_parquet(&sandbox.path("clone").join(path), &[row]);
+        }
+        let read = |path: &&str| (path.to_string(), std::fs::read(sandbox.path("clone").join(path)).unwrap());
+        let files: Files = PATHS.iter().chain(&["README.md"]).map(read).collect();
+        Self { commit: hub.push("main", files.clone()), sandbox, hub, files }
+    }
+
+    /// Indexes the data set into `out`. `rest` follows the data set's name.
+    fn index(&self, rest: &str, environment: &[(&str, &str)]) -> Outcome {
+        let mut command = self.sandbox.command(format!("index -o out hf://datasets/{REPO}{rest}").split(' '));
+        command.env("HF_ENDPOINT", &self.hub.endpoint).env("NO_PROXY", "127.0.0.1").envs(environment.iter().copied());
+        Outcome::of(&mut command)
+    }
+
+    fn fault(&self, request: &'static str, status: u16, headers: &[(&'static str, &str)]) {
+        let headers = headers.iter().map(|&(name, value)| (name, value.into())).collect();
+        self.hub.state.lock().unwrap().faults.push((request, Answer { status, headers, body: vec![] }));
+    }
+
+    /// The requests since the last call.
+    fn requests(&self) -> Vec<Seen> {
+        std::mem::take(&mut self.hub.state.lock().unwrap().log)
+    }
+}
+
+#[test]
+fn the_cards_default_config_is_taken_at_a_recorded_commit() {
+    let setting = Setting::new();
+    let (done, sandbox) = (setting.index("", &[]).succeeds(), &setting.sandbox);
+    assert!(done.stderr.contains("taking data/a #1.parquet, data/b.parquet"), "{done:?}");
+    assert!(done.stderr.contains("not in config default: split_dataset/opencl/c.parquet"));
+    assert_eq!(column(sandbox, "split"), json!(["train", "held_out"]));
+    assert_eq!(harness::json(&sandbox.path("out/manifest.json"))["inputs"][1]["commit"], setting.commit);
+    run(sandbox, "index clone -o local").succeeds();
+    assert_same(&sandbox.path("local"), &sandbox.path("out"), &[]);
+}
+
+#[test]
+fn configs_splits_paths_globs_and_revisions_choose_files() {
+    let setting = Setting::new();
+    let converted = [("default/partial-train/0000.parquet".to_owned(), setting.files[PATHS[0]].clone())];
+    setting.hub.push("refs/convert/parquet", converted.into());
+    for (rest, file, says) in [
+        (" --limit 1", PATHS[0], ""),
+        (" --config by_source", PATHS[2], ""),
+        (" --split held_out", PATHS[1], ""),
+        ("/split_dataset/", PATHS[2], ""),
+        ("/**/b.*", PATHS[1], ""),
+        (&format!("@{}/data/b.parquet", setting.commit), PATHS[1], ""),
+        ("@~parquet", "default/partial-train/0000.parquet", "first 5 GB"),
+    ] {
+        assert!(setting.index(&format!("{rest} --overwrite"), &[]).succeeds().stderr.contains(says));
+        assert_eq!(column(&setting.sandbox, "input"), json!([file]), "{rest}");
+        if rest.contains("limit") {
+            assert!(!setting.requests().iter().any(|seen| seen.request.contains("b.parquet")));
+        }
+    }
+    setting.index(" --config other", &[]).fails(1, &["default, by_source"]);
+    setting.index("/nowhere", &[]).fails(1, &["split_dataset/opencl"]);
+}
+
+#[test]
+fn two_trees_without_a_card_are_not_taken() {
+    let mut setting = Setting::new();
+    setting.files.remove("README.md");
+    setting.hub.push("main", setting.files.clone());
+    setting.index("", &[]).fails(1, &["may repeat each other", "data/", "split_dataset/"]);
+}
+
+#[test]
+fn the_token_opens_a_gated_data_set_and_goes_nowhere_else() {
+    let setting = Setting::new();
+    setting.hub.state.lock().unwrap().gate = Some(TOKEN.into());
+    setting.hub.state.lock().unwrap().pages_elsewhere = true;
+    setting.index("", &[("HF_TOKEN", "hf_other")]).fails(1, &["gated", "HF_TOKEN"]);
+    setting.sandbox.write("hf-home/token", format!("{TOKEN}\n"));
+    let done = setting.index("", &[]).succeeds();
+    let requests = setting.requests();
+    for kind in ["/tree/", "/signed/"] {
+        assert!(requests.iter().any(|seen| seen.on_storage && seen.request.contains(kind)));
+    }
+    assert!(requests.iter().all(|seen| seen.authorization.is_some() != seen.on_storage), "{requests:#?}");
+    let written = ["manifest.json", ".warpwave/plan.json", "report.json", "report.html"]
+        .map(|name| std::fs::read_to_string(setting.sandbox.path("out").join(name)).unwrap());
+    assert!(!format!("{done:?}{written:?}").contains(TOKEN));
+}
+
+#[test]
+fn what_is_missing_is_named_without_a_retry() {
+    let setting = Setting::new();
+    setting.index("-typo", &[]).fails(1, &["acme/kernels-typo", "not found", "private"]);
+    setting.index("@v9", &[]).fails(1, &["v9", "no such revision"]);
+    assert_eq!(setting.requests().len(), 2);
+}
+
+#[test]
+fn passing_faults_are_retried_and_a_rate_limit_is_waited_out() {
+    let setting = Setting::new();
+    setting.fault("cursor=2", 503, &[("RateLimit", "\"api\";r=499;t=290")]);
+    setting.fault("/signed/", 502, &[]);
+    setting.fault("b.parquet", 429, &[("RateLimit", "\"resolvers\";r=0;t=2")]);
+    setting.index("", &[]).succeeds();
+    assert_eq!(column(&setting.sandbox, "input"), json!(PATHS[..2]));
+    let limited: Vec<_> = setting.requests().into_iter().filter(|seen| seen.request.contains("b.parquet")).collect();
+    assert!(limited[1].at - limited[0].at >= Duration::from_secs(2));
+}
+
+#[test]
+fn a_resumed_job_keeps_to_its_commit_when_the_branch_has_moved() {
+    let mut setting = Setting::new();
+    setting.fault("b.parquet", 429, &[("Retry-After", "86400")]);
+    setting.index(" --skip-unreadable", &[]).fails(1, &["rate limit", "later"]);
+    setting.files.insert(PATHS[1].into(), setting.files[PATHS[2]].clone());
+    setting.hub.push("main", setting.files.clone());
+    setting.index("", &[]).succeeds();
+    run(&setting.sandbox, "index clone -o local").succeeds();
+    assert_same(&setting.sandbox.path("local"), &setting.sandbox.path("out"), &[]);
+}
+
+#[test]
+fn offline_mode_makes_no_request_and_never_takes_part_of_a_config() {
+    let (setting, offline) = (Setting::new(), [("HF_HUB_OFFLINE", "1")]);
+    setting.index("", &offline).fails(1, &["HF_HUB_OFFLINE"]);
+    assert!(setting.requests().is_empty());
+    setting.index(" --split train", &[]).succeeds();
+    setting.requests();
+    setting.index(" --split train --overwrite", &offline).succeeds();
+    setting.index(" --overwrite", &offline).fails(1, &["data/b.parquet is not in the cache"]);
+    assert!(setting.requests().is_empty());
+}

@@ -1,0 +1,175 @@
+//! A loopback stand-in for the Hub, with one data set, `acme/kernels`.
+//!
+//! Parquet files redirect to a second server, as the Hub's large files do to their storage. `test_loopback_hub.py`
+//! checks it against the real `huggingface_hub` client.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::{Value, json};
+use tiny_http::{Header, Request, Response, Server};
+
+pub const REPO: &str = "acme/kernels";
+/// Entries per page of a listing. The Hub's pages have 1,000.
+const PAGE: usize = 2;
+
+pub type Files = BTreeMap<String, Vec<u8>>;
+type Headers = Vec<(&'static str, String)>;
+
+#[derive(Default)]
+pub struct State {
+    commits: BTreeMap<String, Files>,
+    refs: BTreeMap<String, String>,
+    /// The token that opens the data set, if it is gated.
+    pub gate: Option<String>,
+    /// Each answers, once, the next request whose method and address contain its text.
+    pub faults: Vec<(&'static str, Answer)>,
+    /// Whether later pages of a listing are on the storage server.
+    pub pages_elsewhere: bool,
+    pub log: Vec<Seen>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Seen {
+    /// Its method and its address.
+    pub request: String,
+    pub on_storage: bool,
+    pub authorization: Option<String>,
+    pub at: Instant,
+}
+
+pub struct Answer {
+    pub status: u16,
+    pub headers: Headers,
+    pub body: Vec<u8>,
+}
+
+pub struct Hub {
+    pub endpoint: String,
+    pub state: Arc<Mutex<State>>,
+}
+
+impl Hub {
+    /// Serves until the process ends.
+    pub fn start() -> Self {
+        let servers = [(); 2].map(|()| Server::http("127.0.0.1:0").unwrap());
+        let hosts = servers.each_ref().map(|server| format!("http://{}", server.server_addr()));
+        let state = Arc::new(Mutex::new(State::default()));
+        for (server, on_storage) in servers.into_iter().zip([false, true]) {
+            let (state, hosts) = (state.clone(), hosts.clone());
+            std::thread::spawn(move || {
+                for request in server.incoming_requests() {
+                    let answer = state.lock().unwrap().answer(&request, on_storage, &hosts);
+                    let mut response = Response::from_data(answer.body).with_status_code(answer.status);
+                    for (name, value) in answer.headers {
+                        response.add_header(Header::from_bytes(name, value).unwrap());
+                    }
+                    let _ = request.respond(response.with_chunked_threshold(usize::MAX));
+                }
+            });
+        }
+        let [endpoint, _] = hosts;
+        Self { endpoint, state }
+    }
+
+    /// Points a branch at a new commit, and returns it.
+    pub fn push(&self, branch: &str, files: Files) -> String {
+        let (commit, mut state) = (digest(&files, 40), self.state.lock().unwrap());
+        state.commits.insert(commit.clone(), files);
+        state.refs.insert(branch.into(), commit.clone());
+        commit
+    }
+}
+
+fn digest(value: &impl Hash, digits: usize) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish()).repeat(4)[..digits].into()
+}
+
+fn decoded(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into()
+}
+
+fn refusal(status: u16, code: &str) -> Answer {
+    Answer { status, headers: vec![("X-Error-Code", code.into())], body: json!({"error": code}).to_string().into() }
+}
+
+fn found(mut headers: Headers, value: Value) -> Answer {
+    headers.push(("Content-Type", "application/json".into()));
+    Answer { status: 200, headers, body: value.to_string().into() }
+}
+
+impl State {
+    fn answer(&mut self, request: &Request, on_storage: bool, [hub, storage]: &[String; 2]) -> Answer {
+        let authorization = request.headers().iter().find(|header| header.field.equiv("Authorization"));
+        let authorization = authorization.map(|header| header.value.to_string());
+        let line = format!("{} {}", request.method(), request.url());
+        self.log.push(Seen {
+            request: line.clone(),
+            on_storage,
+            authorization: authorization.clone(),
+            at: Instant::now(),
+        });
+        if let Some(place) = self.faults.iter().position(|(text, _)| line.contains(text)) {
+            return self.faults.remove(place).1;
+        }
+        let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
+        let parts: Vec<&str> = path.trim_start_matches("/api").split('/').skip(1).collect();
+        let (action, revision, file) = match parts[..] {
+            ["datasets", owner, name, ..] if format!("{owner}/{name}") != REPO => return refusal(401, "RepoNotFound"),
+            ["datasets", _, _] => ("revision", "main".into(), String::new()),
+            ["datasets", _, _, action, revision, ref file @ ..] => {
+                (action, decoded(revision), decoded(&file.join("/")))
+            }
+            _ => return refusal(404, "NotFound"),
+        };
+        let commit = self.refs.get(&revision).unwrap_or(&revision);
+        let Some(files) = self.commits.get(commit) else { return refusal(404, "RevisionNotFound") };
+        let is_admitted = self.gate.as_ref().is_none_or(|token| authorization == Some(format!("Bearer {token}")));
+        match (action, files.get(&file)) {
+            ("revision", _) => {
+                let siblings: Vec<_> = files.keys().map(|path| json!({"rfilename": path})).collect();
+                found(vec![], json!({"id": REPO, "sha": commit, "siblings": siblings}))
+            }
+            ("tree", _) => {
+                let start = query.split_once("cursor=").map_or(0, |(_, cursor)| cursor.parse().unwrap());
+                let host = if self.pages_elsewhere { storage } else { hub };
+                let next = format!("<{host}{path}?recursive=true&cursor={}>; rel=\"next\"", start + PAGE);
+                let nodes = tree(files);
+                let headers = if start + PAGE < nodes.len() { vec![("Link", next)] } else { vec![] };
+                found(headers, nodes.into_iter().skip(start).take(PAGE).collect())
+            }
+            ("resolve", _) if !is_admitted => refusal(if authorization.is_some() { 403 } else { 401 }, "GatedRepo"),
+            ("resolve", Some(bytes)) if file.ends_with(".parquet") => {
+                let file = utf8_percent_encode(&file, NON_ALPHANUMERIC);
+                let headers = vec![
+                    ("Location", format!("{storage}/datasets/{REPO}/signed/{commit}/{file}?signature=s")),
+                    ("X-Repo-Commit", commit.clone()),
+                    ("X-Linked-Etag", format!("\"{}\"", digest(bytes, 64))),
+                    ("X-Linked-Size", bytes.len().to_string()),
+                ];
+                Answer { status: 302, headers, body: vec![] }
+            }
+            ("resolve" | "signed", Some(bytes)) => {
+                let headers = vec![("X-Repo-Commit", commit.clone()), ("ETag", format!("\"{}\"", digest(bytes, 40)))];
+                Answer { status: 200, headers, body: bytes.clone() }
+            }
+            _ => refusal(404, "EntryNotFound"),
+        }
+    }
+}
+
+fn tree(files: &Files) -> Vec<Value> {
+    let mut nodes = BTreeMap::new();
+    for (path, bytes) in files {
+        for folder in path.match_indices('/').map(|(slash, _)| &path[..slash]) {
+            nodes.insert(folder, json!({"type": "directory", "path": folder, "size": 0, "oid": digest(&folder, 40)}));
+        }
+        nodes.insert(path, json!({"type": "file", "path": path, "size": bytes.len(), "oid": digest(bytes, 40)}));
+    }
+    nodes.into_values().collect()
+}
