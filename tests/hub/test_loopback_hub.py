@@ -24,7 +24,9 @@ def hub():
 
 
 def index(api, cache, out, **environment):
-    environment = os.environ | {"HF_ENDPOINT": api.endpoint, "HF_HUB_CACHE": str(cache), "HF_TOKEN": TOKEN} | environment
+    environment = (
+        os.environ | {"HF_ENDPOINT": api.endpoint, "HF_HUB_CACHE": str(cache), "HF_TOKEN": TOKEN} | environment
+    )
     command = ["cargo", "run", "-q", "--bin", "warpwave", "--", "index", f"hf://datasets/{REPO}", "-o", out]
     subprocess.run(command, cwd=ROOT, env=environment, check=True)
     return json.loads((out / "manifest.json").read_text())["inputs"]

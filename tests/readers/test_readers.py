@@ -26,7 +26,9 @@ def index(out, *arguments):
 def tables(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
     # The last row alone leaves some columns wholly null, which must not change their type.
-    parts = [DEMO.slice(0, 8), DEMO.slice(DEMO.num_rows - 1)] if request.param == "several parts" else [DEMO.slice(0, 0)]
+    parts = (
+        [DEMO.slice(0, 8), DEMO.slice(DEMO.num_rows - 1)] if request.param == "several parts" else [DEMO.slice(0, 0)]
+    )
     for number, part in enumerate(parts):
         pq.write_table(part, folder / f"{number}.parquet")
     tables = index(tmp_path_factory.mktemp("out"), folder, "--instructions")
@@ -65,7 +67,9 @@ def cast(kind):
 WRITERS = {
     "large.parquet": lambda path: pq.write_table(cast(pa.large_string()), path, compression="brotli"),
     "binary.parquet": lambda path: pq.write_table(cast(pa.binary()), path, compression="lz4", row_group_size=3),
-    "v2.parquet": lambda path: pq.write_table(DEMO, path, data_page_version="2.0", write_batch_size=2, data_page_size=1),
+    "v2.parquet": lambda path: pq.write_table(
+        DEMO, path, data_page_version="2.0", write_batch_size=2, data_page_size=1
+    ),
     "delta.parquet": lambda path: pq.write_table(DEMO, path, use_dictionary=False, column_encoding="DELTA_BYTE_ARRAY"),
     "fallback.parquet": lambda path: pq.write_table(DEMO, path, write_batch_size=2, dictionary_pagesize_limit=9999),
     "categorical.parquet": lambda path: DEMO.to_pandas().astype("category").to_parquet(path, index=True),

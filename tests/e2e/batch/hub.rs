@@ -144,6 +144,16 @@ fn passing_faults_are_retried_and_a_rate_limit_is_waited_out() {
 }
 
 #[test]
+fn a_cut_file_in_the_cache_is_downloaded_again() {
+    let setting = Setting::new();
+    setting.index("", &[]).succeeds();
+    let cached = format!("hf-home/hub/datasets--acme--kernels/snapshots/{}/{}", setting.commit, PATHS[0]);
+    setting.sandbox.write(&cached, "Bad Gateway");
+    setting.index(" --overwrite", &[]).succeeds();
+    assert_eq!(std::fs::read(setting.sandbox.path(cached)).unwrap(), setting.files[PATHS[0]]);
+}
+
+#[test]
 fn a_resumed_job_keeps_to_its_commit_when_the_branch_has_moved() {
     let mut setting = Setting::new();
     setting.fault("b.parquet", 429, &[("Retry-After", "86400")]);

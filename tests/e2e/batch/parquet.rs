@@ -13,7 +13,9 @@ use super::{assert_same, column, run, small_rows};
 use crate::harness::{self, Sandbox, data, write_parquet, write_parquet_with};
 
 fn save(sandbox: &Sandbox, columns: Vec<(&str, ArrayRef)>) {
-    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let batch =
+        RecordBatch::try_from_iter_with_nullable(columns.into_iter().map(|(name, column)| (name, column, true)))
+            .unwrap();
     write_parquet_with(&sandbox.path("in.parquet"), &batch, WriterProperties::new());
 }
 
@@ -55,7 +57,7 @@ fn a_bad_cell_is_a_finding_and_its_row_stays() {
         &sandbox,
         vec![
             ("filename", Arc::new(Int64Array::from(vec![Some(7), None]))),
-            ("cuda_device", Arc::new(BinaryArray::from_vec(vec![b"\xff\xfe\x00", b""]))),
+            ("cuda_device", Arc::new(BinaryArray::from_vec(vec![b"caf\xe9", b""]))),
             ("hip_device", Arc::new(Int64Array::from(vec![1, 2]))),
             ("hip_host", Arc::new(NullArray::new(2))),
         ],

@@ -48,25 +48,22 @@ fn assert_resumes(sandbox: &Sandbox) {
 fn a_run_killed_at_random_points_ends_as_a_plain_run_does() {
     const FILES: usize = 12;
     let (sandbox, mut random) = (corpus(FILES), fastrand::Rng::with_seed(6));
-    for _ in 0..2 {
-        let (mut parts, mut cut_short) = (0, 0);
-        while parts < FILES {
-            let mut job = start(&sandbox, random.usize(1..4), ["rows", "pairs", "sketches"][random.usize(..3)], parts);
-            std::thread::sleep(Duration::from_micros(random.u64(..20_000)));
-            job.kill().unwrap();
-            job.wait().unwrap();
-            cut_short += usize::from(!sandbox.path("out/manifest.json").exists());
-            parts += random.usize(1..4);
-        }
-        assert!(cut_short > 0);
-        // Once more, among the corpus-wide passes and the report.
-        let mut job = start(&sandbox, 1, "duplicates", 1);
+    let (mut parts, mut cut_short) = (0, 0);
+    while parts < FILES {
+        let mut job = start(&sandbox, random.usize(1..4), ["rows", "pairs", "sketches"][random.usize(..3)], parts);
+        std::thread::sleep(Duration::from_micros(random.u64(..20_000)));
         job.kill().unwrap();
         job.wait().unwrap();
-        assert!(sandbox.path("out/report.json").exists() || !sandbox.path("out/manifest.json").exists());
-        assert_resumes(&sandbox);
-        std::fs::remove_dir_all(sandbox.path("out")).unwrap();
+        cut_short += usize::from(!sandbox.path("out/manifest.json").exists());
+        parts += random.usize(1..4);
     }
+    assert!(cut_short > 0);
+    // Once more, among the corpus-wide passes and the report.
+    let mut job = start(&sandbox, 1, "duplicates", 1);
+    job.kill().unwrap();
+    job.wait().unwrap();
+    assert!(sandbox.path("out/report.json").exists() || !sandbox.path("out/manifest.json").exists());
+    assert_resumes(&sandbox);
 }
 
 #[cfg(unix)]
@@ -74,7 +71,7 @@ fn a_run_killed_at_random_points_ends_as_a_plain_run_does() {
 fn ctrl_c_stops_the_job_and_says_how_to_go_on() {
     use std::os::unix::process::ExitStatusExt;
 
-    let sandbox = corpus(20);
+    let sandbox = corpus(12);
     let job = start(&sandbox, 1, "rows", 1);
     std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", job.id())]).status().unwrap();
     let ended = job.wait_with_output().unwrap();

@@ -65,7 +65,7 @@ fn explain(error: Error) -> anyhow::Error {
             anyhow::anyhow!("{error}\nThe finished parts are kept: make room, and run the same command again.")
         }
         Error::Unreadable { .. } => {
-            anyhow::anyhow!("{error}\nWith other inputs to index, --skip-unreadable leaves this one out.")
+            anyhow::anyhow!("{error} (among several files, --skip-unreadable leaves it out)")
         }
         error => error.into(),
     }

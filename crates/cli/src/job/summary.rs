@@ -10,7 +10,8 @@ use warpwave_index::{Index, Progress, Shard};
 pub fn print_summary(index: &Index, folder: &Path) -> anyhow::Result<()> {
     let (counts, inputs) = (&index.manifest().counts, &index.manifest().inputs);
     let of = |counts: &BTreeMap<String, u64>, name: &str| counts.get(name).copied().unwrap_or(0);
-    let (rows, kernels) = (of(&counts.tables, "rows"), of(&counts.tables, "pairs"));
+    let rows = of(&counts.tables, "rows");
+    let kernels = of(&counts.tables, "pairs") - of(&counts.pairs_by_status, "source_only");
     let skipped = inputs.iter().filter(|input| input.skipped.is_some()).count() as u64;
     let findings = ["error", "warning", "note"].map(|name| counted(of(&counts.findings_by_severity, name), name));
     let mut out = anstream::stdout().lock();
@@ -37,10 +38,12 @@ fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
-/// Rounded down, so that 100% means all.
+/// Only all of them are 100%.
 fn share(part: u64, whole: u64) -> String {
-    match (part * 1000).checked_div(whole) {
-        Some(permille) => format!("{} ({}.{}%)", HumanCount(part), permille / 10, permille % 10),
-        None => "0".into(),
+    let percent = 100.0 * part as f64 / whole as f64;
+    match whole {
+        0 => "0".into(),
+        _ if part < whole && percent > 99.9 => format!("{} (>99.9%)", HumanCount(part)),
+        _ => format!("{} ({percent:.1}%)", HumanCount(part)),
     }
 }

@@ -8,6 +8,18 @@ use super::{Entry, Repo, is_commit};
 
 pub(super) struct Cache(PathBuf);
 
+pub(super) fn is_whole(file: &Path, size: Option<u64>) -> bool {
+    file.metadata().is_ok_and(|file| file.is_file() && size.is_none_or(|size| size == file.len()))
+}
+
+/// Removes a snapshot's link, and the blob behind it.
+pub(super) fn discard(file: &Path) {
+    let blob = file.canonicalize().ok().filter(|blob| blob.parent().is_some_and(|folder| folder.ends_with("blobs")));
+    for path in blob.into_iter().chain([file.into()]) {
+        let _ = fs::remove_file(path);
+    }
+}
+
 impl Cache {
     pub fn of(repo: Repo) -> Self {
         Self(hf_hub::resolve_cache_dir().join(format!("{}--{}", repo.plural(), repo.id().replace('/', "--"))))

@@ -25,7 +25,6 @@ pub(crate) enum Repo<'a> {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub path: String,
-    #[serde(default)]
     pub size: u64,
 }
 
@@ -73,15 +72,15 @@ impl Repo<'_> {
         Ok(files)
     }
 
-    /// A file in the cache, downloaded first if it is not there.
-    pub fn fetch(self, commit: &str, path: &str, control: &mut Control) -> Result<PathBuf> {
+    /// A file in the cache, downloaded first if it is not there or has another `size` than the listing gave.
+    pub fn fetch(self, commit: &str, path: &str, size: Option<u64>, control: &mut Control) -> Result<PathBuf> {
         let cached = Cache::of(self).snapshot(commit).join(path);
-        if cached.is_file() {
+        if cache::is_whole(&cached, size) {
             Ok(cached)
         } else if is_offline() {
             Err(self.not_cached(path))
         } else {
-            Session::new(self)?.download(commit, path, control)
+            Session::new(self)?.download(commit, path, size, control)
         }
     }
 
@@ -97,7 +96,7 @@ pub(crate) fn model_file(model: &str, path: &str) -> Result<PathBuf> {
         return Err(Error::Usage(format!("{model:?} is neither a file nor a model on the Hub, OWNER/NAME[@REVISION]")));
     }
     let (repo, control) = (Repo::Model(id), &mut Control::default());
-    repo.fetch(&repo.commit(revision, control)?, path, control)
+    repo.fetch(&repo.commit(revision, control)?, path, None, control)
 }
 
 fn is_commit(revision: &str) -> bool {

@@ -16,6 +16,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::address::is_relative;
+use super::cache::{Cache, discard, is_whole};
 use super::{Entry, Repo, is_commit, is_on};
 use crate::{Control, Error, Event, Progress, Result};
 
@@ -102,14 +103,20 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub fn download(&self, commit: &str, path: &str, control: &mut Control) -> Result<PathBuf> {
+    pub fn download(&self, commit: &str, path: &str, size: Option<u64>, control: &mut Control) -> Result<PathBuf> {
         let prefix = if matches!(self.repo, Repo::Dataset(_)) { "datasets/" } else { "" };
         let encoded: Vec<String> =
             path.split('/').map(|part| utf8_percent_encode(part, RESERVED).to_string()).collect();
         let url = self.url(&format!("{prefix}{}/resolve/{commit}/{}", self.repo.id(), encoded.join("/")))?;
+        let cached = Cache::of(self.repo).snapshot(commit).join(path);
         let (owner, name) = hf_hub::split_id(self.repo.id());
         self.persist(path, control, async || {
-            self.send(Method::HEAD, &url).await?;
+            let head = self.send(Method::HEAD, &url).await?;
+            let length = if head.status().is_success() { "content-length" } else { "x-linked-size" };
+            let size = size.or_else(|| header(head.headers(), length)?.parse().ok());
+            if !is_whole(&cached, size) {
+                discard(&cached);
+            }
             let file = match self.repo {
                 Repo::Dataset(_) => {
                     self.hub.dataset(owner, name).download_file().filename(path).revision(commit).send().await
@@ -118,7 +125,13 @@ impl<'a> Session<'a> {
                     self.hub.model(owner, name).download_file().filename(path).revision(commit).send().await
                 }
             };
-            Ok(file?)
+            // `hf-hub` does not look at a download's status, and stores an error page as if it were the file.
+            let file = file?;
+            if !is_whole(&file, size) {
+                discard(&file);
+                return Err(Failure::Passing("the download was refused or cut short".into(), None));
+            }
+            Ok(file)
         })
     }
 

@@ -169,6 +169,7 @@ impl Search<'_, '_> {
         let mut entries = repo.files(&commit, self.control)?;
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         let all: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
+        let size = |path: &str| all.binary_search(&path).ok().map(|place| entries[place].size);
         let pattern = card::glob(&within).map_err(|cause| Error::Usage(format!("{source}: {cause}")))?;
         let is_within =
             |path: &&str| Path::new(path).ancestors().any(|up| up == Path::new(&within) || pattern.is_match(up));
@@ -178,14 +179,17 @@ impl Search<'_, '_> {
             let has = Some(describe(data_files(&all))).filter(|has| !has.is_empty()).unwrap_or("none".into());
             return Err(not_found(source, &format!("no parquet or JSON Lines file is there; the data set has {has}")));
         }
-        let configs = if all.contains(&CARD) { read_card(&repo.fetch(&commit, CARD, self.control)?)? } else { vec![] };
+        let configs = match size(CARD) {
+            Some(size) => read_card(&repo.fetch(&commit, CARD, Some(size), self.control)?)?,
+            None => vec![],
+        };
         let scope = if within.is_empty() { Scope::Repository } else { Scope::Files };
-        let mut chosen = choose(source, &files, &configs, scope, self.options, &mut self.notes)?;
+        let chosen = choose(source, &files, &configs, scope, self.options, &mut self.notes)?;
         let wanted = chosen.iter().filter(|(_, split)| self.is_wanted(split)).map(|(path, _)| *path);
         self.notes.push(format!("{source}: at commit {commit}, taking {}", describe(wanted)));
-        for (name, split) in chosen.drain(..) {
+        for (name, split) in chosen {
             let location = Location::Hub { repo: id.clone(), revision: revision.clone(), commit: commit.clone() };
-            let bytes = all.binary_search(&name).map_or(0, |place| entries[place].size);
+            let bytes = size(name).unwrap_or(0);
             let fingerprint = format!("commit:{commit}");
             self.inputs.push(Input { split, bytes, fingerprint, ..Input::new(name.into(), location) });
         }

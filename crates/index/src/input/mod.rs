@@ -152,7 +152,9 @@ impl Input {
             }
             Location::Loose { root, programs } => return Ok(Box::new(loose::Loose::new(root, programs))),
             Location::File { path } => path.clone(),
-            Location::Hub { repo, commit, .. } => Repo::Dataset(repo).fetch(commit, &self.name, control)?,
+            Location::Hub { repo, commit, .. } => {
+                Repo::Dataset(repo).fetch(commit, &self.name, Some(self.bytes), control)?
+            }
         };
         self.guard(|| open_file(path, options))
     }
