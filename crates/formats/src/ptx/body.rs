@@ -140,7 +140,9 @@ impl<'a> Body<'a, '_> {
         });
         let opcode = Some(self.cursor.name()).filter(|name| !name.is_empty())?;
         let modifiers = match self.cursor.rest() {
-            [b'.', b'A'..=b'z', ..] => &self.cursor.run(|byte| is_name_byte(byte) || byte == b'.' || byte == b':')[1..],
+            [b'.', next, ..] if next.is_ascii_alphanumeric() => {
+                &self.cursor.run(|byte| is_name_byte(byte) || byte == b'.' || byte == b':')[1..]
+            }
             _ if self.cursor.eat(b':') => return self.label(opcode),
             _ => "",
         };

@@ -6,14 +6,12 @@ use super::body::BARE_OPCODES;
 use super::cursor::is_name_byte;
 use crate::offset_of;
 
-/// How the comments of nvcc and LLVM start. None of them holds code.
-const COMPILERS_COMMENTS: [&str; 16] = [
-    "begin inline asm",
-    "end inline asm",
-    "inline asm",
+/// Comments of nvcc and LLVM whose end is certain.
+const WHOLE_COMMENTS: [&str; 4] = ["begin inline asm", "end inline asm", "inline asm", "demoted variable"];
+/// How their other comments start. None of them holds code.
+const COMPILERS_COMMENTS: [&str; 12] = [
     "callseq",
     "Callseq",
-    "demoted variable",
     "%",
     "BB#",
     "=>",
@@ -25,6 +23,10 @@ const COMPILERS_COMMENTS: [&str; 16] = [
     "@",
     ".globl",
 ];
+/// What nvcc writes after the source lines that it quotes.
+const AFTER_QUOTED_SOURCE: [&str; 5] = [".loc", ".visible", ".weak", ".entry", ".func"];
+/// As much of a word as tells whether it is code. Looking no further keeps a line without spaces linear.
+const TELLING_BYTES: usize = 128;
 
 const DIRECTIVES: [&str; 18] = [
     "version", "target", "visible", "extern", "weak", "entry", "func", "reg", "param", "local", "shared", "global",
@@ -41,13 +43,33 @@ pub(super) fn is_collapsed(text: &str, line: Range<usize>) -> bool {
 
 /// The start of `rest`, which follows a `//`, up to the first word that looks like code.
 pub(super) fn comment(rest: &str) -> &str {
-    let code = rest.split_ascii_whitespace().find(|word| starts_statement(word));
-    &rest[..code.map_or(rest.len(), |word| offset_of(rest, word))]
+    let mut unread = rest.trim_ascii_start();
+    if let Some(after) = WHOLE_COMMENTS.iter().find_map(|whole| unread.strip_prefix(whole)) {
+        return &rest[..offset_of(rest, after)];
+    }
+    if quotes_source(rest) {
+        let next = rest.split_ascii_whitespace().find(|word| AFTER_QUOTED_SOURCE.contains(word));
+        return &rest[..next.map_or(rest.len(), |word| offset_of(rest, word))];
+    }
+    while let Some(word) = unread[..unread.floor_char_boundary(TELLING_BYTES)].split_ascii_whitespace().next()
+        && !starts_statement(word)
+    {
+        unread = unread.trim_start_matches(|c: char| !c.is_ascii_whitespace()).trim_ascii_start();
+    }
+    &rest[..offset_of(rest, unread)]
+}
+
+/// `nvcc -src-in-ptx` quotes lines as `//main.cu:12 code`.
+fn quotes_source(comment: &str) -> bool {
+    let word = comment[..comment.floor_char_boundary(4 * TELLING_BYTES)].split([' ', '\t']).next().unwrap_or_default();
+    word.rsplit_once(':').is_some_and(|(file, line)| file.contains('.') && line.parse::<u32>().is_ok())
 }
 
 pub(super) fn is_compilers(comment: &str) -> bool {
     let comment = comment.trim_ascii();
-    comment.is_empty() || COMPILERS_COMMENTS.iter().any(|start| comment.starts_with(start))
+    comment.is_empty()
+        || quotes_source(comment)
+        || COMPILERS_COMMENTS.iter().chain(&WHOLE_COMMENTS).any(|start| comment.starts_with(start))
 }
 
 fn starts_statement(word: &str) -> bool {

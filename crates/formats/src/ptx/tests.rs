@@ -115,6 +115,22 @@ fn a_persons_comment_on_one_line_is_ambiguous() {
 }
 
 #[test]
+fn whatever_follows_an_inline_asm_comment_is_code() {
+    let function = only(".entry k() { // begin inline asm spin: // end inline asm @done bra spin; }");
+    assert_eq!(
+        (function.instructions[0].guard, function.instructions[0].target),
+        (Some("done"), Target::Instruction(0))
+    );
+}
+
+#[test]
+fn quoted_source_on_one_line_is_no_code() {
+    let text = "//a.cu:2 void k() { .entry k() { //a.cu:3 if (v.local) { //a.cu:4 t.sync(); .loc 1 4 2 tex.1d.v4.f32.s32 {a}, [b]; }";
+    let opcodes: Vec<_> = only(text).instructions.iter().map(|one| (one.opcode, one.modifiers)).collect();
+    assert_eq!(opcodes, [("tex", "1d.v4.f32.s32")]);
+}
+
+#[test]
 fn an_unknown_line_costs_only_itself() {
     let listing = parse(".entry k() {\nShow more\nadd.s32 a, a, 1\nnew.op a;\n…\nret;\n}\n");
     assert_eq!(counts(&listing), [("k", 2)]);

@@ -42,16 +42,26 @@ fn deal(mut families: Vec<(i64, u64)>, shares: [f64; 3], seed: u64) -> FxHashMap
     order.sort_by(|&a, &b| shares[a as usize].total_cmp(&shares[b as usize]));
     let [smallest, middle, largest] = order;
 
-    // A split that was asked for gets something, unless that leaves nothing for the largest.
-    let least = u64::from(families.len() >= Split::ALL.len());
-    let mut room = targets.map(|target| if target > 0.0 { (target.round() as u64).max(least) } else { 0 });
-    let dealt = families.into_iter().map(|(family, weight)| {
+    let mut room = targets.map(|target| target.round() as u64);
+    let mut dealt = Vec::with_capacity(families.len());
+    for (family, weight) in families {
         let fits = |split: &Split| room[*split as usize] >= weight.max(1);
         let split = [smallest, middle].into_iter().find(fits).unwrap_or(largest);
         room[split as usize] = room[split as usize].saturating_sub(weight);
-        (family, split)
-    });
-    dealt.collect()
+        dealt.push((family, weight, split));
+    }
+    // A split that was asked for and that no family fits takes the lightest, unless the largest has no other.
+    for wanting in [middle, smallest].into_iter().filter(|&split| shares[split as usize] > 0.0) {
+        let held_by =
+            |holder| dealt.iter().enumerate().filter(move |&(_, &(_, weight, split))| split == holder && weight > 0);
+        if held_by(wanting).next().is_none()
+            && held_by(largest).count() > 1
+            && let Some((lightest, _)) = held_by(largest).min_by_key(|&(_, &(_, weight, _))| weight)
+        {
+            dealt[lightest].2 = wanting;
+        }
+    }
+    dealt.into_iter().map(|(family, _, split)| (family, split)).collect()
 }
 
 /// Rows that share a program or a kernel, directly or through others. Each family goes by its first row.
@@ -93,9 +103,9 @@ mod tests {
     }
 
     #[test]
-    fn a_tiny_corpus_trains_first() {
-        assert_eq!(sizes(&[1, 1], [90.0, 5.0, 5.0]), [2, 0, 0]);
-        assert_eq!(sizes(&[1; 4], [90.0, 5.0, 5.0]), [2, 1, 1]);
+    fn a_tiny_corpus_fills_every_split_that_it_can() {
+        assert_eq!(sizes(&[1, 1], [90.0, 5.0, 5.0]), [1, 1, 0]);
+        assert_eq!(sizes(&[15, 5, 10, 20], [90.0, 5.0, 5.0]), [35, 5, 10]);
     }
 
     #[test]

@@ -36,17 +36,14 @@ impl<'a> Listing<'a> {
 
     pub fn cut(&self, span: &Range<usize>, options: &Options) -> Option<String> {
         let kernel = self.functions.binary_search_by_key(&span.start, |function| function.span.start).ok()?;
-        let (mut out, mut next_label) = (String::new(), 0);
-        for index in [kernel].into_iter().chain(helpers(kernel, options, |caller| self.callees(caller))) {
-            let function = &self.functions[index];
-            if options.cleaning != Cleaning::Body {
-                push_lines(&mut out, &self.text[function.span.clone()], options.cleaning, without_encoding);
-                continue;
+        let functions = [kernel].into_iter().chain(helpers(kernel, options, |caller| self.callees(caller)));
+        let functions = functions.map(|index| &self.functions[index]);
+        let mut out = String::new();
+        match options.cleaning {
+            Cleaning::Body => labels::push_bodies(&mut out, functions.map(|one| (one.symbol, body(one)))),
+            level => {
+                functions.for_each(|one| push_lines(&mut out, &self.text[one.span.clone()], level, without_encoding))
             }
-            if index != kernel {
-                out.extend([function.symbol, ":\n"]);
-            }
-            labels::push_body(&mut out, &body(function), &mut next_label);
         }
         if let Some(descriptor) = self.functions[kernel].descriptor.filter(|_| options.keep_descriptor) {
             // Code object v2 has its descriptor between the label and the instructions.

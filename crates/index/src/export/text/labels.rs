@@ -37,8 +37,18 @@ pub(super) fn push_operands<'a>(pieces: &mut Vec<Piece<'a>>, operands: &'a str, 
     pieces.push(Piece::Text(&operands[done..]));
 }
 
-/// Appends a function's instructions. `next_label` runs on from one function to the next.
-pub(super) fn push_body(out: &mut String, instructions: &[Vec<Piece>], next_label: &mut usize) {
+/// Appends a kernel's instructions, and then each helper's under its symbol. Their labels are numbered as one run.
+pub(super) fn push_bodies<'a>(out: &mut String, functions: impl Iterator<Item = (&'a str, Vec<Vec<Piece<'a>>>)>) {
+    let mut next_label = 0;
+    for (place, (symbol, instructions)) in functions.enumerate() {
+        if place > 0 {
+            out.extend([symbol, ":\n"]);
+        }
+        push_body(out, &instructions, &mut next_label);
+    }
+}
+
+fn push_body(out: &mut String, instructions: &[Vec<Piece>], next_label: &mut usize) {
     let referenced = instructions.iter().flatten().filter_map(|piece| match piece {
         Piece::Label(index) => Some((*index, 0)),
         Piece::Text(_) => None,
