@@ -6,6 +6,7 @@ mod watch;
 
 #[pyo3::pymodule]
 mod _native {
+    use std::collections::BTreeMap;
     use std::ffi::OsString;
     use std::path::PathBuf;
 
@@ -86,7 +87,7 @@ mod _native {
 
     /// The manifest, and each table's files.
     #[pyfunction]
-    fn open(folder: PathBuf) -> PyResult<(String, Vec<(String, Vec<PathBuf>)>)> {
+    fn open(folder: PathBuf) -> PyResult<(String, BTreeMap<String, Vec<PathBuf>>)> {
         let index = Index::open(folder).map_err(raise)?;
         let tables = index.manifest().counts.tables.keys().map(|table| Ok((table.clone(), index.parts(table)?)));
         Ok((to_json(index.manifest())?, tables.collect::<Result<_, _>>().map_err(raise)?))

@@ -91,8 +91,8 @@ class Index(Tables):
         self.path = Path(_arguments.path(path)).absolute()
         manifest, parts = _native.open(self.path)
         self.manifest: dict[str, Any] = json.loads(manifest)
-        self.counts = {name: self.manifest["counts"][name] for name, _ in parts}
-        self._parts = dict(parts)
+        self.counts = {name: self.manifest["counts"][name] for name in parts}
+        self._parts = parts
 
     def table(self, name: str) -> "pyarrow.Table":
         """A whole table, in memory."""
