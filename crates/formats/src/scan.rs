@@ -1,20 +1,53 @@
 //! The few byte-level steps that the listing readers spend their time in.
+//!
+//! A listing's fields are a few bytes long, too short to pay for a call to `memchr`, so these searches are inlined
+//! and take sixteen bytes at a time.
 
-/// The first position at or after `at` that is not a space or a tab.
-#[inline]
+use wide::u8x16;
+
+/// The first position at or after `at` for which `stops` sets a bit, or the end of the text.
+#[inline(always)]
+fn search(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u32) -> usize {
+    let mut rest = &bytes[at..];
+    while let Some((chunk, after)) = rest.split_first_chunk::<16>() {
+        let found = stops(u8x16::from_array(*chunk));
+        if found != 0 {
+            return at + found.trailing_zeros() as usize;
+        }
+        (at, rest) = (at + 16, after);
+    }
+    at + rest.len().min(stops(padded(rest)).trailing_zeros() as usize)
+}
+
+#[cold]
+fn padded(short: &[u8]) -> u8x16 {
+    u8x16::from_array(std::array::from_fn(|at| short.get(at).copied().unwrap_or(0)))
+}
+
+#[inline(always)]
+fn any_of<const N: usize>(chunk: u8x16, set: [u8; N]) -> u8x16 {
+    set.into_iter().fold(u8x16::ZERO, |found, byte| found | chunk.simd_eq(u8x16::splat(byte)))
+}
+
+/// The first position at or after `at` of a byte in `set`, or the end of the text.
+#[inline(always)]
+pub(crate) fn find_any<const N: usize>(bytes: &[u8], at: usize, set: [u8; N]) -> usize {
+    search(bytes, at, |chunk| any_of(chunk, set).to_bitmask())
+}
+
+/// The end of the word at `at`: white space, a control character or a byte in `set`.
+#[inline(always)]
+pub(crate) fn word_end<const N: usize>(bytes: &[u8], at: usize, set: [u8; N]) -> usize {
+    search(bytes, at, |chunk| (chunk.min(u8x16::splat(b' ')).simd_eq(chunk) | any_of(chunk, set)).to_bitmask())
+}
+
+/// The first position at or after `at` that is no space, tab or carriage return.
+#[inline(always)]
 pub(crate) fn skip_blanks(bytes: &[u8], mut at: usize) -> usize {
     loop {
-        // Listings pad their columns with long runs of spaces, so take eight at a time.
-        while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk::<8>) {
-            let others = u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8]);
-            if others != 0 {
-                at += others.trailing_zeros() as usize / 8;
-                break;
-            }
-            at += 8;
-        }
+        at = search(bytes, at, |chunk| any_of(chunk, [b' ']).to_bitmask() ^ 0xffff);
         match bytes.get(at) {
-            Some(b' ' | b'\t' | b'\r') => at += 1,
+            Some(b'\t' | b'\r') => at += 1,
             _ => return at,
         }
     }
@@ -27,12 +60,9 @@ pub(crate) fn skip_while(bytes: &[u8], at: usize, keep: impl Fn(u8) -> bool) -> 
 }
 
 /// The position of the `\n` that ends the line at `at`, or the end of the text.
-#[inline]
+#[inline(always)]
 pub(crate) fn line_end(bytes: &[u8], at: usize) -> usize {
-    match bytes.get(at) {
-        Some(b'\n') | None => at,
-        _ => memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |length| at + length),
-    }
+    if bytes.get(at) == Some(&b'\n') { at } else { find_any(bytes, at, [b'\n']) }
 }
 
 /// `end`, moved back over white space but not past `start`.

@@ -82,6 +82,7 @@ struct Lowered<'a> {
 }
 
 impl Lowered<'_> {
+    #[inline(always)]
     fn absorb(&mut self, text: &str) {
         self.hash = xxhash_rust::xxh3::xxh3_64_with_seed(text.as_bytes(), self.hash);
     }
@@ -177,6 +178,8 @@ pub(crate) struct Listing<'a> {
     pub arch: Option<compact_str::CompactString>,
     pub compiler: Option<&'a str>,
     pub lines: usize,
+    /// Whether its functions are instructions alone, as in cuobjdump's SASS.
+    pub is_bare: bool,
     pub diagnostics: Diagnostics,
 }
 
@@ -199,6 +202,7 @@ impl<'a> Listing<'a> {
         if has_sass {
             let parsed = formats::sass::parse(text);
             has_ptx |= parsed.has_ptx;
+            listing.is_bare = !has_ptx && !parsed.has_comments && parsed.diagnostics.iter().next().is_none();
             listing.arch = parsed.arch.as_deref().map(Into::into);
             (listing.lines, listing.diagnostics) = (parsed.lines, parsed.diagnostics);
             listing.codes = sass::read(parsed.functions, symbols);

@@ -9,6 +9,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::flow::Loop;
+use super::taxonomy::parts;
 use super::{Body, Code, Op};
 use crate::record::{Class, Isa};
 
@@ -111,14 +112,18 @@ fn write<'a>(code: &Code<'a>, at: usize) -> Option<(&'a str, Option<u32>)> {
         Body::Ptx(..) => return None,
     };
     // A scalar comparison's first operand is no destination.
-    let (destination, sources) = operands.split_once(", ").filter(|_| !mnemonic.starts_with("s_cmp"))?;
+    let mut sources = parts(operands, b',').map(str::trim_ascii_start);
+    let destination = sources.next().filter(|_| !mnemonic.starts_with("s_cmp"))?;
+    if !mnemonic.contains("IADD") && !mnemonic.contains("_add") {
+        return Some((destination, None));
+    }
     let constant = |operand: &str| match operand.trim_start_matches('-').strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16).ok().map(|value| (value as i32).unsigned_abs()),
         None => operand.trim_start_matches('-').parse().ok(),
     };
-    let steps_itself = (mnemonic.contains("IADD") || mnemonic.contains("_add"))
-        && sources.split(", ").any(|source| source.trim_end_matches(".reuse") == destination);
-    Some((destination, sources.split(", ").find_map(constant).filter(|&step| steps_itself && step > 0)))
+    let steps_itself =
+        parts(operands, b',').skip(1).any(|source| parts(source.trim_ascii_start(), b'.').next() == Some(destination));
+    Some((destination, sources.find_map(constant).filter(|&step| steps_itself && step > 0)))
 }
 
 fn is_whole(ratio: f64) -> bool {

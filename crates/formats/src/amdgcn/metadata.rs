@@ -1,8 +1,7 @@
 //! The YAML that closes a module, read by its keys: that is quick, and works where indentation was lost.
 
 use super::stated::{Figure, Figures};
-use crate::lines::lines;
-use crate::scan::{skip_blanks, skip_while};
+use crate::scan::{find_any, line_end, skip_blanks};
 
 /// One kernel argument.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,12 +31,21 @@ pub(super) struct Kernel<'a> {
 pub(super) fn kernels(yaml: &str) -> Vec<Kernel<'_>> {
     let mut kernels: Vec<Kernel> = Vec::new();
     let (mut in_arguments, mut kernel_indent) = (false, None);
-    for line in lines(yaml) {
-        let indent = skip_blanks(line.as_bytes(), 0);
-        let item = line[indent..].strip_prefix("- ");
-        let entry = item.map_or(&line[indent..], str::trim_ascii_start);
-        let flow = entry.strip_prefix('{');
-        let Some((key, value)) = key_and_value(flow.unwrap_or(entry)) else { continue };
+    let bytes = yaml.as_bytes();
+    let mut next = 0;
+    while next < bytes.len() {
+        let start = skip_blanks(bytes, next);
+        let (indent, colon) = (start - next, find_any(bytes, start, *b":\n"));
+        let end = line_end(bytes, colon);
+        next = end + 1;
+        if colon == end {
+            continue;
+        }
+        let item = yaml[start..colon].strip_prefix("- ");
+        let key = item.map_or(&yaml[start..colon], str::trim_ascii_start);
+        let flow = key.starts_with('{').then(|| &yaml[colon + 1 - key.len()..end]);
+        let key = key.strip_prefix('{').map_or(key, str::trim_ascii_start);
+        let value = yaml[skip_blanks(bytes, colon + 1)..end].trim_ascii_end();
         // A line-number gutter can shift the indentation by one.
         let at_kernel_level =
             kernel_indent.is_some_and(|level| level > 0 && indent <= level + 1 + 2 * usize::from(item.is_none()));
@@ -60,7 +68,7 @@ pub(super) fn kernels(yaml: &str) -> Vec<Kernel<'_>> {
             in_arguments = true;
         } else if let ".name" | "Name" = key {
             // LLVM tags a name that YAML would read as a boolean: `.name: !str n`.
-            kernel.name = value.trim_start_matches("!str ").trim_matches(['\'', '"']);
+            kernel.name = value.strip_prefix("!str ").unwrap_or(value).trim_matches(['\'', '"']);
         } else if let Some(figure) = figure(key) {
             kernel.figures[figure as usize] = Some(value);
         }
@@ -70,9 +78,7 @@ pub(super) fn kernels(yaml: &str) -> Vec<Kernel<'_>> {
 }
 
 fn key_and_value(entry: &str) -> Option<(&str, &str)> {
-    let (key, value) = entry.split_at(skip_while(entry.as_bytes(), 0, |byte| byte != b':'));
-    let value = value.strip_prefix(':')?;
-    Some((key.trim_ascii_start(), value[skip_blanks(value.as_bytes(), 0)..].trim_ascii_end()))
+    entry.split_once(':').map(|(key, value)| (key.trim_ascii(), value.trim_ascii()))
 }
 
 fn set<'a>(argument: &mut Argument<'a>, key: &str, value: &'a str) {

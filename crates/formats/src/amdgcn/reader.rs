@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::expression::Symbols;
 use super::stated::Claims;
 use super::{Function, Instruction, Listing, is_mnemonic, metadata};
-use crate::scan::{line_end, skip_blanks, skip_while, split_word, trim_back};
+use crate::scan::{find_any, line_end, skip_blanks, split_word, trim_back, word_end};
 use crate::{Fault, excerpt, offset_of};
 
 /// A function whose figures are not all known yet: they follow it, up to the end of its module.
@@ -29,6 +29,8 @@ struct Reader<'a> {
     symbols: Symbols<'a>,
     /// Whether the last draft still takes instructions.
     in_function: bool,
+    /// Its instructions so far.
+    code: Vec<Instruction<'a>>,
     /// The symbols of the last `.type` and the last `.amdgpu_hsa_kernel`.
     typed: (&'a str, bool),
     v2_kernel: &'a str,
@@ -41,7 +43,7 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(text: &str) -> Listing<'_> {
-    let mut reader = Reader { text, ..Reader::default() };
+    let mut reader = Reader { text, code: Vec::with_capacity((text.len() / 40).min(4096)), ..Reader::default() };
     let bytes = text.as_bytes();
     let mut at = if text.starts_with('\u{feff}') { 3 } else { 0 };
     while at < bytes.len() {
@@ -63,9 +65,9 @@ impl<'a> Reader<'a> {
             [b';' | b'#', ..] => return self.comment(at),
             _ => {}
         }
-        let word_end = skip_while(bytes, at, |byte| byte > b' ' && byte != b';');
+        let word_end = word_end(bytes, at, [b';']);
         let word = &self.text[at..word_end];
-        let stop = memchr::memchr3(b'\n', b';', b'/', &bytes[word_end..]).map_or(bytes.len(), |n| word_end + n);
+        let stop = find_any(bytes, word_end, *b"\n;/");
         if self.in_function && is_mnemonic(word) && !word.ends_with(':') && bytes.get(stop) != Some(&b'/') {
             self.push(word, word_end, stop, "");
             return stop;
@@ -73,16 +75,15 @@ impl<'a> Reader<'a> {
         self.other(word, word_end, stop)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, mnemonic: &'a str, word_end: usize, stop: usize, listed: &'a str) {
         let bytes = self.text.as_bytes();
         let from = skip_blanks(bytes, word_end).min(stop);
         let to = trim_back(bytes, from, stop);
         let instruction = Instruction { mnemonic, operands: &self.text[from..to], listed, is_second_half: false };
-        let Some(Draft { function, .. }) = self.drafts.last_mut() else { return };
         match mnemonic.starts_with("v_dual_").then(|| instruction.halves()).flatten() {
-            Some(halves) => function.instructions.extend(halves),
-            None => function.instructions.push(instruction),
+            Some(halves) => self.code.extend(halves),
+            None => self.code.push(instruction),
         }
     }
 
@@ -90,7 +91,7 @@ impl<'a> Reader<'a> {
     fn other(&mut self, word: &'a str, word_end: usize, mut stop: usize) -> usize {
         let (at, bytes) = (word_end - word.len(), self.text.as_bytes());
         while bytes.get(stop) == Some(&b'/') && bytes.get(stop + 1) != Some(&b'/') {
-            stop = memchr::memchr3(b'\n', b';', b'/', &bytes[stop + 1..]).map_or(bytes.len(), |n| stop + 1 + n);
+            stop = find_any(bytes, stop + 1, *b"\n;/");
         }
         let end = line_end(bytes, stop);
         let (line, rest) = (self.text[at..stop].trim_ascii_end(), self.text[word_end..stop].trim_ascii());
@@ -98,7 +99,9 @@ impl<'a> Reader<'a> {
         if let Some(label) = line.strip_suffix(':').filter(|_| rest.is_empty() || !word.starts_with('.')) {
             self.label(label);
         } else if word.starts_with('.') {
-            self.note(&self.text[stop..end]);
+            if stop < end {
+                self.note(&self.text[stop..end]);
+            }
             return self.directive(word, rest, end);
         } else if let Some(value) = rest.strip_prefix('=') {
             self.symbols.define(word, value);
@@ -114,8 +117,7 @@ impl<'a> Reader<'a> {
             }
         } else if is_mnemonic(&word.to_ascii_lowercase()) || matches!(word, "exp" | "export") {
             self.push(word, word_end, stop, self.text[stop..end].strip_prefix("//").unwrap_or(""));
-        } else if self.drafts.last().is_some_and(|draft| draft.declared && !has_stopped(&draft.function) || self.begun)
-        {
+        } else if self.drafts.last().is_some_and(|draft| draft.declared && !has_stopped(&self.code) || self.begun) {
             self.listing.diagnostics.unparsed(at, line);
         }
         end
@@ -131,7 +133,7 @@ impl<'a> Reader<'a> {
             }
         } else if comment.starts_with('-') {
             self.note(comment);
-        } else if comment.starts_with(|c: char| c.is_ascii_alphabetic())
+        } else if matches!(comment.as_bytes(), [b'N' | b'T' | b'S' | b'O' | b'L' | b'K' | b'F' | b'c', ..])
             && let Some(draft) = self.drafts.last_mut()
         {
             match comment {
@@ -145,7 +147,7 @@ impl<'a> Reader<'a> {
 
     /// LLVM's `-- Begin function` and `-- End function`.
     fn note(&mut self, comment: &str) {
-        let comment = comment.trim_start_matches([';', ' ']);
+        let comment = comment.strip_prefix(';').unwrap_or(comment).trim_ascii_start();
         if comment.starts_with("-- Begin function") {
             self.close();
             (self.begun, self.from_compiler) = (true, true);
@@ -156,6 +158,12 @@ impl<'a> Reader<'a> {
     }
 
     fn label(&mut self, mut label: &'a str) {
+        if self.in_function
+            && label.starts_with(".LBB")
+            && let Some(draft) = self.drafts.last_mut()
+        {
+            return draft.function.labels.push((label, self.code.len()));
+        }
         let at = offset_of(self.text, label);
         // llvm-objdump: `0000000000001700 <name>:`, without the brackets before LLVM 11.
         let (address, name) = split_word(label);
@@ -175,8 +183,8 @@ impl<'a> Reader<'a> {
                 self.begun = false;
                 self.close();
             }
-            Some(draft) if local || !(typed || disassembled) && (draft.declared || !has_stopped(&draft.function)) => {
-                draft.function.labels.push((label, draft.function.instructions.len()));
+            Some(draft) if local || !(typed || disassembled) && (draft.declared || !has_stopped(&self.code)) => {
+                draft.function.labels.push((label, self.code.len()));
             }
             _ if local || (typed && !self.typed.1) || label.starts_with("Disassembly of") => {}
             _ => self.start(label, at, typed || disassembled || bracketed.is_some()),
@@ -199,9 +207,8 @@ impl<'a> Reader<'a> {
         let Some(draft) = self.drafts.last_mut().filter(|_| self.in_function) else { return };
         self.in_function = false;
         let function = &mut draft.function;
-        while function.instructions.last().is_some_and(|last| !last.listed.is_empty() && last.is_padding()) {
-            function.instructions.pop();
-        }
+        while self.code.pop_if(|last| !last.listed.is_empty() && last.is_padding()).is_some() {}
+        function.instructions = self.code.drain(..).collect();
         match function.instructions.last() {
             Some(last) => {
                 let end = line_end(self.text.as_bytes(), offset_of(self.text, last.mnemonic));
@@ -276,7 +283,7 @@ impl<'a> Reader<'a> {
     /// The text from a directive such as `.amdhsa_kernel` through its `.end_amdhsa_kernel`.
     fn block(&mut self, directive: &'a str) -> &'a str {
         let start = offset_of(self.text, directive);
-        let closing = format!(".end_{}", &directive[1..]);
+        let closing = [".end_", &directive[1..]].concat();
         let end = self.find(start, &closing).map(|at| at + closing.len()).unwrap_or_else(|| {
             self.cut_short(|| format!("`{directive}` has no `{closing}`"));
             self.text.len()
@@ -307,9 +314,10 @@ impl<'a> Reader<'a> {
     }
 
     fn end_module(&mut self) {
-        let broken = self.drafts.last_mut().filter(|draft| {
-            self.in_function && (self.begun || !draft.function.instructions.is_empty() && !has_stopped(&draft.function))
-        });
+        let broken = self
+            .drafts
+            .last_mut()
+            .filter(|_| self.in_function && (self.begun || !self.code.is_empty() && !has_stopped(&self.code)));
         if let Some(draft) = broken {
             draft.cut_short = true;
             let symbol = draft.function.symbol;
@@ -341,11 +349,8 @@ impl<'a> Reader<'a> {
 }
 
 /// Whether control cannot run past the last instruction so far.
-fn has_stopped(function: &Function) -> bool {
+fn has_stopped(code: &[Instruction]) -> bool {
     const STOPS: [&str; 7] =
         ["s_endpgm", "s_setpc_b64", "s_set_pc_i64", "s_branch", "s_trap", "s_code_end", "s_swappc_b64"];
-    function
-        .instructions
-        .last()
-        .is_none_or(|last| STOPS.contains(&last.mnemonic) || (!last.listed.is_empty() && last.is_padding()))
+    code.last().is_none_or(|last| STOPS.contains(&last.mnemonic) || (!last.listed.is_empty() && last.is_padding()))
 }

@@ -17,7 +17,10 @@ const RUNTIME_PREFIXES: &[&str] = &[
 
 /// The runtime function that a call's operand names.
 fn runtime_callee(operand: &str) -> Option<&str> {
-    let operand = operand.trim_start_matches('*');
+    let operand = operand.strip_prefix('*').unwrap_or(operand);
+    if !matches!(operand.as_bytes(), [b'c' | b'h' | b'n', ..] | [b'_', b'_', ..]) {
+        return None;
+    }
     let (name, rest) =
         operand.split_at(operand.bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count());
     let prefix = &name[..name.bytes().position(|byte| byte.is_ascii_uppercase())?];
@@ -59,7 +62,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn instruction(&mut self, line: &'a str, mnemonic: &str, operands: &'a str) {
         if let Some(symbol) = self.pending.take() {
             let start = offset_of(self.text, symbol);
@@ -160,6 +163,12 @@ pub(super) fn read<'a, I: Iterator<Item = &'a str>>(text: &'a str, split: impl F
     let mut unknown = Vec::new();
     for line in split(text.trim_start_matches('\u{feff}')) {
         reader.host.lines += 1;
+        // Many lines only describe stack frames and exception tables.
+        if let [b'\t', b'.', b'c', b'f', b'i', b'_', b'd' | b'o' | b'r', ..]
+        | [b'\t', b'.', b'u', b'l', b'e', b'b', ..] = line.as_bytes()
+        {
+            continue;
+        }
         match Statement::of(line) {
             Statement::Label(label) => reader.label(label),
             Statement::Directive(name, argument) => reader.directive(name, argument),

@@ -1,7 +1,9 @@
 //! Which kernels a listing registers, and which function is the stub of which.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::statement::{Statement, symbols};
@@ -11,6 +13,7 @@ use super::{Function, Host, Role};
 pub(super) type Strings<'a> = Vec<(&'a str, Cow<'a, str>)>;
 
 const STUB: &str = "__device_stub__";
+static STUB_FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(STUB));
 /// nvcc calls a template's stub through a function of this name, into which the stub can be inlined.
 const TEMPLATE_WRAPPER: &str = "__wrapper__device_stub_";
 
@@ -18,10 +21,8 @@ const TEMPLATE_WRAPPER: &str = "__wrapper__device_stub_";
 ///
 /// nvcc mangles twice (`_Z24__device_stub__Z4axpyfPffPf`), clang once (`_Z19__device_stub__axpyfPf`).
 fn named_kernel(label: &str) -> Option<Cow<'_, str>> {
-    if !label.contains("__d") {
-        return None;
-    }
-    let (before, after) = label.split_once(STUB)?;
+    let at = STUB_FINDER.find(label.as_bytes())?;
+    let (before, after) = (&label[..at], &label[at + STUB.len()..]);
     let inner = &label[before.len() + STUB.len() - 1..];
     let twice = matches!(after.as_bytes(), [b'Z', b'0'..=b'9' | b'N' | b'L', ..]);
     if !label.starts_with("_Z") {
@@ -65,7 +66,7 @@ pub(super) fn link<'a, I: Iterator<Item = &'a str>>(
                     }
                 }
                 handle = None;
-            } else if mnemonic.starts_with("lea") || mnemonic.starts_with("mov") {
+            } else if (mnemonic.starts_with("lea") || mnemonic.starts_with("mov")) && may_name_symbol(operands) {
                 for symbol in symbols(operands) {
                     if symbol.starts_with('.') {
                         name = strings.get(symbol).copied().or(name);
@@ -102,6 +103,11 @@ pub(super) fn link<'a, I: Iterator<Item = &'a str>>(
             function.role = Role::Stub(kernel.clone());
         }
     }
+}
+
+/// False for what is plainly a register or a number in AT&T syntax, where the source comes first.
+fn may_name_symbol(operands: &str) -> bool {
+    !matches!(operands.as_bytes(), [b'%' | b'-' | b'0'..=b'9', ..] | [b'$', b'-' | b'0'..=b'9', ..])
 }
 
 /// Whether `symbol`, named in `operands`, can be a kernel's handle: not the fatbin's, nor a word of Intel syntax.

@@ -1,5 +1,7 @@
 //! One line of x86 assembly.
 
+use crate::scan::skip_while;
+
 /// What a line is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Statement<'a> {
@@ -16,8 +18,22 @@ pub(super) enum Statement<'a> {
 }
 
 impl<'a> Statement<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(line: &'a str) -> Self {
+        // Nearly every line of a compiler's is a tab, a short mnemonic, a tab and the operands.
+        if let [b'\t', rest @ ..] = line.as_bytes()
+            && let Some(head @ [b'a'..=b'z', ..]) = rest.first_chunk::<8>()
+        {
+            // Letters have bit 6 set; blanks, digits and punctuation do not.
+            let length = (!u64::from_le_bytes(*head) & 0x4040_4040_4040_4040).trailing_zeros() as usize / 8;
+            if head.get(length) == Some(&b'\t') {
+                return Self::Instruction(&line[1..=length], &line[length + 2..]);
+            }
+        }
+        Self::of_any(line)
+    }
+
+    fn of_any(line: &'a str) -> Self {
         let line = line.trim_ascii();
         let bytes = line.as_bytes();
         if matches!(bytes, [] | [b'#' | b';', ..] | [b'/', b'/', ..]) {
@@ -47,7 +63,7 @@ impl<'a> Statement<'a> {
 /// `text` up to a `#` that follows a blank: `{lambda()#1}` starts no comment.
 pub(super) fn without_comment(text: &str) -> &str {
     let bytes = text.as_bytes();
-    let comment = (0..bytes.len()).find(|&at| bytes[at] == b'#' && (at == 0 || bytes[at - 1] <= b' '));
+    let comment = memchr::memchr_iter(b'#', bytes).find(|&at| at == 0 || bytes[at - 1] <= b' ');
     text[..comment.unwrap_or(bytes.len())].trim_ascii_end()
 }
 
@@ -58,13 +74,18 @@ pub(super) fn is_local(label: &str) -> bool {
 
 /// The symbols that an instruction's operands name, in either syntax.
 pub(super) fn symbols(operands: &str) -> impl Iterator<Item = &str> {
-    let is_part = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '%');
-    without_comment(operands)
-        .split(move |c| !is_part(c))
-        .filter(|word| word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_' || c == '.'))
+    let is_part = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'%');
+    let (bytes, mut end) = (without_comment(operands).as_bytes(), 0);
+    let words = std::iter::from_fn(move || {
+        let start = skip_while(bytes, end, |byte| !is_part(byte));
+        end = skip_while(bytes, start, is_part);
+        (start < end).then(|| &operands[start..end])
+    });
+    words.filter(|word| !matches!(word.as_bytes()[0], b'%' | b'0'..=b'9'))
 }
 
 /// The text between the quotes of a string directive's argument.
 pub(super) fn quoted(argument: &str) -> Option<&str> {
-    argument.strip_prefix('"')?.rsplit_once('"').map(|(inside, _)| inside)
+    let inside = argument.strip_prefix('"')?;
+    Some(&inside[..inside.bytes().rposition(|byte| byte == b'"')?])
 }

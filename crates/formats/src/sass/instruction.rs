@@ -1,6 +1,6 @@
 //! One SASS instruction and its scheduling bits.
 
-use crate::scan::{hex, number, skip_blanks, skip_while, trim_back};
+use crate::scan::{find_any, hex, number, skip_blanks, skip_while, trim_back, word_end};
 
 /// One instruction.
 #[derive(Clone, Debug, Default)]
@@ -32,6 +32,7 @@ pub enum Target<'a> {
 
 impl<'a> Instruction<'a> {
     /// The predicate that guards it, such as `!P0`.
+    #[inline]
     pub fn guard(&self) -> Option<&'a str> {
         let guarded = self.text.strip_prefix('@')?;
         Some(&guarded[..skip_while(guarded.as_bytes(), 0, |byte| byte > b' ')])
@@ -49,7 +50,8 @@ impl<'a> Instruction<'a> {
 
     /// Its last operand, read as a branch target. `None` if the target is in a register.
     pub fn target(&self) -> Option<Target<'a>> {
-        let last = self.operands.rsplit(',').next()?.trim_ascii();
+        let last = self.operands[self.operands.bytes().rposition(|byte| byte == b',').map_or(0, |comma| comma + 1)..]
+            .trim_ascii();
         if let Some(label) = last.strip_prefix("`(") {
             return label.strip_suffix(')').map(Target::Label);
         }
@@ -61,7 +63,7 @@ impl<'a> Instruction<'a> {
     }
 
     /// Reads the instruction at `start`, and returns it with the position where it stops.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(text: &'a str, start: usize) -> Option<(Self, usize)> {
         let bytes = text.as_bytes();
         let mut at = start;
@@ -71,14 +73,13 @@ impl<'a> Instruction<'a> {
         }
         let first = at;
         if bytes.get(at) == Some(&b'@') {
-            at = skip_blanks(bytes, skip_while(bytes, at, |byte| byte > b' '));
+            at = skip_blanks(bytes, word_end(bytes, at, []));
         }
         if !matches!(bytes.get(at..at + 2), Some([b'A'..=b'Z', b'A'..=b'Z' | b'0'..=b'9'])) {
             return None;
         }
-        let mnemonic_end = skip_while(bytes, at, |byte| byte > b' ' && byte != b';' && byte != b'}');
-        let mut stop =
-            memchr::memchr3(b';', b'\n', b'/', &bytes[mnemonic_end..]).map_or(bytes.len(), |n| mnemonic_end + n);
+        let mnemonic_end = word_end(bytes, at, *b";}");
+        let mut stop = find_any(bytes, mnemonic_end, *b";\n/");
         let from = skip_blanks(bytes, mnemonic_end).min(stop);
         let mut to = trim_back(bytes, from, stop);
         // An instruction's `;` directly follows it, or follows one space. Anything else has more to strip.
@@ -100,6 +101,7 @@ impl<'a> Instruction<'a> {
 }
 
 /// Leaves out the `}` that closes a dual-issued pair, and the `&req={0} ?trans1` notes of sm_100 and later.
+#[cold]
 fn operands_end(bytes: &[u8], from: usize, to: usize) -> usize {
     let operands = &bytes[from..to];
     let length = match memchr::memchr2(b'&', b'?', operands) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Control, Function, Instruction, Listing, Target, generation};
-use crate::scan::{hex, line_end, skip_blanks, skip_while, split_word};
+use crate::scan::{find_any, hex, line_end, skip_blanks, skip_while, split_word};
 use crate::{Fault, excerpt, offset_of};
 
 /// What opened a function, which says what should close it.
@@ -37,10 +37,12 @@ struct Reader<'a> {
     open: Option<Open<'a>>,
     in_data: bool,
     seen_dots: bool,
+    /// The buffer that each function's instructions are collected in.
+    spare: Vec<Instruction<'a>>,
 }
 
 pub(super) fn read(text: &str) -> Listing<'_> {
-    let mut reader = Reader { text, ..Reader::default() };
+    let mut reader = Reader { text, spare: Vec::with_capacity((text.len() / 200).min(4096)), ..Reader::default() };
     let bytes = text.as_bytes();
     let mut at = if text.starts_with('\u{feff}') { 3 } else { 0 };
     while at < bytes.len() {
@@ -68,7 +70,7 @@ impl<'a> Reader<'a> {
     #[inline]
     fn addressed(&mut self, at: usize) -> Option<usize> {
         let bytes = self.text.as_bytes();
-        let digits_end = skip_while(bytes, at + 2, |byte| byte >= b'0');
+        let digits_end = if bytes.get(at + 6) == Some(&b'*') { at + 6 } else { find_any(bytes, at + 2, *b"*\n") };
         let address = u32::try_from(hex(&bytes[at + 2..digits_end])?).ok()?;
         if !bytes[digits_end..].starts_with(b"*/") {
             return None;
@@ -83,7 +85,7 @@ impl<'a> Reader<'a> {
         Some(self.push(instruction, stop))
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, mut instruction: Instruction<'a>, stop: usize) -> usize {
         let Some(open) = &mut self.open else {
             self.listing.diagnostics.report(Fault::Unparsed, offset_of(self.text, instruction.text), || {
@@ -107,7 +109,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Any number of `/* 0x000fe40000000f00 */`: a word of the last instruction, or a control word for the next ones.
-    #[inline]
+    #[inline(always)]
     fn encoding(&mut self, mut at: usize) -> usize {
         let bytes = self.text.as_bytes();
         while let Some(comment) = bytes[at..].first_chunk::<24>()
@@ -126,7 +128,11 @@ impl<'a> Reader<'a> {
                     _ => open.control_word = hex(digits.as_bytes()),
                 }
             }
-            at = skip_blanks(bytes, at + 24);
+            at += 24;
+            if bytes.get(at) == Some(&b'\n') {
+                break;
+            }
+            at = skip_blanks(bytes, at);
         }
         at
     }
@@ -135,7 +141,9 @@ impl<'a> Reader<'a> {
     fn other(&mut self, at: usize) -> usize {
         let end = line_end(self.text.as_bytes(), at);
         let whole = &self.text[at..end];
-        let line = whole[..memchr::memmem::find(whole.as_bytes(), b"//").unwrap_or(whole.len())].trim_ascii_end();
+        let comment = memchr::memchr_iter(b'/', whole.as_bytes()).find(|&slash| whole[slash..].starts_with("//"));
+        self.listing.has_comments |= comment.is_some();
+        let line = whole[..comment.unwrap_or(whole.len())].trim_ascii_end();
         let (word, rest) = split_word(line);
         if line.is_empty() || (self.in_data && line.starts_with("/*")) {
             // nvdisasm numbers the lines of its data sections like instructions.
@@ -253,7 +261,7 @@ impl<'a> Reader<'a> {
                 symbol,
                 arch,
                 span: at..at,
-                instructions: Vec::with_capacity(64),
+                instructions: std::mem::take(&mut self.spare),
                 ..Function::default()
             },
             header,
@@ -269,6 +277,7 @@ impl<'a> Reader<'a> {
             return;
         };
         if header == Header::Label && function.instructions.is_empty() {
+            self.spare = function.instructions;
             return;
         }
         strip_padding(&mut function);
@@ -281,7 +290,8 @@ impl<'a> Reader<'a> {
             });
         }
         function.is_kernel = marked_kernel.unwrap_or_else(|| runs_as_kernel(&function.instructions));
-        function.instructions.shrink_to(2 * function.instructions.len());
+        self.spare = std::mem::take(&mut function.instructions);
+        function.instructions = self.spare.drain(..).collect();
         self.listing.functions.push(function);
     }
 }

@@ -42,7 +42,7 @@ fn role(opcode: &str) -> Role {
             _ => Role::Plain,
         };
     };
-    match name.split('_').next().unwrap_or(name) {
+    match taxonomy::amdgcn::operation(name) {
         "branch" => Role::Branch,
         "cbranch" => Role::ConditionalBranch,
         "setpc" => Role::SetPc,
@@ -52,7 +52,7 @@ fn role(opcode: &str) -> Role {
         "clause" => Role::Clause,
         "add" | "addc" => Role::ScalarAdd,
         _ if name.starts_with("and_saveexec") => Role::NarrowsExec,
-        _ if name.contains("exec") => Role::SwapsExec,
+        _ if name.ends_with("exec_b32") || name.ends_with("exec_b64") => Role::SwapsExec,
         "and" | "andn2" | "or" | "orn2" | "xor" | "mov" | "not" | "wqm" | "cselect" => Role::ScalarLogic,
         _ => Role::Plain,
     }
@@ -85,7 +85,7 @@ pub(super) fn read<'a>(functions: Vec<Function<'a>>, symbols: &mut Symbols<'a>) 
 
 fn lower<'a>(
     function: &Function<'a>,
-    vocabulary: &mut Vocabulary<'a, (Meaning, Role)>,
+    vocabulary: &mut Vocabulary<'a, (Meaning, Role, u64)>,
     figures: &mut AmdgcnFigures,
 ) -> Lowered<'a> {
     let mut lowered = Lowered { ops: Vec::with_capacity(function.instructions.len()), ..Lowered::default() };
@@ -93,9 +93,12 @@ fn lower<'a>(
     let buffers_are_scratch = buffers_are_scratch(function);
     let mut narrowings = 0;
     for (index, one) in function.instructions.iter().enumerate() {
-        let (id, (meaning, role)) = vocabulary.look_up(one.mnemonic, || {
+        let (id, (meaning, role, mnemonic_hash)) = vocabulary.look_up(one.mnemonic, || {
             let opcode = one.opcode();
-            (opcode, (taxonomy::amdgcn::classify(opcode), role(opcode)))
+            (
+                opcode,
+                (taxonomy::amdgcn::classify(opcode), role(opcode), xxhash_rust::xxh3::xxh3_64(one.mnemonic.as_bytes())),
+            )
         });
         let mut op = Op { is_second_half: one.is_second_half, ..Op::new(meaning) };
         // What is hashed: the operands too, unless they name a label or a symbol.
@@ -119,7 +122,7 @@ fn lower<'a>(
             Role::Delay => figures.delays += 1,
             Role::Clause => figures.clauses += 1,
             Role::ScalarLogic if !one.operands.starts_with("exec") => {
-                if meaning.class == Class::Integer && (one.operands.contains("vcc") || one.operands.contains("exec")) {
+                if meaning.class == Class::Integer && names_mask(one.operands) {
                     op.meaning.class = Class::CompareSelect;
                 }
             }
@@ -147,12 +150,17 @@ fn lower<'a>(
             }
             Role::Buffer => {}
         }
-        lowered.absorb(one.mnemonic);
+        lowered.hash ^= mnemonic_hash;
         lowered.absorb(operands);
         vocabulary.count(id, op.class());
         lowered.ops.push(op);
     }
     Lowered { opcodes: vocabulary.take_counts(), divergent_regions: Some(narrowings), ..lowered }
+}
+
+/// Whether scalar operands include `vcc` or `exec`.
+fn names_mask(operands: &str) -> bool {
+    taxonomy::parts(operands, b' ').any(|operand| operand.starts_with("vcc") || operand.starts_with("exec"))
 }
 
 /// Until gfx940 and gfx11 brought `scratch_` instructions into use, the stack was reached through a buffer.

@@ -2,7 +2,7 @@
 
 use warpwave_formats::sass::Instruction;
 
-use crate::device::taxonomy::Meaning;
+use crate::device::taxonomy::{Meaning, parts};
 use crate::record::Class;
 
 /// How many consecutive registers each operand of a mnemonic covers.
@@ -18,12 +18,12 @@ pub(super) struct Spans {
 
 impl Spans {
     pub fn of(opcode: &str, modifiers: &str, meaning: Meaning) -> Self {
-        let words = || modifiers.split('.');
+        let words = || parts(modifiers, b'.');
         let has = |modifier: &str| words().any(|word| word == modifier);
         let is_wide = |word: &str| 1 + u8::from(word.ends_with("64"));
         let wide =
             |prefixes: &[char]| words().filter(|word| word.starts_with(prefixes)).map(is_wide).max().unwrap_or(1);
-        let operands = match opcode.trim_start_matches('U') {
+        let operands = match opcode.strip_prefix('U').unwrap_or(opcode) {
             _ if meaning.bytes > 0 => [meaning.bytes.div_ceil(4); 5],
             "DADD" | "DMUL" | "DFMA" | "DMNMX" | "DSETP" => [2; 5],
             "DSET" => [1, 2, 2, 1, 1],
@@ -51,8 +51,8 @@ impl Spans {
 
 /// A warp shares the fragments of `D = A * B + C`, so a thread holds a 32nd of each.
 fn matrix_spans(opcode: &str, modifiers: &str) -> [u8; 5] {
-    let has = |modifier: &str| modifiers.split('.').any(|word| word == modifier);
-    let shape = modifiers.split('.').find(|word| word.starts_with(|c: char| c.is_ascii_digit())).unwrap_or("");
+    let has = |modifier: &str| parts(modifiers, b'.').any(|word| word == modifier);
+    let shape = parts(modifiers, b'.').find(|word| word.starts_with(|c: char| c.is_ascii_digit())).unwrap_or("");
     let accumulator_bits = if opcode == "DMMA" {
         64
     } else if has("F16") && !has("F32") {
@@ -91,6 +91,16 @@ fn matrix_spans(opcode: &str, modifiers: &str) -> [u8; 5] {
     ]
 }
 
+/// The bytes of an operand list that [`Usage::add`] acts on.
+static MATTERS: [bool; 256] = {
+    let (mut table, mut rest) = ([false; 256], b"RP,[]c`(".as_slice());
+    while let [first, others @ ..] = rest {
+        table[*first as usize] = true;
+        rest = others;
+    }
+    table
+};
+
 /// The highest of each resource that the operands so far name, as counts.
 pub(super) struct Usage {
     generation: Option<u32>,
@@ -118,6 +128,9 @@ impl Usage {
         while at < bytes.len() {
             let first = bytes[at];
             at += 1;
+            if !MATTERS[usize::from(first)] {
+                continue;
+            }
             match first {
                 b'R' | b'P' if byte(at).is_ascii_digit() => {
                     let uniform = at >= 2 && bytes[at - 2] == b'U';
@@ -211,8 +224,8 @@ impl Usage {
 /// What the prologue takes off the stack pointer: `IADD3 R1, R1, -0x18, RZ`.
 pub(super) fn stack_frame(instructions: &[Instruction]) -> u32 {
     let frame = |one: &Instruction| {
-        let amount =
-            one.operands.strip_prefix("R1, ")?.trim_start_matches("PT, ").strip_prefix("R1, ")?.split(',').next()?;
+        let sources = one.operands.strip_prefix("R1, ")?;
+        let amount = sources.strip_prefix("PT, PT, ").unwrap_or(sources).strip_prefix("R1, ")?.split(',').next()?;
         let value = u32::from_str_radix(amount.trim_start_matches('-').strip_prefix("0x")?, 16).ok()?;
         // `VIADD` prints its immediate unsigned.
         let bytes = if amount.starts_with('-') { value } else { value.wrapping_neg() };

@@ -1,6 +1,6 @@
 //! AMDGCN mnemonics, from gfx803 to gfx12. Their names are regular: a family, an operation, then types.
 
-use super::{Meaning, type_bytes};
+use super::{Meaning, parts, type_bytes};
 use crate::record::Class::{self, *};
 
 pub(in crate::device) fn classify(opcode: &str) -> Meaning {
@@ -12,10 +12,11 @@ pub(in crate::device) fn classify(opcode: &str) -> Meaning {
         }
         false => opcode,
     };
-    let (family, name) = opcode.split_once('_').unwrap_or((opcode, ""));
+    let family = operation(opcode);
+    let name = opcode.get(family.len() + 1..).unwrap_or("");
     match family {
         "s" => scalar(name),
-        "v" => arithmetic(name.trim_start_matches("dual_").trim_start_matches("s_")),
+        "v" => arithmetic(name.strip_prefix("dual_").or(name.strip_prefix("s_")).unwrap_or(name)),
         "ds" | "lds" => lds(name),
         "global" | "buffer" | "tbuffer" | "cluster" | "tensor" => memory(name, LoadGlobal, StoreGlobal),
         "flat" => memory(name, LoadGeneric, StoreGeneric),
@@ -27,8 +28,9 @@ pub(in crate::device) fn classify(opcode: &str) -> Meaning {
     }
 }
 
-fn operation(name: &str) -> &str {
-    name.split('_').next().unwrap_or(name)
+/// The first word of a name.
+pub(in crate::device) fn operation(name: &str) -> &str {
+    parts(name, b'_').next().unwrap_or(name)
 }
 
 fn width(name: &str) -> u8 {
@@ -43,7 +45,7 @@ fn width(name: &str) -> u8 {
         "dwordx16" => Some(64),
         _ => type_bytes(word),
     };
-    name.split('_').find_map(of_word).unwrap_or(4)
+    parts(name, b'_').find_map(of_word).unwrap_or(4)
 }
 
 fn memory(name: &str, load: Class, store: Class) -> Meaning {
@@ -96,7 +98,7 @@ fn scalar(name: &str) -> Meaning {
 fn arithmetic(name: &str) -> Meaning {
     let (name, lanes) = name.strip_prefix("pk_").map_or((name, 1), |name| (name, 2));
     let operation = operation(name);
-    let float = name.split('_').find_map(|word| match word {
+    let float = parts(name, b'_').find_map(|word| match word {
         "f16" | "bf16" | "fp8" | "bf8" => Some(Fp16),
         "f32" => Some(Fp32),
         "f64" => Some(Fp64),

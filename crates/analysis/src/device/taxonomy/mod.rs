@@ -30,9 +30,20 @@ impl Meaning {
     }
 }
 
+/// A mnemonic's words. They are a few bytes each, too short for the searcher that `str::split` sets up.
+#[inline]
+pub(super) fn parts(mut text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let length = text.bytes().position(|byte| byte == separator).unwrap_or(text.len());
+        let part = Some(&text[..length]).filter(|_| !text.is_empty());
+        text = text.get(length + 1..).unwrap_or("");
+        part
+    })
+}
+
 /// The bytes in a type such as `f32`, `U8` or `bf16x2`.
 fn type_bytes(name: &str) -> Option<u8> {
-    let bits = name.trim_start_matches(['b', 'f', 'i', 's', 'u', 'B', 'F', 'S', 'U']);
+    let bits = &name[name.bytes().position(|byte| !b"bfisu".contains(&byte.to_ascii_lowercase()))?..];
     Some(match bits {
         "8" => 1,
         "16" => 2,

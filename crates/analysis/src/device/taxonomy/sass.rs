@@ -1,12 +1,12 @@
 //! SASS mnemonics, from sm_30 to sm_120.
 
-use super::{Meaning, type_bytes};
+use super::{Meaning, parts, type_bytes};
 use crate::record::Class::*;
 
 #[rustfmt::skip]
 pub(in crate::device) fn classify(opcode: &str, modifiers: &str) -> Meaning {
-    let has = |modifier: &str| modifiers.split('.').any(|one| one == modifier);
-    let access = |class| Meaning::access(class, modifiers.split('.').find_map(type_bytes).unwrap_or(4));
+    let has = |modifier: &str| parts(modifiers, b'.').any(|one| one == modifier);
+    let access = |class| Meaning::access(class, parts(modifiers, b'.').find_map(type_bytes).unwrap_or(4));
     let arithmetic = Meaning::arithmetic;
     Meaning::of(match opcode {
         // The integer multiplier is the quickest way to move a register.
