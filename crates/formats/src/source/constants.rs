@@ -12,8 +12,9 @@ use super::token::TokenKind;
 use super::types::{Aliases, Type};
 use super::words::{Word, Words};
 
-/// Steps that look-ups may take together, per word of the program; past that, values are unknown.
-const STEPS_PER_WORD: usize = 64;
+/// Steps that look-ups may take together: this many, and more for each word. Past that, values are unknown.
+const STEPS: usize = 1 << 12;
+const STEPS_PER_WORD: usize = 24;
 /// Constants that are defined in terms of one another.
 const CHAIN: usize = 12;
 /// Words between the start of a declaration and a name that it declares.
@@ -70,7 +71,7 @@ impl Names for Context<'_, '_, '_> {
 
 impl<'c, 'w> Constants<'c, 'w> {
     pub(super) fn new(words: &'c Words<'w>, definitions: &'c [Definition]) -> Self {
-        let steps = Cell::new(STEPS_PER_WORD * words.all.len());
+        let steps = Cell::new(STEPS + STEPS_PER_WORD * words.all.len());
         Self { words, definitions, uses: OnceCell::new(), aliases: OnceCell::new(), steps, depth: Cell::new(0) }
     }
 

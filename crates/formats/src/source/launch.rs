@@ -95,7 +95,10 @@ fn chevrons(text: &str, constants: &Constants, open: usize) -> Option<(Launch, O
     if !is_three(open, "<") || matches!(words.before(open), "operator" | "<") {
         return None;
     }
-    let mut rest = words.level(open + 3..words.all.len()).take(NESTING).take_while(|&at| words.text(at) != ";");
+    let mut rest = words
+        .level(open + 3..words.all.len())
+        .take(NESTING)
+        .take_while(|&at| words.text(at) != ";" && !is_three(at, "<"));
     let close = rest.find(|&at| is_three(at, ">") && words.text(at + 3) == "(")?;
     let items = words.items(open + 3..close);
     let site = Site { text, constants, anchor: open, form: "chevrons" };

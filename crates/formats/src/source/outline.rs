@@ -85,7 +85,7 @@ pub(super) fn definitions(words: &Words) -> Vec<Definition> {
 fn definition(words: &Words, head: Range<usize>, scope: &str, mut has_c_linkage: bool) -> Option<Definition> {
     let (mut is_kernel, mut is_device) = (false, false);
     let (mut start, mut template, mut declarator) = (head.start, None, None);
-    let mut skip_to = 0;
+    let (mut skip_to, mut is_initialiser) = (0, false);
     for at in words.level(head.clone()) {
         match words.text(at) {
             _ if at < skip_to => {}
@@ -95,7 +95,11 @@ fn definition(words: &Words, head: Range<usize>, scope: &str, mut has_c_linkage:
                 start = if template.is_none() { at } else { start };
                 (template, skip_to) = (Some(at + 2..close), close);
             }
-            "__global__" | "__kernel" => is_kernel = true,
+            "__global__" | "__kernel" => {
+                // What came before was no code, but the tail of a comment in one-line source.
+                start = if is_initialiser && template.is_none() { at } else { start };
+                (is_kernel, is_initialiser) = (true, false);
+            }
             "kernel" if matches!(words.text(at + 1), "void" | "__attribute__") => is_kernel = true,
             "__device__" => is_device = true,
             "\"C\"" => has_c_linkage = true,
@@ -112,12 +116,12 @@ fn definition(words: &Words, head: Range<usize>, scope: &str, mut has_c_linkage:
             }
             "(" => declarator = named_before(words, at).map(|(name, arguments)| (name, arguments, at)).or(declarator),
             "->" | ":" | "requires" if declarator.is_some() => break,
-            "=" if template.is_none() => return None,
+            "=" if template.is_none() => is_initialiser = true,
             "struct" | "class" | "union" | "enum" => declarator = None,
             _ => {}
         }
     }
-    let (name, arguments, parameters) = declarator?;
+    let (name, arguments, parameters) = declarator.filter(|_| !is_initialiser)?;
     let mut first = name;
     while words.before(first) == "::" && words.is(first.wrapping_sub(2), TokenKind::Identifier) {
         first -= 2;

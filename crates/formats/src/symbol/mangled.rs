@@ -1,9 +1,11 @@
 //! Itanium manglings, and what the GPU compilers add to them.
 
 use std::fmt::{self, Write};
+use std::thread;
 
 use cpp_demangle::{BorrowedSymbol, DemangleOptions, ParseOptions};
 
+use super::backtracking;
 use crate::limits::{DEMANGLED_BYTES, NESTING};
 
 /// `symbol` without the marks of a descriptor, a clone or internal linkage.
@@ -36,12 +38,29 @@ impl Write for Capped {
     }
 }
 
+/// The demangler's recursion that any thread's stack holds, optimised or not.
+const SHALLOW: usize = 96;
+/// Its recursion per level of template arguments, and a generous size for one step of it.
+const STEPS_PER_LEVEL: usize = 8;
+const STEP_BYTES: usize = 32 << 10;
+
 pub(super) fn demangle(symbol: &str) -> Option<String> {
     if symbol.len() > DEMANGLED_BYTES {
         return None;
     }
-    // Unoptimised, the demangler's frames are so large that the full depth would overflow a thread's stack.
-    let depth = NESTING as u32 / if cfg!(debug_assertions) { 2 } else { 1 };
+    let symbol = &*backtracking::bounded(symbol)?;
+    // The rare deep template gets a stack of its own.
+    let on_own_stack = || {
+        let depth = NESTING * STEPS_PER_LEVEL;
+        let stack = thread::Builder::new().stack_size(depth * STEP_BYTES);
+        thread::scope(|scope| stack.spawn_scoped(scope, || demangle_within(symbol, depth)).ok()?.join().ok()?)
+    };
+    demangle_within(symbol, SHALLOW).or_else(|| (symbol.len() > SHALLOW / 2).then(on_own_stack)?)
+}
+
+fn demangle_within(symbol: &str, depth: usize) -> Option<String> {
+    let depth = depth as u32;
+
     let parsed = BorrowedSymbol::new_with_options(symbol.as_bytes(), &ParseOptions::default().recursion_limit(depth));
     let mut name = Capped(String::with_capacity(symbol.len() * 3));
     let options = DemangleOptions::new().no_return_type().recursion_limit(depth);

@@ -9,6 +9,7 @@
 //! assert_eq!((&cuda.name, cuda.base(), cuda.parameter_count), (&hip.name, "butterfly", Some(2)));
 //! ```
 
+mod backtracking;
 mod mangled;
 mod neutral;
 #[cfg(test)]

@@ -50,10 +50,19 @@ fn a_library_is_told_by_the_kernels_own_namespace() {
 }
 
 #[test]
+fn deep_templates_are_demangled() {
+    let symbol = Symbol::parse(&format!("_Z1kI1WI{}f{}EEvv", "S0_I".repeat(199), "E".repeat(199)));
+    assert_eq!(&*symbol.name, format!("k<{}float{}>()", "W<".repeat(200), ">".repeat(200)));
+    let symbol = Symbol::parse(&format!("_Z1kISt1WI{}f{}EEvS1_", "St1WI".repeat(19), "E".repeat(19)));
+    assert!(symbol.name.starts_with(&format!("k<{}float{}>(", "std::W<".repeat(20), ">".repeat(20))));
+}
+
+#[test]
 fn past_a_limit_the_qualified_name_is_left() {
     let deep = format!("_ZN2ns1kE{}i", "P".repeat(5000));
     let doubling: String = "123456789ABCDEFGHIJKLMNO".chars().map(|n| format!("S0_IS{n}_S{n}_E")).collect();
-    for symbol in [deep, format!("_ZN2ns1kE1PIiiE{doubling}")] {
+    let unclosed = |opener: &str| format!("_ZN2ns1kI{}i", opener.repeat(60));
+    for symbol in [deep, unclosed("S_I"), unclosed("St1aI"), unclosed("LZ1aI"), format!("_ZN2ns1kE1PIiiE{doubling}")] {
         let symbol = Symbol::parse(&symbol);
         assert_eq!((&*symbol.name, symbol.is_complete, symbol.parameter_count), ("ns::k", false, None));
     }

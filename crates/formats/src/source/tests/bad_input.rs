@@ -28,7 +28,7 @@ fn a_cut_source_says_so() {
 #[test]
 fn one_line_source_is_recovered_without_line_numbers() {
     let text = "#include <stdio.h> #define N 16 #define K __global__ void #if 0 K dead() {} #endif \
-        // y = the sum of x __global__ void a(int *v) { // for each row int i = 0; if (i) { v[i] = 1; } } \
+        // sets y = the sum of x __global__ void a(int *v) { // for each row int i = 0; if (i) { v[i] = 1; } } \
         // __global__ void old() { // } K b() {} int main() { //printf(\"x\"); a<<<1, N * N>>>(0); // done }";
     let source = cuda(text);
     assert_eq!(kernels(&source), ["a@0", "b@0"]);
