@@ -9,7 +9,7 @@
 //! let options = Options { limit: Some(2), ..Options::default() };
 //! let index = warpwave_index::index(&[Source::Demo], out.path(), &options, &mut Control::default(), |_| Ok(()))?;
 //! for batch in index.scan("rows", &["filename"])? {
-//!     assert_eq!(batch?.texts("filename")?.len(), 2);
+//!     assert_eq!(batch?.texts("filename")?.iter().count(), 2);
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -131,6 +131,8 @@ fn unreadable_files_are_named_and_can_be_skipped() {
     run(&sandbox, "index in -o out").fails(1, &["02.parquet", "empty", "--skip-unreadable"]);
     run(&sandbox, "index in/01.parquet -o other").fails(1, &["01.parquet", "damaged"]);
     run(&sandbox, "index in/01.parquet -o other --skip-unreadable").fails(1, &["no other input"]);
+    run(&sandbox, "index in/01.parquet -o unused").fails(1, &["damaged"]);
+    run(&sandbox, "index in/00.parquet -o unused").succeeds();
 
     let done = run(&sandbox, "index in -o out --skip-unreadable").succeeds();
     assert!(done.stderr.contains("01.parquet") && done.stdout.contains("2 unreadable files"));

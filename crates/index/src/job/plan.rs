@@ -115,7 +115,9 @@ impl Plan {
     pub(super) fn claim(&self, access: Access) -> Result<File> {
         let folder = self.folder();
         let lock = folder.lock(access)?;
-        if self.options.overwrite {
+        // A try that failed before its first part, say for want of a --column, leaves nothing to protect.
+        let is_unused = [RECEIPTS, SHARDS, MANIFEST].iter().all(|name| !folder.join(name).exists());
+        if self.options.overwrite || (is_unused && access == Access::Exclusive) {
             // The plan goes last: a kill before that leaves the old job unfinished, and never mixed with the new.
             let tables = crate::tables().into_iter().map(|table| table.name);
             let mut names = super::finish::RESULTS.into_iter().chain([RECEIPTS, SHARDS]).chain(tables).chain([PLAN]);
