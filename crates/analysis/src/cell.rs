@@ -107,7 +107,7 @@ impl<'a> Prepared<'a> {
             return without_text(State::Blank, Some(bytes.len()));
         }
         let (repaired, invalid_utf8_at) =
-            match if let Cell::Text(text) = cell { Ok(text) } else { str::from_utf8(bytes) } {
+            match if let Cell::Text(text) = cell { Ok(text) } else { simdutf8::compat::from_utf8(bytes) } {
                 Ok(text) => (repair(text), None),
                 Err(error) => {
                     let decoded = String::from_utf8_lossy(bytes);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::cell::{Cell, ColumnName, Parsed, Prepared};
-use crate::device::{Code, LaunchFacts, LoopLink, Place, Symbols, link_loops};
+use crate::device::{Code, LaunchFacts, Place, Symbols, link_loops};
 use crate::program::{self, Listed, Program, Side};
 use crate::record::{self, Origin, PairStatus, Severity};
 use crate::sketch::{self, Excerpt, Sketch};
@@ -185,7 +185,8 @@ impl<'a> Row<'a> {
     }
 
     fn add_device_records(&self, program: &Program, options: Options, out: &mut Records) {
-        let mut paired: FxHashMap<(ColumnName, usize), (u32, Vec<Option<LoopLink>>)> = FxHashMap::default();
+        // By column and place among its code: the `pair_id`, and the links of the loops.
+        let mut paired = FxHashMap::default();
         // A kernel's other architectures, and its PTX, have the origin of the one in `pairs`.
         let mut origins: FxHashMap<&str, Origin> = FxHashMap::default();
         for (pair_id, twin) in (0..).zip(&program.twins) {

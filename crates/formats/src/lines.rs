@@ -1,14 +1,20 @@
 //! Lines as slices of their text, and the offsets of such slices.
 
-use crate::scan::find_any;
+use crate::scan::positions;
 
 /// The lines of `text`, without their `\n`. A `\r` stays, as white space at the end.
 #[inline]
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
+    // Line ends are found a block at a time, so that finding one does not wait for the one before.
+    let (mut start, mut block, mut ends) = (0, 0, positions(text.as_bytes(), 0, b'\n'));
     std::iter::from_fn(move || {
-        let end = (start <= text.len()).then(|| find_any(text.as_bytes(), start, [b'\n']))?;
-        Some(&text[std::mem::replace(&mut start, end + 1)..end])
+        while ends == 0 && block + 64 < text.len() {
+            block += 64;
+            ends = positions(text.as_bytes(), block, b'\n');
+        }
+        let end = if ends == 0 { text.len() } else { block + ends.trailing_zeros() as usize };
+        ends &= ends.wrapping_sub(1);
+        text.get(std::mem::replace(&mut start, end + 1)..end)
     })
 }
 
@@ -21,4 +27,15 @@ pub fn offset_of(text: &str, part: &str) -> usize {
 /// How many lines `text` has; the last needs no `\n`.
 pub fn count_lines(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty() && !text.ends_with('\n'))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn lines_are_what_lies_between_line_feeds_at_any_length() {
+        let text = "a\n\nbé\r\n".repeat(9) + &"x".repeat(150) + &"\n".repeat(70);
+        for part in (0..=text.len()).flat_map(|cut| [text.get(..cut), text.get(cut..)]).flatten() {
+            assert!(super::lines(part).eq(part.split('\n')), "{part:?}");
+        }
+    }
 }

@@ -167,20 +167,16 @@ impl<'a> LineStarts<'a> for SassLines {
         let is_address = word.starts_with("/*") && !word.starts_with("/*0x");
         let is_directive = matches!(word.as_bytes(), [b'.', b'a'..=b'z', ..] | [b'.', b'.', ..]);
         let is_operand = self.operand_next || (previous.starts_with("//-") && self.in_comment) || previous == ":";
+        let is_heading = word.starts_with("Function:")
+            || (word == "Function" && rest.starts_with(':'))
+            || (word == "code" && rest.starts_with("for "))
+            || word == "Fatbin";
+        // nvdisasm draws live ranges with these marks.
+        let is_drawing = self.in_comment && word.starts_with(['|', '^', 'v', 'x', ':']);
+        let is_label = word.len() > 1 && word.ends_with(':') && !matches!(previous, "elf" | "ptx") && !is_drawing;
         let starts = is_address
             || word.starts_with("//")
-            || !is_operand
-                && (is_directive
-                    || word.starts_with("Function:")
-                    || (word == "Function" && rest.starts_with(':'))
-                    || (word == "code" && rest.starts_with("for "))
-                    || word == "Fatbin"
-                    || previous.starts_with("....")
-                    || (word.len() > 1
-                        && word.ends_with(':')
-                        && previous != "elf"
-                        && previous != "ptx"
-                        && !(self.in_comment && word.starts_with(['|', '^', 'v', 'x', ':']))));
+            || !is_operand && (is_directive || is_heading || is_label || previous.starts_with("...."));
         if starts {
             self.in_comment = word.starts_with("//");
         }

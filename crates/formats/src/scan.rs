@@ -21,7 +21,9 @@ fn search(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u32) -> usize {
 
 #[cold]
 fn padded(short: &[u8]) -> u8x16 {
-    u8x16::from_array(std::array::from_fn(|at| short.get(at).copied().unwrap_or(0)))
+    let mut chunk = [0; 16];
+    chunk[..short.len()].copy_from_slice(short);
+    u8x16::from_array(chunk)
 }
 
 #[inline(always)]
@@ -35,10 +37,31 @@ pub(crate) fn find_any<const N: usize>(bytes: &[u8], at: usize, set: [u8; N]) ->
     search(bytes, at, |chunk| any_of(chunk, set).to_bitmask())
 }
 
+/// A bit for each `byte` among the 64 bytes from `at`.
+#[inline(always)]
+pub(crate) fn positions(bytes: &[u8], at: usize, byte: u8) -> u64 {
+    let rest = &bytes[at..];
+    let Some(block) = rest.first_chunk::<64>() else {
+        return rest.iter().rev().fold(0, |bits, &next| bits << 1 | u64::from(next == byte));
+    };
+    let chunks = block.as_chunks().0.iter().rev();
+    chunks.fold(0, |bits, &chunk| bits << 16 | u64::from(any_of(u8x16::from_array(chunk), [byte]).to_bitmask()))
+}
+
 /// The end of the word at `at`: white space, a control character or a byte in `set`.
 #[inline(always)]
 pub(crate) fn word_end<const N: usize>(bytes: &[u8], at: usize, set: [u8; N]) -> usize {
     search(bytes, at, |chunk| (chunk.min(u8x16::splat(b' ')).simd_eq(chunk) | any_of(chunk, set)).to_bitmask())
+}
+
+/// The end of the ASCII letters, digits and underscores at `at`.
+#[inline(always)]
+pub(crate) fn name_end(bytes: &[u8], at: usize) -> usize {
+    let within = |chunk: u8x16, low, high| chunk.max(u8x16::splat(low)).min(u8x16::splat(high)).simd_eq(chunk);
+    search(bytes, at, |chunk| {
+        let letters = within(chunk | u8x16::splat(0x20), b'a', b'z');
+        (letters | within(chunk, b'0', b'9') | any_of(chunk, [b'_'])).to_bitmask() ^ 0xffff
+    })
 }
 
 /// The first position at or after `at` that is no space, tab or carriage return.

@@ -21,7 +21,8 @@ fn run(_: &Row, program: &Program, report: &mut Report) {
     let is_vouched_for = |side: usize| {
         program.user_kernels(side).any(|twin| twin.sides[side].is_defined || twin.sides[side].registered == Some(true))
     };
-    if !shares && !(program.has_like_sources() && is_vouched_for(0) && is_vouched_for(1)) {
+    let sources_agree = program.has_like_sources() && is_vouched_for(0) && is_vouched_for(1);
+    if !shares && !sources_agree {
         let (cuda, hip) = (excerpt(&cuda.name), excerpt(&hip.name));
         report.add(format!("the listings share no kernel: cuda_device has `{cuda}`, and hip_device `{hip}`"));
     }

@@ -1,7 +1,3 @@
-use std::sync::LazyLock;
-
-use memchr::memmem::Finder;
-
 use super::{Check, Report, Rule, Scope};
 use crate::cell::Parsed;
 use crate::record::Severity;
@@ -30,17 +26,18 @@ fn run(cell: &Parsed, report: &mut Report) {
 }
 
 fn home(bytes: &[u8]) -> Option<usize> {
-    static HOMES: LazyLock<[Finder; 2]> = LazyLock::new(|| [Finder::new("/home/"), Finder::new("Users")]);
     let names_user = |rest: &[u8]| rest.first().is_some_and(u8::is_ascii_alphanumeric);
-    // In `example.com/home/index` the word is part of an address.
-    let unix = HOMES[0]
-        .find_iter(bytes)
-        .filter(|&at| !bytes[..at].last().is_some_and(u8::is_ascii_alphanumeric))
-        .find(|&at| names_user(&bytes[at + 6..]));
-    // `/Users/name`, `C:\Users\name`, and the same with doubled backslashes.
-    let is_folder = |&at: &usize| {
-        let separators = bytes[at + 5..].iter().take_while(|byte| b"/\\".contains(byte)).count();
-        matches!(bytes[..at].last(), Some(b'/' | b'\\')) && separators > 0 && names_user(&bytes[at + 5 + separators..])
+    let opens_home = |&at: &usize| match &bytes[at..] {
+        // In `example.com/home/index` the word is part of an address.
+        [b'/', b'h', b'o', b'm', b'e', b'/', rest @ ..] => {
+            !bytes[..at].last().is_some_and(u8::is_ascii_alphanumeric) && names_user(rest)
+        }
+        // `/Users/name`, `C:\Users\name`, and the same with doubled backslashes.
+        [_, b'U', b's', b'e', b'r', b's', rest @ ..] => {
+            let separators = rest.iter().take_while(|byte| b"/\\".contains(byte)).count();
+            separators > 0 && names_user(&rest[separators..])
+        }
+        _ => false,
     };
-    unix.or_else(|| HOMES[1].find_iter(bytes).find(is_folder))
+    memchr::memchr2_iter(b'/', b'\\', bytes).find(opens_home)
 }

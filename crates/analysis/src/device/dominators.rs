@@ -37,8 +37,10 @@ pub(super) struct Dominators {
 
 impl Dominators {
     pub fn new(nodes: usize, root: u32, successors: &Adjacency, predecessors: &Adjacency) -> Self {
-        let (mut rank, mut preorder, mut parent) = (vec![NONE; nodes], Vec::new(), Vec::new());
-        let mut stack = vec![(root, 0)];
+        let (mut rank, mut preorder, mut parent) =
+            (vec![NONE; nodes], Vec::with_capacity(nodes), Vec::with_capacity(nodes));
+        let mut stack = Vec::with_capacity(nodes);
+        stack.push((root, 0));
         while let Some((node, above)) = stack.pop() {
             if rank[node as usize] == NONE {
                 rank[node as usize] = preorder.len() as u32;

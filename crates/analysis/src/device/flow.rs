@@ -29,7 +29,8 @@ pub(super) struct Graph {
 impl Graph {
     pub fn new(lowered: &Lowered) -> Self {
         let ops = &lowered.ops;
-        let mut starts = vec![0, ops.len() as u32];
+        let mut starts = Vec::with_capacity(4 + ops.len() / 4);
+        starts.extend([0, ops.len() as u32]);
         starts.extend(&lowered.subroutines);
         starts.extend(lowered.tables.iter().flatten());
         for (index, op) in ops.iter().enumerate().filter(|(_, op)| op.flow != Flow::Next) {
@@ -77,7 +78,7 @@ impl Graph {
         }
         // Inner loops come first, and each then collapses into its header, so no block is walked twice.
         let mut collapsed: Vec<u32> = (0..=root).collect();
-        let mut pending = Vec::new();
+        let mut pending = Vec::with_capacity(nodes);
         for &header in tree.preorder.iter().rev() {
             let Some(id) = self.innermost[header as usize].filter(|&id| self.loops[id as usize].header == header)
             else {

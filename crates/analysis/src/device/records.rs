@@ -67,11 +67,12 @@ impl Code<'_> {
 
     /// Each operation's index among the instructions, where the halves of a dual-issue line share one.
     fn instruction_indices(&self) -> Vec<u32> {
-        let next = |count: &mut u32, op: &super::Op| {
-            *count += u32::from(!op.is_second_half);
-            Some(*count - 1)
+        let mut count = 0;
+        let next = |op: &super::Op| {
+            count += u32::from(!op.is_second_half);
+            count - 1
         };
-        self.lowered.ops.iter().scan(0, next).collect()
+        self.lowered.ops.iter().map(next).collect()
     }
 
     pub fn loop_records(&self, kernel_id: u32, links: &[Option<LoopLink>], out: &mut Vec<Loop>) {

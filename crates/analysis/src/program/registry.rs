@@ -69,7 +69,7 @@ impl<'a> Registry<'a> {
 }
 
 /// The `host_functions` records of a listing.
-pub(super) fn functions<'h>(vendor: Vendor, host: Option<&'h Host>) -> impl Iterator<Item = HostFunction> {
+pub(super) fn functions(vendor: Vendor, host: Option<&Host>) -> impl Iterator<Item = HostFunction> {
     host.map_or(&[][..], |host| &host.functions).iter().map(move |function| {
         let (role, kernel_symbol) = match &function.role {
             Role::Stub(kernel) => ("stub", Some(kernel.to_string())),

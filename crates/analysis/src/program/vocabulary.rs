@@ -35,8 +35,7 @@ impl<'a> Vocabulary<'a> {
         let source = self.source;
         let brings_kernels =
             |header: &&str| KERNEL_LIBRARIES.iter().any(|name| header.trim_start_matches(['<', '"']).starts_with(name));
-        !source.has_private_header
-            && !source.includes.iter().any(brings_kernels)
-            && !(source.one_line && source.text.contains("##"))
+        let may_paste_names = source.one_line && source.text.contains("##");
+        !source.has_private_header && !source.includes.iter().any(brings_kernels) && !may_paste_names
     }
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::registration::{self, Strings};
 use super::statement::{Statement, is_local, quoted, without_comment};
 use super::{Function, Host, Role};
+use crate::scan::name_end;
 use crate::source::Platform;
 use crate::{Fault, offset_of};
 
@@ -21,8 +22,7 @@ fn runtime_callee(operand: &str) -> Option<&str> {
     if !matches!(operand.as_bytes(), [b'c' | b'h' | b'n', ..] | [b'_', b'_', ..]) {
         return None;
     }
-    let (name, rest) =
-        operand.split_at(operand.bytes().take_while(|b| b.is_ascii_alphanumeric() || *b == b'_').count());
+    let (name, rest) = operand.split_at(name_end(operand.as_bytes(), 0));
     let prefix = &name[..name.bytes().position(|byte| byte.is_ascii_uppercase())?];
     // A demangled name is C++, and so a wrapper or the user's own.
     (RUNTIME_PREFIXES.contains(&prefix) && !rest.starts_with(['(', '<', ':']) && !rest.starts_with(" cuda"))

@@ -39,7 +39,7 @@ impl<'a> Statement<'a> {
         if matches!(bytes, [] | [b'#' | b';', ..] | [b'/', b'/', ..]) {
             return Self::Nothing;
         }
-        let (word, rest) = line.split_at(bytes.iter().position(|&byte| byte <= b' ').unwrap_or(bytes.len()));
+        let (word, rest) = line.split_at(skip_while(bytes, 0, |byte| byte > b' '));
         if let Some(label) = word.strip_suffix(':') {
             return Self::Label(label);
         }

@@ -29,12 +29,14 @@ struct Declaration {
     scope: Range<usize>,
 }
 
+/// Each name's last use, and for each word the use of its name before it.
+type Uses<'w> = (FxHashMap<&'w str, u32>, Vec<Option<u32>>);
+
 /// Evaluates expressions of one program.
 pub(super) struct Constants<'c, 'w> {
     pub words: &'c Words<'w>,
     definitions: &'c [Definition],
-    /// Each name's last use, and for each word the use of its name before it.
-    uses: OnceCell<(FxHashMap<&'w str, u32>, Vec<Option<u32>>)>,
+    uses: OnceCell<Uses<'w>>,
     aliases: OnceCell<Aliases<'w>>,
     steps: Cell<usize>,
     depth: Cell<usize>,

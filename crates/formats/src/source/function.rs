@@ -139,8 +139,10 @@ impl Function {
     pub fn is_in_scope_of(&self, symbol: &Symbol) -> bool {
         let scope = &symbol.qualified()[..symbol.qualified().len() - symbol.base().len()];
         // The symbol of an `extern "C"` kernel shows neither scope nor parameters.
-        symbol.parameter_count.is_none() && scope.is_empty()
-            || scope.replace("(anonymous namespace)::", "") == self.scope
+        match scope {
+            "" => symbol.parameter_count.is_none() || self.scope.is_empty(),
+            _ => scope.replace("(anonymous namespace)::", "") == self.scope,
+        }
     }
 
     /// Whether it has the namespace and parameter count of `symbol`, and is a template if that is.

@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use super::token::{TokenKind, word_kind};
-use super::words::Word;
+use super::words::{Word, name_bit};
 use crate::limits::NESTING;
 
 /// Words that a source's macros may produce: this many, and `WORDS_PER_TOKEN` for each of its tokens.
@@ -24,6 +24,8 @@ struct Macro<'w> {
 pub(super) struct Macros<'w> {
     arena: &'w Bump,
     defined: FxHashMap<&'w str, Macro<'w>>,
+    /// The bits of every name that was ever defined.
+    name_bits: u64,
     /// The macros being expanded, which do not expand again inside themselves.
     busy: Vec<&'w str>,
     fuel: usize,
@@ -37,7 +39,8 @@ pub(super) struct Macros<'w> {
 impl<'w> Macros<'w> {
     pub(super) fn new(arena: &'w Bump, tokens: usize, line_ends: &'w [u32]) -> Self {
         let fuel = WORDS + WORDS_PER_TOKEN * tokens;
-        Self { arena, defined: FxHashMap::default(), busy: Vec::new(), fuel, line_ends, counter: 0, over_limit: None }
+        let (defined, busy) = Default::default();
+        Self { arena, defined, name_bits: 0, busy, fuel, line_ends, counter: 0, over_limit: None }
     }
 
     pub(super) fn is_defined(&self, name: &str) -> bool {
@@ -63,14 +66,12 @@ impl<'w> Macros<'w> {
             parameters = Some(&*self.arena.alloc_slice_copy(&names));
             (variadic, body) = (rest[close - 1].text == "...", &rest[close + 1..]);
         }
+        self.name_bits |= name_bit(name.text);
         self.defined.insert(name.text, Macro { parameters, variadic, body: self.arena.alloc_slice_copy(body) });
     }
 
     /// Appends `input` to `out`, expanded.
     pub(super) fn expand(&mut self, input: &[Word<'w>], out: &mut Vec<Word<'w>>) {
-        if self.defined.is_empty() {
-            return out.extend_from_slice(input);
-        }
         self.expand_at(0, input, out);
     }
 
@@ -83,7 +84,10 @@ impl<'w> Macros<'w> {
     }
 
     fn expand_at(&mut self, depth: usize, mut input: &[Word<'w>], out: &mut Vec<Word<'w>>) {
-        while let [word, rest @ ..] = input {
+        loop {
+            let plain = input.iter().take_while(|word| name_bit(word.text) & self.name_bits == 0).count();
+            out.extend_from_slice(&input[..plain]);
+            let [word, rest @ ..] = &input[plain..] else { return };
             input = rest;
             let (mut name, floor) = (*word, out.len());
             // An expansion can end in the name of a macro whose arguments follow it.

@@ -75,14 +75,17 @@ fn holds<'w>(directive: &str, mut condition: &[Word<'w>], macros: &mut Macros<'w
     evaluate(&expanded, &Undefined(&expanded, pass)).and_then(|value| value.constant()).is_some_and(|value| value != 0)
 }
 
-#[inline]
+#[inline(always)]
 fn word<'w>(text: &'w str, token: &Token, arena: &'w Bump) -> Word<'w> {
-    let mut word = Word { text: token.text(text), kind: token.kind, start: token.start, end: token.end };
-    if token.spliced {
-        word.text = arena.alloc_str(&word.text.replace(['\\', '\n', '\r', ' ', '\t'], ""));
-        word.kind = word_kind(word.text);
-    }
-    word
+    let (text, kind) = if token.spliced { join(token.text(text), arena) } else { (token.text(text), token.kind) };
+    Word { text, kind, start: token.start, end: token.end }
+}
+
+/// A word without the line continuations that run through it.
+#[cold]
+fn join<'w>(spliced: &str, arena: &'w Bump) -> (&'w str, TokenKind) {
+    let text = arena.alloc_str(&spliced.replace(['\\', '\n', '\r', ' ', '\t'], ""));
+    (text, word_kind(text))
 }
 
 /// Runs one pass over `tokens`, and marks those that it reads as active.

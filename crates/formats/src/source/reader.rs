@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::constants::Constants;
 use super::predefined::Pass;
 use super::token::{self, TokenKind};
-use super::words::Words;
+use super::words::{Words, name_bit};
 use super::{Function, Launch, Platform, Source, body, collapsed, launch, outline, preprocess};
 use crate::Fault;
 use crate::limits::{CELL_BYTES, NESTING};
@@ -97,7 +97,9 @@ pub fn parse<'a>(text: &'a str, platform: Platform, arch: Option<&str>) -> Sourc
 /// The offsets of the line ends: LF, or CR in a file that has no LF.
 fn line_ends(text: &str) -> Vec<u32> {
     let end = if text.contains('\n') { b'\n' } else { b'\r' };
-    memchr::memchr_iter(end, text.as_bytes()).map(|at| at as u32).collect()
+    let mut ends = Vec::with_capacity(memchr::memchr_iter(end, text.as_bytes()).count());
+    ends.extend(memchr::memchr_iter(end, text.as_bytes()).map(|at| at as u32));
+    ends
 }
 
 /// The bracket or declaration that the program surely ends inside.
@@ -125,11 +127,12 @@ fn read(text: &str, words: &Words, line_at: &impl Fn(usize) -> Option<u32>) -> (
     for definition in &definitions {
         names.entry(words.text(definition.name)).or_default().0 += 1;
     }
+    let name_bits = names.keys().fold(0, |bits, name| bits | name_bit(name));
     let mut launched: Vec<usize> = launched.into_iter().flatten().collect();
     launched.sort_unstable();
     let (mut shares_elsewhere, mut next) = (false, 0);
     for (at, word) in words.all.iter().enumerate() {
-        if word.kind == TokenKind::Identifier {
+        if (word.kind == TokenKind::Identifier) & (name_bit(word.text) & name_bits != 0) {
             if let Some((_, escapes)) = names.get_mut(word.text) {
                 *escapes |= launched.binary_search(&at).is_err() && is_value(words, at);
             }

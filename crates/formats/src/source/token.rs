@@ -3,6 +3,7 @@
 use memchr::{memchr, memchr2, memmem};
 
 use super::collapsed;
+use crate::scan::{name_end, skip_blanks};
 use crate::{Diagnostics, Fault};
 
 /// What a token is.
@@ -38,11 +39,13 @@ pub struct Token {
 
 impl Token {
     /// Its text, given the text that was parsed.
+    #[inline]
     pub fn text<'a>(&self, source: &'a str) -> &'a str {
         &source[self.start as usize..self.end as usize]
     }
 }
 
+#[inline]
 pub(super) fn word_kind(word: &str) -> TokenKind {
     match word {
         "alignas" | "alignof" | "asm" | "auto" | "bool" | "break" | "case" | "catch" | "char" | "class" | "const"
@@ -61,6 +64,21 @@ pub(super) fn word_kind(word: &str) -> TokenKind {
 
 pub(super) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || byte >= 0x80
+}
+
+/// The offset past the word that has reached `at`, and whether a line continuation runs through it.
+#[cold]
+fn unusual_word_end(bytes: &[u8], mut at: usize) -> (usize, bool) {
+    const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+    let in_word = |at: usize| is_word_byte(bytes[at]) && !bytes[at..].starts_with(NO_BREAK_SPACE);
+    let mut spliced = false;
+    loop {
+        at = (at..bytes.len()).find(|&at| !in_word(at)).unwrap_or(bytes.len());
+        match past_continuation(bytes, at) {
+            Some(next) if bytes.get(next).is_some_and(|&byte| is_word_byte(byte)) => (at, spliced) = (next, true),
+            _ => return (at, spliced),
+        }
+    }
 }
 
 /// The offset past a backslash-newline at `at`. Compilers allow blanks between the two.
@@ -129,7 +147,6 @@ fn punctuation_len(rest: &[u8]) -> usize {
 pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> Vec<Token> {
     const CHARACTER_BYTES: usize = 16;
     const HEADER_BYTES: usize = 256;
-    const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
     let bytes = text.as_bytes();
     let mut tokens: Vec<Token> = Vec::with_capacity((bytes.len() / 3).min(1 << 16));
     let (mut at, mut starts_line) = (0, true);
@@ -141,7 +158,7 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
         let (start, mut spliced) = (at, false);
         let kind = match byte {
             b'\n' | b'\r' => {
-                (at, starts_line) = (at + 1, true);
+                (at, starts_line) = (skip_blanks(bytes, at + 1), true);
                 continue;
             }
             0..=b' ' => {
@@ -182,15 +199,10 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
                 at += memchr(b'>', &bytes[at..bytes.len().min(at + HEADER_BYTES)]).unwrap_or(0) + 1;
                 TokenKind::Literal
             }
-            _ if is_word_byte(byte) => {
-                loop {
-                    let in_word = |at: usize| is_word_byte(bytes[at]) && !bytes[at..].starts_with(NO_BREAK_SPACE);
-                    at = (at..bytes.len()).find(|&at| !in_word(at)).unwrap_or(bytes.len());
-                    match past_continuation(bytes, at) {
-                        Some(next) if bytes.get(next).is_some_and(|&byte| is_word_byte(byte)) => at = next,
-                        _ => break,
-                    }
-                    spliced = true;
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | 0x80.. => {
+                at = name_end(bytes, at);
+                if let Some(b'\\' | b'$' | 0x80..) = bytes.get(at) {
+                    (at, spliced) = unusual_word_end(bytes, at);
                 }
                 let word = &text[start..at];
                 if bytes.get(at) == Some(&b'"')
@@ -204,6 +216,10 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
                     word_kind(word)
                 }
             }
+            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' => {
+                at += 1;
+                TokenKind::Punctuation
+            }
             _ => {
                 at += punctuation_len(&bytes[at..]);
                 TokenKind::Punctuation
@@ -211,6 +227,7 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
         };
         tokens.push(Token { kind, start: start as u32, end: at as u32, active: false, starts_line, spliced });
         starts_line = false;
+        at += usize::from(bytes.get(at) == Some(&b' '));
     }
     tokens
 }

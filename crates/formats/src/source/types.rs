@@ -71,13 +71,11 @@ impl Type {
                 "int" => builtin = builtin.or(Some(word)),
                 "short" | "char" | "float" | "double" | "bool" | "void" => builtin = Some(word),
                 "::" => expects_name = true,
-                _ if expects_name && word.starts_with(|c: char| c.is_alphabetic() || c == '_') => {
-                    if word_kind(word) == TokenKind::Identifier && (sign, longs, builtin) == (None, 0, None) {
-                        let meaning = resolved(word);
-                        found.indirections += usize::from(meaning.ends_with('*'));
-                        (found.base, expects_name) = (meaning.trim_end_matches('*').into(), false);
-                        found.arguments.clear();
-                    }
+                _ if expects_name && is_name(word) && (sign, longs, builtin) == (None, 0, None) => {
+                    let meaning = resolved(word);
+                    found.indirections += usize::from(meaning.ends_with('*'));
+                    (found.base, expects_name) = (meaning.trim_end_matches('*').into(), false);
+                    found.arguments.clear();
                 }
                 _ => {}
             }
@@ -139,6 +137,10 @@ impl Type {
         let width = i64::from(self.base.as_bytes().last()? - b'0');
         Some((element * width, if width == 3 { element } else { (element * width).min(16) }))
     }
+}
+
+fn is_name(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_alphabetic() || c == '_') && word_kind(word) == TokenKind::Identifier
 }
 
 fn resolved(name: &str) -> &str {

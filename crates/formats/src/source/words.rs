@@ -14,6 +14,12 @@ pub(super) struct Word<'w> {
     pub end: u32,
 }
 
+/// One of 64 bits for a name. A mask of such bits rules most names out of a small set without hashing them.
+#[inline]
+pub(super) fn name_bit(name: &str) -> u64 {
+    1 << ((5 * name.len() + usize::from(name.bytes().next().unwrap_or(0))) % 64)
+}
+
 const NONE: u32 = u32::MAX;
 
 /// Words with their brackets matched.
