@@ -78,7 +78,7 @@ def large_cells(rows: Iterator[Row], folder: Path) -> None:
 def large_pages(rows: Iterator[Row], folder: Path) -> None:
     """One row group with pyarrow's default pages of 1,024 values, here about 200 MB in each device column."""
     padded = (
-        row | {column: row[column].ljust(200_000, "\n") for column in ("cuda_device", "hip_device")}
+        row | {column: row[column].ljust(200_000) for column in ("cuda_device", "hip_device")}
         for row in rows
         if max(map(len, row.values())) < 200_000
     )

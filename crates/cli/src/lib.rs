@@ -1,5 +1,7 @@
 //! The `warpwave` command line, as a function, so that the Python package can offer it too.
 
+#[cfg(target_os = "linux")]
+mod allocator;
 mod export;
 mod index;
 mod inspect;
@@ -36,6 +38,8 @@ enum Command {
 
 /// Runs a command line, the program's name first, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    #[cfg(target_os = "linux")]
+    allocator::keep_pages();
     let outcome = Cli::try_parse_from(arguments).map_err(anyhow::Error::from).and_then(|cli| match cli.command {
         Command::Index(args) => index::run(args),
         Command::Merge(args) => merge::run(args),
