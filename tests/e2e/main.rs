@@ -3,6 +3,7 @@
 mod batch;
 mod device;
 mod export;
+mod format_1;
 mod harness;
 mod program;
 mod quality;

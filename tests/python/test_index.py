@@ -119,3 +119,9 @@ def test_a_forked_child_can_index(demo, tmp_path):
     child.start()
     child.join(120)
     assert child.exitcode == 0 and warpwave.open(tmp_path).rows.equals(demo.rows.slice(0, 2))
+
+
+def test_a_folder_of_format_1_opens(root):
+    index = warpwave.open(root / "data" / "format-1")
+    assert {name: index.table(name).num_rows for name in index.counts} == index.counts
+    assert "matMulTiled(float*, float*, float*, int, int, int)" in index.pairs["name"].to_pylist()
