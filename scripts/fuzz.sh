@@ -33,5 +33,5 @@ for target in ${*:-sass amdgcn ptx host source symbol fatbin repair}; do
         cp "$@" "$corpus"
     fi
     FUZZ_TARGET=$target "$work/$host/release/examples/fuzz" "$corpus" -max_total_time="$seconds" -max_len=12000 \
-        -timeout=10 -artifact_prefix="$work/$target-" -verbosity=0 -print_final_stats=1
+        -timeout=10 -artifact_prefix="$work/$target-" -verbosity=0 -print_funcs=0 -print_final_stats=1
 done

@@ -128,13 +128,14 @@ pub fn inspect(text: &str) -> Result<Inspection, InspectError> {
         span_start: function.span.start,
         span_end: function.span.end,
     };
+    let functions = cell.source.iter().flat_map(|source| &source.functions);
     Ok(Inspection {
         kind,
         status: cell.summary().status,
         compiler: cell.host.as_ref().map_or(cell.listing.compiler, |host| host.compiler).map(Into::into),
         functions: codes().map(|(id, code)| code.kernel_record(place(id, code.origin()))).collect(),
         opcodes: codes().flat_map(|(id, code)| code.opcode_records(id)).collect(),
-        definitions: cell.source.iter().flat_map(|source| &source.functions).map(definition).collect(),
+        definitions: functions.filter(|function| function.is_kernel || function.is_device).map(definition).collect(),
         launches: program.launches,
         host_functions: program.host_functions,
         api_use: program.api_use,

@@ -10,6 +10,7 @@
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use serde_json::Value;
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +54,33 @@ pub trait Sink {
     fn text(&mut self, value: &str);
     /// The next column's value.
     fn bytes(&mut self, value: &[u8]);
+}
+
+/// Collects a record's values as JSON.
+impl Sink for Vec<Value> {
+    fn nulls(&mut self, count: usize) {
+        self.extend(std::iter::repeat_n(Value::Null, count));
+    }
+
+    fn bool(&mut self, value: bool) {
+        self.push(value.into());
+    }
+
+    fn int(&mut self, value: i64) {
+        self.push(value.into());
+    }
+
+    fn float(&mut self, value: f64) {
+        self.push(value.into());
+    }
+
+    fn text(&mut self, value: &str) {
+        self.push(value.into());
+    }
+
+    fn bytes(&mut self, value: &[u8]) {
+        self.push(value.into());
+    }
 }
 
 /// A value that fills one column, or a group of them.

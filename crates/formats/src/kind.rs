@@ -215,6 +215,7 @@ mod tests {
             ("\u{feff}__global__ void k() {}", Some(Source)),
             ("cuobjdump fatal   : Could not open input file 'main.out'\n", Some(ToolMessage)),
             ("main.cu(3): error: expected a \";\"\n  __global__ void k() {\n", Some(ToolMessage)),
+            ("a control \u{1}\0 character, then code for sm_89", Some(Sass)),
             ("Dear reader,\nplease add two numbers and move on.\n", None),
             ("{\"id\": 1, \"cuda\": \"f(x)\"}\n", None),
         ] {

@@ -1,6 +1,6 @@
 //! Undoes what copying from a web page does to a listing.
 //!
-//! Every repair swaps bytes one for one, so an offset into the repaired text is an offset into the original.
+//! Every repair keeps the text's length and where each line starts, so offsets still index the original.
 
 use std::borrow::Cow;
 
@@ -12,6 +12,10 @@ use crate::scan::{skip_while, split_word};
 /// One thing that was wrong with a pasted text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Repair {
+    /// Its lines ended in a carriage return alone.
+    CarriageReturns,
+    /// It had the no-break spaces that web pages indent with.
+    NoBreakSpaces,
     /// Line numbers stood beside or above it.
     Gutter,
     /// Text of the page stood around it.
@@ -24,6 +28,8 @@ impl Repair {
     /// What was done, for a finding.
     pub const fn description(self) -> &'static str {
         match self {
+            Self::CarriageReturns => "carriage returns were read as line breaks",
+            Self::NoBreakSpaces => "no-break spaces were read as spaces",
             Self::Gutter => "line numbers were ignored",
             Self::Furniture => "text around the listing was ignored",
             Self::OneLine => "the text is on one line, so its line breaks were inferred",
@@ -44,8 +50,15 @@ pub struct Repaired<'a> {
 
 /// Tells what `text` is, and repairs it if it was pasted. Sound text is not copied.
 pub fn repair(text: &str) -> Repaired<'_> {
-    let mut repaired = Repaired { text: Cow::Borrowed(text), kind: detect(text), repairs: Vec::new() };
-    let Some(kind) = repaired.kind.filter(|&kind| kind != Kind::ToolMessage) else { return repaired };
+    let spaced = with_plain_spaces(text);
+    let kind = detect(spaced.as_deref().unwrap_or(text));
+    // A source's lexer knows no-break spaces, and its strings must stay as they are.
+    let mut repaired = match spaced.filter(|_| kind != Some(Kind::Source)) {
+        Some(spaced) => Repaired { text: Cow::Owned(spaced), kind, repairs: vec![Repair::NoBreakSpaces] },
+        None => Repaired { text: Cow::Borrowed(text), kind, repairs: Vec::new() },
+    };
+    let Some(kind) = kind.filter(|&kind| kind != Kind::ToolMessage) else { return repaired };
+    repaired.overwrite(Repair::CarriageReturns, b'\n', carriage_returns);
     repaired.overwrite(Repair::Gutter, b' ', gutter);
     if kind != Kind::Source {
         repaired.overwrite(Repair::Furniture, b' ', furniture);
@@ -75,6 +88,26 @@ impl Repaired<'_> {
         self.text = Cow::Owned(text);
         self.repairs.push(repair);
     }
+}
+
+fn carriage_returns(text: &str) -> Vec<&str> {
+    let text = text.trim_ascii();
+    if text.contains('\n') { Vec::new() } else { text.matches('\r').collect() }
+}
+
+/// `text` with a space for each no-break space, if it has any. Each frees a byte, which pads the line's end or, in
+/// front of its first word, the indentation.
+fn with_plain_spaces(text: &str) -> Option<String> {
+    const NO_BREAK: char = '\u{a0}';
+    memchr::memchr_iter(0xc2, text.as_bytes()).find(|&at| text[at..].starts_with(NO_BREAK))?;
+    let mut spaced = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let (indent, rest) = line.split_at(line.len() - line.trim_start_matches([' ', '\t', NO_BREAK]).len());
+        let (words, end) = rest.split_at(rest.trim_ascii_end().len());
+        let plain = words.replace(NO_BREAK, " ");
+        spaced.extend([&indent.replace(NO_BREAK, "  "), &plain, &" ".repeat(words.len() - plain.len()), end]);
+    }
+    Some(spaced)
 }
 
 /// The line numbers: numbers at the starts of lines that count up, beginning before the text proper.
@@ -139,11 +172,6 @@ fn breaks<'a>(text: &'a str, mut starts: impl LineStarts<'a>) -> Vec<&'a str> {
     let (mut spaces, mut previous) = (Vec::new(), "");
     while !rest.is_empty() {
         let (word, after) = split_word(rest);
-        if word.is_empty() {
-            // A control character, which is one byte.
-            rest = &rest[1..];
-            continue;
-        }
         if starts.starts_line(previous, word, after) && !previous.is_empty() {
             let at = offset_of(text, word);
             spaces.push(&text[at - 1..at]);
@@ -254,7 +282,9 @@ mod tests {
 
     #[test]
     fn sound_text_is_not_copied() {
-        for text in [LISTING, "int table[] = {\n1 ,\n2 ,\n3 ,\n};\n__global__ void k() {}\n", "\n\tcode for sm_89\n"] {
+        for text in
+            [LISTING, "int table[] = {\n1 ,\n2 ,\n3 ,\n};\n__global__ void\u{a0}k() {}\n", "\n\tcode for sm_89\n"]
+        {
             let repaired = repair(text);
             assert!(matches!(repaired.text, Cow::Borrowed(_)) && repaired.repairs.is_empty(), "{text}");
         }
@@ -276,6 +306,8 @@ mod tests {
             ),
             (format!("```\n{LISTING}\n```\n"), &[Repair::Furniture]),
             (LISTING.replace('\n', " "), &[Repair::OneLine]),
+            (LISTING.replace('\n', "\r"), &[Repair::CarriageReturns]),
+            (LISTING.replace(' ', "\u{a0}"), &[Repair::NoBreakSpaces]),
         ] {
             let repaired = repair(&pasted);
             assert_eq!((words(&repaired.text), &repaired.repairs[..]), (words(LISTING), repairs), "{pasted}");

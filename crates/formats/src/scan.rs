@@ -94,11 +94,11 @@ pub(crate) fn trim_back(bytes: &[u8], start: usize, end: usize) -> usize {
     start + bytes[start..end].trim_ascii_end().len()
 }
 
-/// A text's first word, and the rest without white space in front.
+/// A text's first word, and the rest without white space or control characters in front.
 #[inline]
 pub(crate) fn split_word(text: &str) -> (&str, &str) {
     let (word, rest) = text.split_at(skip_while(text.as_bytes(), 0, |byte| byte > b' '));
-    (word, rest.trim_ascii_start())
+    (word, &rest[skip_while(rest.as_bytes(), 0, |byte| byte <= b' ')..])
 }
 
 /// The value of hexadecimal digits, if that is all there is and it fits.

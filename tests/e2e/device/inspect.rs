@@ -17,6 +17,8 @@ fn every_dialect_lists_its_kernels_as_saved_and_as_pasted() {
             ("as it is", text.clone().into()),
             ("CRLF and a mark", format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
             ("UTF-16", format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
+            ("CR", text.replace('\n', "\r").into()),
+            ("no-break spaces", text.replace([' ', '\t'], "\u{a0}").into()),
             ("on one line", text.split_whitespace().collect::<Vec<_>>().join(" ").into()),
             ("in a page", format!("Skip to content\nRaw\n{text}\nSign in to comment\n").into()),
         ];
@@ -53,6 +55,16 @@ fn dialects_of_one_kernel_agree_on_its_control_flow() {
     assert_eq!(of("nvdisasm-lines-sm52.sass", "sm_52"), of("cuobjdump-three-archs.txt", "sm_52"));
     assert_eq!(of("nvdisasm-live-sm90.sass", "sm_90"), of("cuobjdump-three-archs.txt", "sm_90"));
     assert_eq!(of("objdump-gfx1100.s", "gfx1100"), of("one-line-gfx1100.s", "gfx1100"));
+}
+
+#[test]
+fn a_source_lists_its_device_code_and_no_host_function() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.cu", "__device__ int half(int n) { return n / 2; }\n__global__ void k() {}\nint main() {}\n");
+    let printed = sandbox.run(["inspect", "a.cu"]).succeeds().stdout;
+    let rows: Vec<_> =
+        printed.lines().skip(3).map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(rows, ["half device function 1", "k kernel 2"]);
 }
 
 #[test]

@@ -6,8 +6,8 @@ pub(super) const CHECK: Check = Check {
     name: "pasted_text",
     scope: Scope::Cell,
     severity: Severity::Note,
-    finds: "A cell that was repaired before parsing: it had line numbers, a page's text around it, or lost its \
-        line breaks.",
+    finds: "A cell that was repaired before parsing: it had line numbers, no-break spaces or a page's text around it, \
+        or lost its line breaks.",
     remedy: "Nothing, if the figures look right. For training, get the original text.",
     rule: Rule::Cell(run),
 };

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use warpwave_analysis::Inspection;
 use warpwave_analysis::record::{Isa, Kernel};
-use warpwave_analysis::table::{Field, Sink};
+use warpwave_analysis::table::Field;
 use warpwave_formats::fatbin;
 
 pub fn of(inspection: &Inspection) -> Value {
@@ -66,37 +66,9 @@ fn objects<T: Field>(records: &[T]) -> Vec<Map<String, Value>> {
     let mut columns = Vec::new();
     T::describe("", "", false, &mut columns);
     let object = |record: &T| {
-        let mut values = Values(Vec::new());
+        let mut values = Vec::<Value>::new();
         record.write(&mut values);
-        columns.iter().map(|column| column.name.clone()).zip(values.0).collect()
+        columns.iter().map(|column| column.name.clone()).zip(values).collect()
     };
     records.iter().map(object).collect()
-}
-
-struct Values(Vec<Value>);
-
-impl Sink for Values {
-    fn nulls(&mut self, count: usize) {
-        self.0.extend(std::iter::repeat_n(Value::Null, count));
-    }
-
-    fn bool(&mut self, value: bool) {
-        self.0.push(value.into());
-    }
-
-    fn int(&mut self, value: i64) {
-        self.0.push(value.into());
-    }
-
-    fn float(&mut self, value: f64) {
-        self.0.push(value.into());
-    }
-
-    fn text(&mut self, value: &str) {
-        self.0.push(value.into());
-    }
-
-    fn bytes(&mut self, value: &[u8]) {
-        self.0.push(value.into());
-    }
 }

@@ -9,7 +9,7 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::WriterProperties;
 use serde_json::{Value, json};
-use warpwave_analysis::table::{Field, Sink};
+use warpwave_analysis::table::Field;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::example::Example;
@@ -155,9 +155,9 @@ impl Part {
                 if *bytes >= GROUP_BYTES { self.flush() } else { Ok(()) }
             }
             Self::Chat { file, columns } => {
-                let mut values = Values(vec![key.row_id.into(), key.filename.into()]);
+                let mut values: Vec<Value> = vec![key.row_id.into(), key.filename.into()];
                 example.write(&mut values);
-                let mut line: serde_json::Map<_, _> = columns.iter().cloned().zip(values.0).collect();
+                let mut line: serde_json::Map<_, _> = columns.iter().cloned().zip(values).collect();
                 let said = [("user", "input"), ("assistant", "output")];
                 let messages = said.map(|(role, column)| json!({ "role": role, "content": line.shift_remove(column) }));
                 line.insert("messages".into(), messages.into());
@@ -185,34 +185,5 @@ impl Part {
             file.close()?;
         }
         Ok(())
-    }
-}
-
-/// A record's values as JSON.
-struct Values(Vec<Value>);
-
-impl Sink for Values {
-    fn nulls(&mut self, count: usize) {
-        self.0.extend(std::iter::repeat_n(Value::Null, count));
-    }
-
-    fn bool(&mut self, value: bool) {
-        self.0.push(value.into());
-    }
-
-    fn int(&mut self, value: i64) {
-        self.0.push(value.into());
-    }
-
-    fn float(&mut self, value: f64) {
-        self.0.push(value.into());
-    }
-
-    fn text(&mut self, value: &str) {
-        self.0.push(value.into());
-    }
-
-    fn bytes(&mut self, value: &[u8]) {
-        self.0.push(value.into());
     }
 }

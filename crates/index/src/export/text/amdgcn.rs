@@ -7,7 +7,7 @@ use warpwave_formats::amdgcn::{self, Function, Instruction};
 use warpwave_formats::offset_of;
 
 use super::labels::{self, Piece};
-use super::{Cleaning, Options, helpers, push_lines};
+use super::{Cleaning, Options, push_lines, with_helpers};
 
 /// How a call names a function: by symbol, or in llvm-objdump's text by address.
 #[derive(PartialEq, Eq, Hash)]
@@ -36,8 +36,7 @@ impl<'a> Listing<'a> {
 
     pub fn cut(&self, span: &Range<usize>, options: &Options) -> Option<String> {
         let kernel = self.functions.binary_search_by_key(&span.start, |function| function.span.start).ok()?;
-        let functions = [kernel].into_iter().chain(helpers(kernel, options, |caller| self.callees(caller)));
-        let functions = functions.map(|index| &self.functions[index]);
+        let functions = with_helpers(&self.functions, kernel, options, |caller| self.callees(caller));
         let mut out = String::new();
         match options.cleaning {
             Cleaning::Body => labels::push_bodies(&mut out, functions.map(|one| (one.symbol, body(one)))),

@@ -61,6 +61,16 @@ fn helpers(kernel: usize, options: &Options, callees: impl Fn(usize) -> Vec<usiz
     found
 }
 
+/// `kernel`, then its helpers.
+fn with_helpers<'f, F>(
+    functions: &'f [F],
+    kernel: usize,
+    options: &Options,
+    callees: impl Fn(usize) -> Vec<usize>,
+) -> impl Iterator<Item = &'f F> {
+    [kernel].into_iter().chain(helpers(kernel, options, callees)).map(|index| &functions[index])
+}
+
 /// Appends lines of a listing: as they are, or each without its encoding and with single spaces.
 fn push_lines(out: &mut String, text: &str, cleaning: Cleaning, without_encoding: fn(&str) -> [&str; 2]) {
     if cleaning == Cleaning::Raw {

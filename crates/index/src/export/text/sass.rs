@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use warpwave_formats::sass::{self, Function, Instruction, Target};
 
 use super::labels::{self, Piece};
-use super::{Cleaning, Options, helpers, push_lines};
+use super::{Cleaning, Options, push_lines, with_helpers};
 
 /// How far before a call its return address is looked for.
 const RETURN_ADDRESS_REACH: usize = 256;
@@ -27,8 +27,7 @@ impl<'a> Listing<'a> {
 
     pub fn cut(&self, span: &Range<usize>, options: &Options) -> Option<String> {
         let kernel = self.functions.binary_search_by_key(&span.start, |function| function.span.start).ok()?;
-        let functions = [kernel].into_iter().chain(helpers(kernel, options, |caller| self.callees(caller)));
-        let functions = functions.map(|index| &self.functions[index]);
+        let functions = with_helpers(&self.functions, kernel, options, |caller| self.callees(caller));
         let mut out = String::new();
         match options.cleaning {
             Cleaning::Body => labels::push_bodies(&mut out, functions.map(|one| (one.symbol, body(one)))),
