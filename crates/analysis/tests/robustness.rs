@@ -44,7 +44,7 @@ proptest! {
     }
 
     #[test]
-    fn mutations(fixture: Index, edits in prop::collection::vec((any::<Index>(), 0..40usize, "[ -~\n\té€]{0,3}|[0-9]{12}|0xffffffff"), 1..40)) {
+    fn mutations(fixture: Index, edits in prop::collection::vec((any::<Index>(), 0..40usize, "[ -~\n\t\r\0é€\u{a0}]{0,3}|[0-9]{12}|0xffffffff"), 1..40)) {
         let mut bytes = fixture.get(&FIXTURES).clone();
         for (place, removed, added) in edits {
             let start = place.index(bytes.len() + 1);

@@ -31,6 +31,28 @@ pub(crate) enum Access {
     Exclusive,
 }
 
+/// A hold on a folder, until it is dropped or the process dies.
+pub(crate) struct Lock(File);
+
+impl Lock {
+    /// Locks the file at `path`, which stands for `folder`.
+    pub fn new(path: PathBuf, access: Access, folder: &Path) -> Result<Self> {
+        let file = File::options().read(true).append(true).create(true).open(&path).map_err(Error::io(&path))?;
+        match if access == Access::Shared { file.try_lock_shared() } else { file.try_lock() } {
+            Ok(()) => Ok(Self(file)),
+            Err(TryLockError::WouldBlock) => Err(Error::Busy { folder: folder.into() }),
+            Err(TryLockError::Error(cause)) => Err(Error::Io { path, cause }),
+        }
+    }
+}
+
+impl Drop for Lock {
+    /// Closing the file is not enough: a process that was forked meanwhile has it open too.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 /// A folder that warpwave writes.
 #[derive(Clone, Debug)]
 pub(crate) struct Folder(pub PathBuf);
@@ -51,16 +73,11 @@ impl Folder {
         Ok(())
     }
 
-    /// Makes the folder if need be, and holds it until the file is dropped or the process dies.
-    pub fn lock(&self, access: Access) -> Result<File> {
-        let (path, scratch) = (self.join(LOCK), self.join(SCRATCH));
+    /// Makes the folder if need be, and holds it.
+    pub fn lock(&self, access: Access) -> Result<Lock> {
+        let scratch = self.join(SCRATCH);
         fs::create_dir_all(self.join(STATE)).map_err(Error::io(&self.0))?;
-        let lock = File::options().read(true).append(true).create(true).open(&path).map_err(Error::io(&path))?;
-        match if access == Access::Shared { lock.try_lock_shared() } else { lock.try_lock() } {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Err(Error::Busy { folder: self.0.clone() }),
-            Err(TryLockError::Error(cause)) => return Err(Error::Io { path, cause }),
-        }
+        let lock = Lock::new(self.join(LOCK), access, &self.0)?;
         if access == Access::Exclusive {
             self.remove(SCRATCH)?;
         }
@@ -136,5 +153,21 @@ fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         result => result.map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_lock_is_free_though_a_fork_still_has_its_file() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Folder(scratch.path().into());
+        let lock = folder.lock(Access::Shared).unwrap();
+        let _inherited = lock.0.try_clone().unwrap();
+        assert!(matches!(folder.lock(Access::Exclusive), Err(Error::Busy { .. })));
+        drop(lock);
+        assert!(folder.lock(Access::Exclusive).is_ok());
     }
 }

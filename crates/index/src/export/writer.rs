@@ -1,6 +1,6 @@
 //! The export's folder. It is written under a hidden name, and takes the place of an earlier export only when whole.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::hash::Hash;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::example::Example;
 use super::select::Candidate;
 use super::{Format, Split};
-use crate::folder::Folder;
+use crate::folder::{Access, Folder, Lock};
 use crate::tables::{RowKey, TableBuilder};
 use crate::{Error, Result, TableInfo};
 
@@ -54,18 +54,14 @@ pub(super) struct Writer {
     splits: Vec<SplitWriter>,
     /// Of every value written, with its split.
     digest: Xxh3,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl Writer {
     pub fn new(output: &Path, format: Format) -> Result<Self> {
         let stage = Folder(output.join(STAGE));
-        let lock =
-            fs::create_dir_all(&stage.0).and_then(|()| File::create(stage.join("lock"))).map_err(Error::io(output))?;
-        lock.try_lock().map_err(|cause| match cause {
-            TryLockError::WouldBlock => Error::Busy { folder: output.into() },
-            TryLockError::Error(cause) => Error::Io { path: output.into(), cause },
-        })?;
+        fs::create_dir_all(&stage.0).map_err(Error::io(output))?;
+        let lock = Lock::new(stage.join("lock"), Access::Exclusive, output)?;
         let mut writer = Self { output: Folder(output.into()), splits: Vec::new(), digest: Xxh3::new(), _lock: lock };
         for split in Split::ALL.map(Split::as_str) {
             stage.remove(split)?;

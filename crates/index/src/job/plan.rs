@@ -1,11 +1,10 @@
 //! The plan: a job's inputs, cut into pieces that depend on nothing but those inputs and the options.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::folder::{Access, Folder, MANIFEST, PLAN, RECEIPTS, SHARDS};
+use crate::folder::{Access, Folder, Lock, MANIFEST, PLAN, RECEIPTS, SHARDS};
 use crate::input::{Span, discover};
 use crate::manifest::TOOL_VERSION;
 use crate::{Control, Error, Index, Input, Options, Result, Source};
@@ -112,7 +111,7 @@ impl Plan {
     }
 
     /// Locks the output folder and makes this its job, unless it holds another.
-    pub(super) fn claim(&self, access: Access) -> Result<File> {
+    pub(super) fn claim(&self, access: Access) -> Result<Lock> {
         let folder = self.folder();
         let lock = folder.lock(access)?;
         // A try that failed before its first part, say for want of a --column, leaves nothing to protect.
