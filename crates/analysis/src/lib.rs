@@ -19,6 +19,7 @@ mod pairs;
 mod program;
 pub mod record;
 mod row;
+#[doc(hidden)]
 pub mod sketch;
 pub mod table;
 

@@ -109,6 +109,7 @@ pub trait Record: Field {
 }
 
 /// Appends the one column of a plain value.
+#[doc(hidden)]
 pub fn describe_scalar(name: &str, kind: ColumnType, description: &str, nullable: bool, out: &mut Vec<Column>) {
     out.push(Column { name: name.into(), kind, nullable, description: description.trim().into() });
 }
@@ -162,6 +163,7 @@ impl<T: Field> Field for Option<T> {
 ///
 /// `struct Name in "table"` makes it a [`Record`]. A field whose type is another such struct is flattened;
 /// `field: Type => "prefix_"` says what its columns start with.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! columns {
     (
@@ -204,6 +206,7 @@ macro_rules! columns {
 }
 
 /// Defines an enum that is stored as text: `Variant = "word"`.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! words {
     ($(#[$about:meta])+ $vis:vis enum $name:ident { $($(#[$doc:meta])+ $variant:ident = $word:literal,)* }) => {

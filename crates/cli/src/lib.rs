@@ -15,7 +15,9 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
+#[doc(hidden)]
 pub use inspect::inspect_json;
+#[doc(hidden)]
 pub use show::show_text;
 
 /// Indexes CUDA programs and their HIP twins into aligned per-kernel tables.

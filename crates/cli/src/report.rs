@@ -15,7 +15,7 @@ Examples:
   warpwave report out --against benchmark                    what a benchmark shares with it
   warpwave report out --compare last-week                    what changed";
 
-/// Rebuilds an index's quality report, gates a CI job on it, or compares two runs
+/// Rebuild an index's quality report, gate a CI job on it, or compare two runs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -3,8 +3,8 @@
 /// Bytes in one cell or file.
 pub const CELL_BYTES: usize = 256 << 20;
 /// Depth of nested brackets, macro expansions, expressions and mangled types.
-pub const NESTING: usize = 256;
+pub(crate) const NESTING: usize = 256;
 /// Bytes that the entries of one cell's fatbins may decompress to, together.
-pub const DECOMPRESSED_BYTES: usize = 256 << 20;
+pub(crate) const DECOMPRESSED_BYTES: usize = 256 << 20;
 /// Bytes in one demangled name.
-pub const DEMANGLED_BYTES: usize = 64 << 10;
+pub(crate) const DEMANGLED_BYTES: usize = 64 << 10;

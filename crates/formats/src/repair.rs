@@ -307,7 +307,7 @@ mod tests {
             (format!("```\n{LISTING}\n```\n"), &[Repair::Furniture]),
             (LISTING.replace('\n', " "), &[Repair::OneLine]),
             (LISTING.replace('\n', "\r"), &[Repair::CarriageReturns]),
-            (LISTING.replace(' ', "\u{a0}"), &[Repair::NoBreakSpaces]),
+            (LISTING.replace(", ", ",\u{a0}").replace('\n', "\n\u{a0}"), &[Repair::NoBreakSpaces]),
         ] {
             let repaired = repair(&pasted);
             assert_eq!((words(&repaired.text), &repaired.repairs[..]), (words(LISTING), repairs), "{pasted}");

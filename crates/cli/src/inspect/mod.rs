@@ -10,7 +10,7 @@ use anyhow::Context;
 use warpwave_analysis::{InspectError, Inspection};
 use warpwave_formats::limits::CELL_BYTES;
 
-/// Parses one listing or source, of any supported kind, and lists its kernels.
+/// Parse one listing or source, of any supported kind, and list its kernels.
 #[derive(clap::Args)]
 #[command(
     after_help = "The kind is told from the content: SASS, PTX, AMDGCN, x86 host assembly, or CUDA or HIP source.

@@ -13,7 +13,7 @@ use view::PairView;
 
 use crate::terminal::{self, printable};
 
-/// Shows one pair side by side: source, SASS, AMDGCN and their main figures.
+/// Show one pair side by side: source, SASS, AMDGCN and their main figures.
 #[derive(clap::Args)]
 #[command(after_help = "The code is read again from the indexed inputs. Set NO_COLOR for plain text.
 

@@ -91,13 +91,7 @@ pub struct Kernel {
 
 /// Reads the containers in `bytes`, which may follow one another.
 pub fn parse(bytes: &[u8]) -> Fatbin {
-    let mut budget = limits::DECOMPRESSED_BYTES;
-    parse_within(bytes, &mut budget)
-}
-
-/// Like [`parse`], for fatbins that share one limit: `budget` is the bytes that may still be decompressed.
-pub fn parse_within(bytes: &[u8], budget: &mut usize) -> Fatbin {
-    let mut reader = Reader { fatbin: Fatbin::default(), budget };
+    let mut reader = Reader { fatbin: Fatbin::default(), budget: limits::DECOMPRESSED_BYTES };
     let mut at = 0;
     while at < bytes.len() {
         match reader.container(bytes, at) {
@@ -113,9 +107,9 @@ pub fn parse_within(bytes: &[u8], budget: &mut usize) -> Fatbin {
 
 type Trouble = (Fault, String);
 
-struct Reader<'a> {
+struct Reader {
     fatbin: Fatbin,
-    budget: &'a mut usize,
+    budget: usize,
 }
 
 /// The little-endian integer of `width` bytes at `at`, if all of it is there.
@@ -131,7 +125,7 @@ fn cut_short(place: &str) -> Trouble {
     (Fault::CutShort, format!("the fatbin ends inside {place}"))
 }
 
-impl Reader<'_> {
+impl Reader {
     /// Reads the container at `start` and returns where it ends.
     fn container(&mut self, bytes: &[u8], start: usize) -> Result<usize, Trouble> {
         if !bytes[start..].iter().zip(MAGIC).all(|(&byte, magic)| byte == magic) {
@@ -191,7 +185,7 @@ impl Reader<'_> {
                 entry.ptx = Some(String::from_utf8_lossy(text).into_owned());
             }
             Kind::Cubin => {
-                let kernels = cubin::kernels(&self.decompress(entry, payload)?, self.budget);
+                let kernels = cubin::kernels(&self.decompress(entry, payload)?, &mut self.budget);
                 entry.kernels = kernels.map_err(|cause| (Fault::Unparsed, format!("is no readable cubin: {cause}")))?;
             }
             Kind::Other => {}
@@ -208,7 +202,7 @@ impl Reader<'_> {
             return Ok(Cow::Borrowed(stored));
         }
         let size = advance(0, entry.bytes);
-        *self.budget = self.budget.checked_sub(size).ok_or_else(|| {
+        self.budget = self.budget.checked_sub(size).ok_or_else(|| {
             (Fault::Limit, format!("would pass the limit of {} MiB decompressed", limits::DECOMPRESSED_BYTES >> 20))
         })?;
         let image = match entry.compression {

@@ -91,8 +91,8 @@ impl Index {
         Ok(Scan { parts, unread, ..self.scan_part(table.as_ref(), columns) })
     }
 
-    /// Reads some columns of one of a table's [`parts`](Self::parts), for work that spreads over them.
-    pub fn scan_part(&self, part: &Path, columns: &[&str]) -> Scan {
+    /// Reads some columns of one of a table's parts.
+    fn scan_part(&self, part: &Path, columns: &[&str]) -> Scan {
         Scan {
             parts: vec![part.into()].into_iter(),
             folder: self.folder.clone(),
@@ -107,6 +107,7 @@ impl Index {
 
     /// Reduces some columns of a table to one state, a part per thread. `step` adds a batch to a state, and `merge`
     /// adds the state of later records. Text columns named in `coded` are for [`Batch::coded`].
+    #[doc(hidden)]
     pub fn fold<S: Default + Send>(
         &self,
         table: &str,
@@ -138,6 +139,7 @@ impl Index {
     }
 
     /// Writes a file beside the tables, whole or not at all.
+    #[doc(hidden)]
     pub fn write_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.folder.write(name, bytes)
     }
@@ -250,6 +252,7 @@ impl Batch {
     }
 
     /// A text column that [`Index::fold`] read as a dictionary: each record's code, and the text of each code.
+    #[doc(hidden)]
     pub fn coded(&self, name: &str) -> Result<(&Int32Array, &StringArray)> {
         let codes = self.column(name, |column| column.as_dictionary_opt().map(|dictionary| dictionary.keys()))?;
         Ok((codes, self.column(name, |column| column.as_any_dictionary_opt()?.values().as_string_opt())?))
