@@ -1,0 +1,55 @@
+#!/usr/bin/env python3
+"""Indexes one cell of each kind at two sizes, as saved and on one line, and prints time and peak memory.
+
+usage: measure_cells.py WARPWAVE
+
+Needs pyarrow and Linux. A cell is one program of the demo, repeated with a new kernel name each time.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+DATA = Path(__file__).parents[1] / "data"
+PROGRAM, KERNEL = "lab3_tiled_matmul", "matMulTiled"
+SIZES = (10**7, 10**8)
+
+
+def seeds() -> dict[str, str]:
+    row = pq.read_table(DATA / "demo.parquet", filters=[("filename", "=", PROGRAM)]).to_pylist()[0]
+    ptx = (DATA / f"listings/{PROGRAM}.lines.ptx").read_text(encoding="utf-8")
+    return {
+        "SASS": row["cuda_device"],
+        "AMDGCN": row["hip_device"],
+        "PTX": ptx,
+        "Host": row["cuda_host"],
+        "Source": row["cuda_source"],
+    }
+
+
+def measure(warpwave: str, seed: str, size: int) -> str:
+    with tempfile.TemporaryDirectory() as scratch:
+        with Path(scratch, "cell.s").open("w", encoding="utf-8") as cell:
+            cell.writelines(seed.replace(KERNEL, f"k{number:010}") for number in range(size // len(seed)))
+        start = time.perf_counter()
+        child = subprocess.Popen([warpwave, "index", "cell.s", "-o", "out", "-q"], cwd=scratch, stdout=subprocess.PIPE)
+        _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            sys.exit(f"{warpwave} failed on a cell of {size} bytes")
+        return f"{time.perf_counter() - start:.2f} s, {usage.ru_maxrss / 1024:,.0f} MiB"
+
+
+def main(warpwave: str) -> None:
+    print("| Kind | 10 MB | 100 MB | 10 MB on one line | 100 MB on one line |\n|---|---|---|---|---|")
+    for kind, seed in seeds().items():
+        forms = (seed, " ".join(seed.split()) + " ")
+        print("|", " | ".join([kind, *(measure(warpwave, form, size) for form in forms for size in SIZES)]), "|")
+
+
+if __name__ == "__main__":
+    main(str(Path(sys.argv[1]).resolve()))
