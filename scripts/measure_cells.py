@@ -6,6 +6,7 @@ usage: measure_cells.py WARPWAVE
 Needs pyarrow and Linux. A cell is one program of the demo, repeated with a new kernel name each time.
 """
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -13,14 +14,14 @@ import tempfile
 import time
 from pathlib import Path
 
-import pyarrow.parquet as pq
-
 DATA = Path(__file__).parents[1] / "data"
 PROGRAM, KERNEL = "lab3_tiled_matmul", "matMulTiled"
 SIZES = (10**7, 10**8)
 
 
 def seeds() -> dict[str, str]:
+    import pyarrow.parquet as pq
+
     row = pq.read_table(DATA / "demo.parquet", filters=[("filename", "=", PROGRAM)]).to_pylist()[0]
     ptx = (DATA / f"listings/{PROGRAM}.lines.ptx").read_text(encoding="utf-8")
     return {
@@ -46,7 +47,10 @@ def measure(warpwave: str, seed: str, size: int) -> str:
 
 def main(warpwave: str) -> None:
     print("| Kind | 10 MB | 100 MB | 10 MB on one line | 100 MB on one line |\n|---|---|---|---|---|")
-    for kind, seed in seeds().items():
+    # A child's peak memory starts from its parent's, so this process must stay small.
+    with multiprocessing.get_context("spawn").Pool(1) as reader:
+        cells = reader.apply(seeds)
+    for kind, seed in cells.items():
         forms = (seed, " ".join(seed.split()) + " ")
         print("|", " | ".join([kind, *(measure(warpwave, form, size) for form in forms for size in SIZES)]), "|")
 

@@ -12,5 +12,5 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run([cuda, hip]: [&Code; 2], report: &mut Report) {
-    report.one_sided([cuda, hip], "atomics", |code| code.user_ops(Class::Atomic) > 0);
+    report.one_sided([cuda, hip], "atomics", |code| code.has_user_op(Class::Atomic));
 }

@@ -13,5 +13,5 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run([cuda, hip]: [&Code; 2], report: &mut Report) {
-    report.one_sided([cuda, hip], "double-precision arithmetic", |code| code.user_ops(Class::Fp64) > 0);
+    report.one_sided([cuda, hip], "double-precision arithmetic", |code| code.has_user_op(Class::Fp64));
 }

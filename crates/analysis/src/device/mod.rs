@@ -68,7 +68,7 @@ enum Flow {
 #[derive(Debug, Default)]
 struct Lowered<'a> {
     ops: Vec<Op>,
-    opcodes: Vec<OpcodeCount<'a>>,
+    opcodes: Vec<OpcodeCount>,
     tables: Vec<Vec<u32>>,
     /// Where each subroutine inside the listing starts.
     subroutines: Vec<u32>,
@@ -147,14 +147,14 @@ impl<'a> Code<'a> {
         self.lowered.dangling
     }
 
-    /// Its operations of one class that are no runtime code.
-    pub fn user_ops(&self, class: Class) -> usize {
-        self.lowered.ops.iter().filter(|op| op.class() == class && !op.is_runtime).count()
+    /// Whether it has an operation of this class that is no runtime code.
+    pub fn has_user_op(&self, class: Class) -> bool {
+        self.features.mix[class] > 0 && self.lowered.ops.iter().any(|op| op.class() == class && !op.is_runtime)
     }
 
     /// Whether it has an instruction with one of these opcodes.
     pub fn uses(&self, opcodes: &[&str]) -> bool {
-        self.lowered.opcodes.iter().any(|used| opcodes.contains(&used.opcode))
+        self.lowered.opcodes.iter().any(|used| opcodes.contains(&used.opcode.as_str()))
     }
 
     /// Takes over what the cubin in the host assembly states about this kernel.

@@ -3,12 +3,12 @@
 use warpwave_formats::ptx::{Function, Space, Target};
 
 use super::taxonomy::{self, Meaning};
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{Shelf, Vocabulary};
 use super::{Body, Code, Flow, Lowered, Op, Symbols};
 use crate::record::{Class, PtxFigures};
 
 pub(super) fn read<'a>(functions: Vec<Function<'a>>, symbols: &mut Symbols<'a>) -> Vec<Code<'a>> {
-    let mut vocabulary = Vocabulary::new();
+    thread_local!(static SHELF: Shelf<Meaning> = const { Shelf::new(None) });
     let read = |function: Function<'a>| {
         let figures = PtxFigures {
             virtual_registers: function.registers(),
@@ -16,13 +16,13 @@ pub(super) fn read<'a>(functions: Vec<Function<'a>>, symbols: &mut Symbols<'a>) 
             shared_bytes: function.bytes_in(Space::Shared),
             local_bytes: function.bytes_in(Space::Local),
         };
-        let lowered = lower(&function, &mut vocabulary);
+        let lowered = Vocabulary::with(&SHELF, |vocabulary| lower(&function, vocabulary));
         Code::new(Body::Ptx(function, figures), lowered, symbols)
     };
     functions.into_iter().map(read).collect()
 }
 
-fn lower<'a>(function: &Function<'a>, vocabulary: &mut Vocabulary<'a, Meaning>) -> Lowered<'a> {
+fn lower<'a>(function: &Function<'a>, vocabulary: &mut Vocabulary<Meaning>) -> Lowered<'a> {
     let tables = function.tables.iter().map(|table| table.iter().map(|&index| index as u32).collect()).collect();
     let mut lowered = Lowered { tables, ..Lowered::default() };
     for one in &function.instructions {

@@ -59,7 +59,7 @@ impl Code<'_> {
             kernel_id,
             isa,
             symbol: self.symbol.clone(),
-            opcode: used.opcode.into(),
+            opcode: used.opcode.clone(),
             class: used.class,
             count: used.count,
         })

@@ -1,13 +1,20 @@
-//! Interns a listing's mnemonics, so that each is classified once and counted without hashing it again.
+//! Interns an ISA's mnemonics, so that a thread classifies each once and counts it without hashing it again.
 
+use std::cell::Cell;
+use std::thread::LocalKey;
+
+use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use crate::record::Class;
 
+/// A vocabulary whose mnemonics have more bytes than any ISA's is dropped after use.
+const KEPT_BYTES: usize = 256 << 10;
+
 /// How often one function uses one opcode.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct OpcodeCount<'a> {
-    pub opcode: &'a str,
+#[derive(Clone, Debug)]
+pub(super) struct OpcodeCount {
+    pub opcode: CompactString,
     /// The class of most of its uses.
     pub class: Class,
     pub count: u32,
@@ -16,37 +23,47 @@ pub(super) struct OpcodeCount<'a> {
 }
 
 /// The mnemonics seen so far, each with the facts `F` that follow from it alone.
-pub(super) struct Vocabulary<'a, F> {
-    mnemonics: FxHashMap<&'a str, (u32, F)>,
-    opcode_ids: FxHashMap<&'a str, u32>,
-    counts: Vec<OpcodeCount<'a>>,
+pub(super) struct Vocabulary<F> {
+    mnemonics: FxHashMap<CompactString, (u32, F)>,
+    bytes: usize,
+    opcode_ids: FxHashMap<CompactString, u32>,
+    counts: Vec<OpcodeCount>,
     /// The opcodes that the current function uses.
     used: Vec<u32>,
 }
 
-impl<'a, F: Copy> Vocabulary<'a, F> {
-    pub fn new() -> Self {
-        const USUAL: usize = 112;
-        Self {
-            mnemonics: FxHashMap::with_capacity_and_hasher(USUAL, Default::default()),
-            opcode_ids: FxHashMap::with_capacity_and_hasher(USUAL, Default::default()),
-            counts: Vec::with_capacity(USUAL),
-            used: Vec::with_capacity(USUAL),
-        }
+/// Where a thread keeps a vocabulary between functions.
+pub(super) type Shelf<F> = Cell<Option<Vocabulary<F>>>;
+
+impl<F: Copy> Vocabulary<F> {
+    /// Runs `work` with this thread's vocabulary. If `work` panics, its half-made counts go with it.
+    pub fn with<T>(shelf: &'static LocalKey<Shelf<F>>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut vocabulary = shelf.take().unwrap_or_else(|| {
+            let (mnemonics, opcode_ids, counts, used) = Default::default();
+            Self { mnemonics, bytes: 0, opcode_ids, counts, used }
+        });
+        let result = work(&mut vocabulary);
+        shelf.set((vocabulary.bytes <= KEPT_BYTES).then_some(vocabulary));
+        result
     }
 
     /// The opcode's number and the mnemonic's facts. `learn` gives the opcode and the facts of a new mnemonic.
     #[inline]
-    pub fn look_up(&mut self, mnemonic: &'a str, learn: impl FnOnce() -> (&'a str, F)) -> (u32, F) {
-        if let Some(&known) = self.mnemonics.get(mnemonic) {
-            return known;
+    pub fn look_up<'a>(&mut self, mnemonic: &str, learn: impl FnOnce() -> (&'a str, F)) -> (u32, F) {
+        match self.mnemonics.get(mnemonic) {
+            Some(&known) => known,
+            None => self.add(mnemonic, learn()),
         }
-        let (opcode, facts) = learn();
-        let id = *self.opcode_ids.entry(opcode).or_insert_with(|| {
-            self.counts.push(OpcodeCount { opcode, class: Class::Unclassified, count: 0, lead: 0 });
+    }
+
+    #[cold]
+    fn add(&mut self, mnemonic: &str, (opcode, facts): (&str, F)) -> (u32, F) {
+        let id = *self.opcode_ids.entry(opcode.into()).or_insert_with(|| {
+            self.counts.push(OpcodeCount { opcode: opcode.into(), class: Class::Unclassified, count: 0, lead: 0 });
             self.counts.len() as u32 - 1
         });
-        self.mnemonics.insert(mnemonic, (id, facts));
+        self.bytes += mnemonic.len();
+        self.mnemonics.insert(mnemonic.into(), (id, facts));
         (id, facts)
     }
 
@@ -64,10 +81,12 @@ impl<'a, F: Copy> Vocabulary<'a, F> {
     }
 
     /// The current function's counts in order of first use; the next function starts from none.
-    pub fn take_counts(&mut self) -> Vec<OpcodeCount<'a>> {
+    pub fn take_counts(&mut self) -> Vec<OpcodeCount> {
         let take = |id: u32| {
             let entry = &mut self.counts[id as usize];
-            std::mem::replace(entry, OpcodeCount { count: 0, lead: 0, ..*entry })
+            let counted = entry.clone();
+            (entry.count, entry.lead) = (0, 0);
+            counted
         };
         self.used.drain(..).map(take).collect()
     }

@@ -1,14 +1,19 @@
 //! Records into columns, and columns into a parquet part.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::builder::{BinaryBuilder, BooleanBuilder, Float64Builder, Int32Builder, Int64Builder, StringBuilder};
+use arrow_array::builder::{
+    ArrayBuilder, BinaryBuilder, BooleanBuilder, Float64Builder, Int32Builder, Int64Builder, StringBuilder,
+};
 use arrow_array::{ArrayRef, DictionaryArray, RecordBatch};
 use arrow_schema::ArrowError;
+use compact_str::CompactString;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::ParquetError;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use rustc_hash::FxHashMap;
 use warpwave_analysis::table::{ColumnType, Field, Record, Sink};
 
 use super::TableInfo;
@@ -33,28 +38,42 @@ enum Values {
     Bool(BooleanBuilder),
     Int(Int64Builder),
     Float(Float64Builder),
-    Text(Runs),
+    Text(Texts),
     Bytes(BinaryBuilder),
 }
 
-/// Text in which a run of one value is stored once: a symbol repeats for each of its opcodes and instructions.
-struct Runs {
+/// Text in which a short value, such as an opcode, is stored once, and a long one once for each run of it: a symbol
+/// repeats for each of its opcodes and instructions.
+struct Texts {
     keys: Int32Builder,
     values: StringBuilder,
-    count: i32,
-    last_start: usize,
+    short: FxHashMap<CompactString, i32>,
+    /// The last long value's key, and its bytes in `values`.
+    long: (i32, Range<usize>),
 }
 
-impl Runs {
+impl Texts {
+    const SHORT_BYTES: usize = 24;
+
     #[inline]
     fn push(&mut self, value: &str) {
-        let stored = self.values.values_slice();
-        if self.count == 0 || stored[self.last_start..] != *value.as_bytes() {
-            self.last_start = stored.len();
-            self.values.append_value(value);
-            self.count += 1;
+        let known = match value.len() {
+            ..=Self::SHORT_BYTES => self.short.get(value).copied(),
+            _ => (self.values.values_slice()[self.long.1.clone()] == *value.as_bytes()).then_some(self.long.0),
+        };
+        let key = known.unwrap_or_else(|| self.store(value));
+        self.keys.append_value(key);
+    }
+
+    fn store(&mut self, value: &str) -> i32 {
+        let (key, start) = (self.values.len() as i32, self.values.values_slice().len());
+        self.values.append_value(value);
+        if value.len() <= Self::SHORT_BYTES {
+            self.short.insert(value.into(), key);
+        } else {
+            self.long = (key, start..start + value.len());
         }
-        self.keys.append_value(self.count - 1);
+        key
     }
 }
 
@@ -69,11 +88,11 @@ impl TableBuilder {
             ColumnType::Int => Values::Int(Int64Builder::with_capacity(0)),
             ColumnType::Float => Values::Float(Float64Builder::with_capacity(0)),
             ColumnType::Bytes => Values::Bytes(BinaryBuilder::with_capacity(0, 0)),
-            ColumnType::Text => Values::Text(Runs {
+            ColumnType::Text => Values::Text(Texts {
                 keys: Int32Builder::with_capacity(0),
                 values: StringBuilder::with_capacity(0, 0),
-                count: 0,
-                last_start: 0,
+                short: FxHashMap::default(),
+                long: (0, 0..0),
             }),
         });
         Self { columns: columns.collect(), table, records: 0 }
@@ -144,7 +163,7 @@ impl Values {
             Self::Int(values) => Arc::new(values.finish()),
             Self::Float(values) => Arc::new(values.finish()),
             Self::Bytes(values) => Arc::new(values.finish()),
-            Self::Text(runs) => Arc::new(DictionaryArray::new(runs.keys.finish(), Arc::new(runs.values.finish()))),
+            Self::Text(texts) => Arc::new(DictionaryArray::new(texts.keys.finish(), Arc::new(texts.values.finish()))),
         }
     }
 }
@@ -169,7 +188,7 @@ impl Sink for Cursor<'_> {
             Values::Int(values) => values.append_null(),
             Values::Float(values) => values.append_null(),
             Values::Bytes(values) => values.append_null(),
-            Values::Text(runs) => runs.keys.append_null(),
+            Values::Text(texts) => texts.keys.append_null(),
         });
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use warpwave_formats::amdgcn::{Function, Instruction, version};
 
 use super::taxonomy::{self, Meaning};
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{Shelf, Vocabulary};
 use super::{Body, Code, Flow, Lowered, Op, Symbols};
 use crate::record::{AmdgcnFigures, Class};
 
@@ -59,7 +59,7 @@ fn role(opcode: &str) -> Role {
 }
 
 pub(super) fn read<'a>(functions: Vec<Function<'a>>, symbols: &mut Symbols<'a>) -> Vec<Code<'a>> {
-    let mut vocabulary = Vocabulary::new();
+    thread_local!(static SHELF: Shelf<(Meaning, Role, u64)> = const { Shelf::new(None) });
     let read = |function: Function<'a>| {
         let stated = &function.stated;
         let mut figures = AmdgcnFigures {
@@ -77,7 +77,7 @@ pub(super) fn read<'a>(functions: Vec<Function<'a>>, symbols: &mut Symbols<'a>) 
             llvm_occupancy: stated.occupancy,
             ..AmdgcnFigures::default()
         };
-        let lowered = lower(&function, &mut vocabulary, &mut figures);
+        let lowered = Vocabulary::with(&SHELF, |vocabulary| lower(&function, vocabulary, &mut figures));
         Code::new(Body::Amdgcn(function, figures), lowered, symbols)
     };
     functions.into_iter().map(read).collect()
@@ -85,7 +85,7 @@ pub(super) fn read<'a>(functions: Vec<Function<'a>>, symbols: &mut Symbols<'a>) 
 
 fn lower<'a>(
     function: &Function<'a>,
-    vocabulary: &mut Vocabulary<'a, (Meaning, Role, u64)>,
+    vocabulary: &mut Vocabulary<(Meaning, Role, u64)>,
     figures: &mut AmdgcnFigures,
 ) -> Lowered<'a> {
     let mut lowered = Lowered { ops: Vec::with_capacity(function.instructions.len()), ..Lowered::default() };

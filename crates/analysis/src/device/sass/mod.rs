@@ -9,7 +9,7 @@ use warpwave_formats::fatbin;
 use warpwave_formats::sass::{Function, Instruction, generation};
 
 use super::taxonomy::{self, Meaning};
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{Shelf, Vocabulary};
 use super::{Body, Code, Lowered, Op, Symbols};
 use crate::record::{Basis, Class, SassFigures};
 
@@ -22,15 +22,15 @@ struct Facts {
 }
 
 pub(super) fn read<'a>(functions: Vec<Function<'a>>, symbols: &mut Symbols<'a>) -> Vec<Code<'a>> {
-    let mut vocabulary = Vocabulary::new();
+    thread_local!(static SHELF: Shelf<Facts> = const { Shelf::new(None) });
     let read = |function: Function<'a>| {
-        let (lowered, figures) = lower(&function, &mut vocabulary);
+        let (lowered, figures) = Vocabulary::with(&SHELF, |vocabulary| lower(&function, vocabulary));
         Code::new(Body::Sass(function, figures), lowered, symbols)
     };
     functions.into_iter().map(read).collect()
 }
 
-fn lower<'a>(function: &Function<'a>, vocabulary: &mut Vocabulary<'a, Facts>) -> (Lowered<'a>, SassFigures) {
+fn lower<'a>(function: &Function<'a>, vocabulary: &mut Vocabulary<Facts>) -> (Lowered<'a>, SassFigures) {
     let generation = function.arch.as_deref().and_then(generation);
     let mut lowered = Lowered { ops: Vec::with_capacity(function.instructions.len()), ..Lowered::default() };
     let mut usage = Usage::new(generation);
