@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Indexes one cell of each kind at two sizes, as saved and on one line, and prints time and peak memory.
+"""Indexes one cell of each kind at two sizes, as saved and on one line, and prints the best of three runs.
 
 usage: measure_cells.py WARPWAVE
 
@@ -33,16 +33,21 @@ def seeds() -> dict[str, str]:
     }
 
 
+def index(warpwave: str, folder: str, out: str) -> tuple[float, float]:
+    start = time.perf_counter()
+    child = subprocess.Popen([warpwave, "index", "cell.s", "-o", out, "-q"], cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"{warpwave} failed")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
 def measure(warpwave: str, seed: str, size: int) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         with Path(scratch, "cell.s").open("w", encoding="utf-8") as cell:
             cell.writelines(seed.replace(KERNEL, f"k{number:010}") for number in range(size // len(seed)))
-        start = time.perf_counter()
-        child = subprocess.Popen([warpwave, "index", "cell.s", "-o", "out", "-q"], cwd=scratch, stdout=subprocess.PIPE)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"{warpwave} failed on a cell of {size} bytes")
-        return f"{time.perf_counter() - start:.2f} s, {usage.ru_maxrss / 1024:,.0f} MiB"
+        seconds, mebibytes = min(index(warpwave, scratch, f"out{number}") for number in range(3))
+        return f"{seconds:.2f} s, {mebibytes:,.0f} MiB"
 
 
 def main(warpwave: str) -> None:

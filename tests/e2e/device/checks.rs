@@ -59,6 +59,8 @@ fn each_fault_in_one_cell_gets_its_finding_and_status() {
         (HipDevice, amdgcn(&"; padding\n".repeat(110_000)), "overlong_row", Note, Complete),
         (CudaSource, text(format!("// see /home/someone/notes\n{SOURCE}")), "home_path", Warning, Complete),
         (CudaSource, text(format!("// C:\\Users\\someone\\k.cu\n{SOURCE}")), "home_path", Warning, Complete),
+        (CudaDevice, sass("/*0010*/", "//## File \"/home/someone/k.cu\"\n/*0010*/"), "home_path", Warning, Complete),
+        (CudaDevice, text(format!("{SASS}// /home/someone/k.cu\n")), "home_path", Warning, Complete),
         (CudaSource, text(format!("// someone@example.org\n{SOURCE}")), "email_address", Warning, Complete),
     ] {
         let records = with(&[(column, cell)]);

@@ -28,7 +28,7 @@ pub struct Listing<'a> {
     pub arch: Option<Cow<'a, str>>,
     /// Whether PTX stands between the SASS, as in `cuobjdump -sass -ptx`.
     pub has_ptx: bool,
-    /// Whether it has comment lines, such as nvdisasm's source positions.
+    /// Whether a function has comment lines, such as nvdisasm's source positions.
     pub has_comments: bool,
     /// Its number of lines.
     pub lines: usize,

@@ -142,7 +142,7 @@ impl<'a> Reader<'a> {
         let end = line_end(self.text.as_bytes(), at);
         let whole = &self.text[at..end];
         let comment = memchr::memchr_iter(b'/', whole.as_bytes()).find(|&slash| whole[slash..].starts_with("//"));
-        self.listing.has_comments |= comment.is_some();
+        self.listing.has_comments |= comment.is_some() && self.open.is_some();
         let line = whole[..comment.unwrap_or(whole.len())].trim_ascii_end();
         let (word, rest) = split_word(line);
         if line.is_empty() || (self.in_data && line.starts_with("/*")) {

@@ -1,6 +1,6 @@
 //! How alike two sources are: the Dice coefficient of their runs of three tokens.
 
-use warpwave_formats::source::{Source, TokenKind};
+use warpwave_formats::source::Source;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::names;
@@ -13,8 +13,7 @@ fn tokens<'s>(source: &'s Source) -> impl Iterator<Item = &'s str> {
     let mut rest = &source.tokens[..];
     std::iter::from_fn(move || {
         while let [hash, name, _, tail @ ..] = rest
-            && hash.kind == TokenKind::Punctuation
-            && hash.text(source.text) == "#"
+            && source.text.as_bytes()[hash.start as usize] == b'#'
             && name.text(source.text) == "include"
         {
             rest = tail;
