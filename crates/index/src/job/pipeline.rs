@@ -86,9 +86,9 @@ pub(super) fn run(plan: &Plan, pieces: Vec<usize>, control: &mut Control) -> Res
             let mut control = Control { cancel: Some(&stopped), observer: Some(&mut forward), ..Control::default() };
             pipeline.attempt(|| pipeline.feed(&undone, &mut control));
         }));
-        for _ in 0..control.threads() {
-            let work = || {
-                pipeline.attempt(|| pipeline.work());
+        for worker in 0..control.threads() {
+            let work = move || {
+                pipeline.attempt(|| pipeline.work(worker));
                 pipeline.schedule.leave();
             };
             if pipeline.schedule.has_failed() || !spawn(Box::new(work)) {
@@ -146,8 +146,8 @@ impl Pipeline<'_> {
         Ok(())
     }
 
-    fn work(&self) -> Result<()> {
-        while let Some((task, mut cursor)) = self.schedule.take() {
+    fn work(&self, worker: usize) -> Result<()> {
+        while let Some((task, mut cursor)) = self.schedule.take(worker) {
             let (first, bytes_before) = (cursor.next, cursor.done_bytes);
             let (rows, last) = match self.plan.inputs[task.piece.input].guard(|| cursor.draw(&task.piece)) {
                 Ok(batch) => batch,

@@ -1,8 +1,8 @@
 //! Decides what each free thread does next.
 //!
-//! A piece has one reader, which threads take in turns to draw a batch of rows. A thread goes to the oldest piece
-//! whose reader is free, and starts another piece only if none is and the memory budget has room. So one piece can
-//! keep many threads busy, and they all end together.
+//! A piece has one reader, which threads take in turns to draw a batch of rows. A thread keeps to the piece that it
+//! started, whose columns are in its core's cache. Where no piece waits or the memory budget has no room, it helps with
+//! the oldest whose reader is free. So one piece can keep many threads busy, and they all end together.
 
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -24,6 +24,8 @@ struct Slot<P, R> {
     /// Unset while a thread has it.
     reader: Option<R>,
     footprint: u64,
+    /// The worker that started it.
+    owner: usize,
     /// Batches drawn and not yet stored.
     unstored: usize,
 }
@@ -42,17 +44,17 @@ struct State<P, R> {
 
 impl<P: Clone, R> State<P, R> {
     /// The reader that a free thread should draw from, if it should draw now.
-    fn next(&mut self, threads: usize, memory: u64) -> Option<(P, R)> {
+    fn next(&mut self, worker: usize, threads: usize, memory: u64) -> Option<(P, R)> {
         if self.in_flight * ANALYSIS_FACTOR > memory {
             return None;
         }
         let is_free = |slot: &Slot<P, R>| slot.reader.is_some() && slot.unstored < BACKLOG * threads;
-        if !self.started.iter().any(is_free) && self.started.len() < threads {
+        if self.started.iter().all(|slot| slot.owner != worker) {
             let held = self.started.iter().fold(0u64, |sum, slot| sum.saturating_add(slot.footprint));
             let fits = |slot: &mut Slot<P, R>| held == 0 || held.saturating_add(slot.footprint) <= memory;
-            self.started.extend(self.waiting.pop_front_if(fits));
+            self.started.extend(self.waiting.pop_front_if(fits).map(|slot| Slot { owner: worker, ..slot }));
         }
-        let slot = self.started.iter_mut().find(|slot| is_free(slot))?;
+        let slot = self.started.iter_mut().filter(|slot| is_free(slot)).min_by_key(|slot| slot.owner != worker)?;
         slot.unstored += 1;
         Some((slot.piece.clone(), slot.reader.take()?))
     }
@@ -89,7 +91,7 @@ impl<P: Clone, R> Schedule<P, R> {
     /// Queues a piece, then waits until there is room for another. Returns whether the job goes on.
     pub fn offer(&self, id: usize, piece: P, reader: R, footprint: u64) -> bool {
         let mut state = self.lock();
-        state.waiting.push_back(Slot { id, piece, reader: Some(reader), footprint, unstored: 0 });
+        state.waiting.push_back(Slot { id, piece, reader: Some(reader), footprint, owner: 0, unstored: 0 });
         state.expected -= 1;
         self.work.notify_all();
         let full = |state: &mut State<P, R>| state.waiting.len() >= LOOKAHEAD && state.failure.is_none();
@@ -107,11 +109,11 @@ impl<P: Clone, R> Schedule<P, R> {
     }
 
     /// Waits for a reader to draw from; none once nothing is left to read.
-    pub fn take(&self) -> Option<(P, R)> {
+    pub fn take(&self, worker: usize) -> Option<(P, R)> {
         let mut state = self.lock();
         while state.failure.is_none() && state.expected + state.waiting.len() + state.started.len() > 0 {
             let waiting = state.waiting.len();
-            if let Some(next) = state.next(self.threads, self.memory) {
+            if let Some(next) = state.next(worker, self.threads, self.memory) {
                 if state.waiting.len() < waiting {
                     self.milestone.notify_all();
                 }
@@ -188,27 +190,34 @@ mod tests {
         schedule
     }
 
-    fn next(schedule: &Schedule<usize, ()>) -> Option<usize> {
-        schedule.lock().next(schedule.threads, schedule.memory).map(|(piece, ())| piece)
+    fn next(schedule: &Schedule<usize, ()>, worker: usize) -> Option<usize> {
+        schedule.lock().next(worker, schedule.threads, schedule.memory).map(|(piece, ())| piece)
     }
 
     #[test]
     fn pieces_are_opened_only_while_they_fit_and_one_always_is() {
         for (memory, expected) in [(1, [Some(0), None, None]), (120, [Some(0), Some(1), None])] {
             let schedule = schedule(memory);
-            assert_eq!([(); 3].map(|()| next(&schedule)), expected);
+            assert_eq!([0, 1, 2].map(|worker| next(&schedule, worker)), expected);
         }
     }
 
     #[test]
     fn threads_share_one_reader_until_the_rows_in_hand_fill_the_budget() {
-        let schedule = schedule(200);
-        for _ in 0..2 {
-            assert_eq!(next(&schedule), Some(0));
-            schedule.drew(0, Some(()), 30);
+        let schedule = schedule(100);
+        for worker in 0..2 {
+            assert_eq!(next(&schedule, worker), Some(0));
+            schedule.drew(0, Some(()), 15);
         }
-        assert_eq!(next(&schedule), None);
-        schedule.analysed(0, Progress { text_bytes: 30, ..Progress::default() }, 1);
-        assert_eq!(next(&schedule), Some(0));
+        assert_eq!(next(&schedule, 2), None);
+        schedule.analysed(0, Progress { text_bytes: 15, ..Progress::default() }, 1);
+        assert_eq!(next(&schedule, 2), Some(0));
+    }
+
+    #[test]
+    fn a_thread_keeps_to_its_own_piece_and_helps_once_none_waits() {
+        let schedule = schedule(1000);
+        let draw = |worker| next(&schedule, worker).inspect(|&piece| schedule.drew(piece, Some(()), 0));
+        assert_eq!([0, 1, 1, 0, 2, 3].map(draw), [0, 1, 1, 0, 2, 0].map(Some));
     }
 }
