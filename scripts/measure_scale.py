@@ -91,6 +91,21 @@ def json_lines(rows: Iterator[Row], folder: Path) -> None:
         file.writelines(json.dumps(next(rows)) + "\n" for _ in range(8000))
 
 
+def distinct(count: int, _rows: Iterator[Row], folder: Path) -> None:
+    """Source alone, with two random kernels a row. No two are alike, so the corpus-wide passes hold every sketch."""
+    pick = random.Random(0)
+
+    def kernel(name: str) -> str:
+        steps = "".join(f" x = x * {pick.randrange(10**6)} + a[{pick.randrange(10**6)}];\n" for _ in range(8))
+        return f"__global__ void {name}(int* a) {{\n int x = threadIdx.x;\n{steps} a[0] = x;\n}}\n"
+
+    def row(number: int) -> Row:
+        source = kernel(f"first{number}") + kernel(f"second{number}")
+        return {"filename": f"{number:040}", "cuda_source": source, "hip_source": source}
+
+    shards(count, map(row, range(count)), folder)
+
+
 CASES: dict[str, Callable[[Iterator[Row], Path], None]] = {
     "16000-rows": partial(shards, 16_000),
     "160000-rows": partial(shards, 160_000),
@@ -98,6 +113,8 @@ CASES: dict[str, Callable[[Iterator[Row], Path], None]] = {
     "large-cells": large_cells,
     "large-pages": large_pages,
     "json-lines": json_lines,
+    "400000-distinct": partial(distinct, 400_000),
+    "1600000-distinct": partial(distinct, 1_600_000),
 }
 
 
