@@ -3,7 +3,7 @@
 
 usage: measure_scale.py WARPWAVE WORK_DIR [--corpus FILE] [--threads N] [--case NAME]...
 
-A case's files are kept in WORK_DIR and used again. All of them together take about 5 GB.
+A case's files are kept in WORK_DIR and used again. With the reference corpus, all take about 8.3 GB.
 """
 
 import argparse
