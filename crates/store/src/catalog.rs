@@ -74,7 +74,7 @@ macro_rules! row_tables {
             pub fn push(&mut self, key: RowKey, provenance: Provenance, records: Records) {
                 let Records { row, $($field),* } = records;
                 self.rows.push(key, &IndexedRow { provenance, summary: row });
-                $($field.iter().for_each(|record| self.$field.push(key, record));)*
+                $(self.$field.extend(key, &$field);)*
             }
 
             /// Values held, over all columns.

@@ -59,6 +59,18 @@ pub trait Sink {
     fn text(&mut self, value: &str);
     /// The next column's value.
     fn bytes(&mut self, value: &[u8]);
+
+    /// Text that is the word at `place` in its enum, and so can be told without reading it.
+    #[doc(hidden)]
+    fn word(&mut self, _place: usize, value: &str) {
+        self.text(value);
+    }
+
+    /// Text that the next record may share.
+    #[doc(hidden)]
+    fn shared_text(&mut self, value: &Arc<str>) {
+        self.text(value);
+    }
 }
 
 /// Collects a record's values as JSON.
@@ -144,7 +156,7 @@ scalars! {
     &'static str: Text, |value, sink| sink.text(value);
     String: Text, |value, sink| sink.text(value);
     CompactString: Text, |value, sink| sink.text(value);
-    Arc<str>: Text, |value, sink| sink.text(value);
+    Arc<str>: Text, |value, sink| sink.shared_text(value);
     Vec<u8>: Bytes, |value, sink| sink.bytes(value);
 }
 
@@ -262,7 +274,7 @@ macro_rules! words {
 
             #[inline]
             fn write(&self, sink: &mut impl $crate::table::Sink) {
-                sink.text(self.as_str());
+                sink.word(*self as usize, self.as_str());
             }
         }
 

@@ -1,6 +1,7 @@
 //! A reader for each format of corpus file.
 
 mod arrow;
+mod buffers;
 mod column;
 mod csv;
 mod format;

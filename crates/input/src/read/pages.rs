@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use parquet::basic::Encoding;
+use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
@@ -15,7 +15,11 @@ use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use parquet::file::reader::ChunkReader;
 use parquet::file::serialized_reader::SerializedPageReader;
 
+use super::buffers::Buffers;
 use crate::row::Value;
+
+/// Snappy's densest element makes 64 bytes of 3.
+const SNAPPY_MOST_GROWTH: usize = 22;
 
 /// A place in a column chunk whose values are not nested.
 pub(super) struct ChunkCursor<R: ChunkReader> {
@@ -23,6 +27,8 @@ pub(super) struct ChunkCursor<R: ChunkReader> {
     chunk: ColumnChunkMetaData,
     rows: usize,
     pages: SerializedPageReader<R>,
+    /// Set for snappy, which the Hub's shards have. `pages` then leaves each page as it is stored.
+    buffers: Option<Arc<Buffers>>,
     dictionary: Option<Page>,
     values: Option<ColumnReader>,
     /// The row that `values` gives next, and the row after its page.
@@ -31,10 +37,14 @@ pub(super) struct ChunkCursor<R: ChunkReader> {
 }
 
 impl<R: ChunkReader> ChunkCursor<R> {
-    pub fn new(file: Arc<R>, group: &RowGroupMetaData, column: usize) -> Result<Self> {
-        let (chunk, rows) = (group.column(column).clone(), usize::try_from(group.num_rows())?);
+    pub fn new(file: Arc<R>, group: &RowGroupMetaData, column: usize, buffers: Arc<Buffers>) -> Result<Self> {
+        let (mut chunk, rows) = (group.column(column).clone(), usize::try_from(group.num_rows())?);
+        let buffers = (chunk.compression() == Compression::SNAPPY).then_some(buffers);
+        if buffers.is_some() {
+            chunk = chunk.into_builder().set_compression(Compression::UNCOMPRESSED).build()?;
+        }
         let pages = SerializedPageReader::new(file.clone(), &chunk, rows, None)?;
-        Ok(Self { file, chunk, rows, pages, dictionary: None, values: None, next: 0, page_end: 0 })
+        Ok(Self { file, chunk, rows, pages, buffers, dictionary: None, values: None, next: 0, page_end: 0 })
     }
 
     /// The value in `row`, which must be past every row read before.
@@ -67,15 +77,43 @@ impl<R: ChunkReader> ChunkCursor<R> {
             return self.pages.skip_next_page();
         }
         let page = self.pages.get_next_page()?.ok_or_else(cut_short)?;
+        let page = self.decompress(page)?;
         if !matches!(page.encoding(), Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY) {
             self.dictionary = None;
         } else if self.dictionary.is_none() {
             let mut from_start = SerializedPageReader::new(self.file.clone(), &self.chunk, self.rows, None)?;
-            self.dictionary = from_start.get_next_page()?.filter(Page::is_dictionary_page);
+            let first = from_start.get_next_page()?.filter(Page::is_dictionary_page);
+            self.dictionary = first.map(|page| self.decompress(page)).transpose()?;
         }
         let pages: Vec<Page> = self.dictionary.iter().cloned().chain([page]).collect();
         self.values = Some(get_column_reader(self.chunk.column_descr_ptr(), Box::new(Loaded(pages.into_iter()))));
         Ok(())
+    }
+
+    fn decompress(&self, mut page: Page) -> Result<Page> {
+        let Some(buffers) = &self.buffers else { return Ok(page) };
+        // A page of version 2 starts with its levels, which are never compressed.
+        let (stored, levels) = match &mut page {
+            Page::DataPageV2 { is_compressed: false, .. } => return Ok(page),
+            Page::DataPageV2 { buf, def_levels_byte_len, rep_levels_byte_len, .. } => {
+                (buf, *def_levels_byte_len as usize + *rep_levels_byte_len as usize)
+            }
+            Page::DataPage { buf, .. } | Page::DictionaryPage { buf, .. } => (buf, 0),
+        };
+        let (levels, packed) = stored.split_at_checked(levels).ok_or_else(cut_short)?;
+        let length = snap::raw::decompress_len(packed)?;
+        if length / SNAPPY_MOST_GROWTH > packed.len() {
+            return Err(ParquetError::General("a page claims more bytes than it can hold".into()));
+        } else if length > 0 {
+            *stored = buffers.fill(levels.len() + length, |page| {
+                let (head, values) = page.split_at_mut(levels.len());
+                head.copy_from_slice(levels);
+                snap::raw::Decoder::new().decompress(packed, values).map(drop)
+            })?;
+        } else {
+            stored.truncate(levels.len());
+        }
+        Ok(page)
     }
 }
 

@@ -12,6 +12,7 @@ use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaD
 use parquet::file::reader::ChunkReader;
 use warpwave_call::{FIELDS, Options};
 
+use super::buffers::Buffers;
 use super::pages::ChunkCursor;
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::Layout;
@@ -28,6 +29,7 @@ pub(super) struct Parquet<R> {
     /// Each reader gets a handle of its own, since a handle has one position.
     handle: Box<dyn Fn() -> io::Result<R> + Send + Sync>,
     footer: Arc<Footer>,
+    buffers: Arc<Buffers>,
 }
 
 struct Footer {
@@ -59,7 +61,8 @@ impl<R: ChunkReader> Parquet<R> {
             let end = rows.and_then(|rows| rows.checked_add(starts[starts.len() - 1] as u32));
             starts.push(end.ok_or_else(|| io::Error::other("it claims 2³² rows or more; split it"))?.into());
         }
-        Ok(Self { handle: Box::new(handle), footer: Arc::new(Footer { metadata, layout, starts }) })
+        let footer = Arc::new(Footer { metadata, layout, starts });
+        Ok(Self { handle: Box::new(handle), footer, buffers: Buffers::shared() })
     }
 }
 
@@ -114,8 +117,8 @@ impl<R: ChunkReader + 'static> Corpus for Parquet<R> {
     }
 
     fn reader(&self) -> io::Result<Box<dyn Reader>> {
-        let (file, footer) = (Arc::new((self.handle)()?), self.footer.clone());
-        Ok(Box::new(Rows { file, footer, group: None, cursors: Default::default(), next: 0 }))
+        let (file, footer, buffers) = (Arc::new((self.handle)()?), self.footer.clone(), self.buffers.clone());
+        Ok(Box::new(Rows { file, footer, buffers, group: None, cursors: Default::default(), next: 0 }))
     }
 
     /// The Arrow reader refuses a whole page for one byte that is not UTF-8, so the columns that a job reads as text
@@ -156,6 +159,7 @@ impl<R: ChunkReader + 'static> Corpus for Parquet<R> {
 struct Rows<R: ChunkReader> {
     file: Arc<R>,
     footer: Arc<Footer>,
+    buffers: Arc<Buffers>,
     group: Option<usize>,
     cursors: [Option<ChunkCursor<R>>; FIELDS.len()],
     next: u64,
@@ -166,7 +170,8 @@ impl<R: ChunkReader> Rows<R> {
         if self.group.replace(group) != Some(group) {
             let group = self.footer.metadata.row_group(group);
             for (cursor, leaf) in self.cursors.iter_mut().zip(self.footer.layout.places) {
-                *cursor = leaf.map(|leaf| ChunkCursor::new(self.file.clone(), group, leaf)).transpose()?;
+                let open = |leaf| ChunkCursor::new(self.file.clone(), group, leaf, self.buffers.clone());
+                *cursor = leaf.map(open).transpose()?;
             }
         }
         let mut values = [const { Value::NoColumn }; FIELDS.len()];

@@ -1,0 +1,157 @@
+//! Records into columns, and columns into a parquet part.
+
+mod column;
+mod pages;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::ArrowError;
+use warpwave_analysis::table::{Record, Sink};
+use warpwave_call::{Error, Result};
+
+use crate::folder::Folder;
+use crate::table_info::TableInfo;
+use column::Column;
+
+/// The row that a record belongs to.
+#[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
+pub struct RowKey<'a> {
+    pub row_id: i64,
+    pub filename: Option<&'a str>,
+}
+
+/// Records of one table, held as columns.
+#[doc(hidden)]
+pub struct TableBuilder {
+    pub table: TableInfo,
+    columns: Vec<Column>,
+    records: usize,
+    /// Bytes of text and binary values pushed, each repeat counted.
+    value_bytes: usize,
+}
+
+impl TableBuilder {
+    pub fn of<R: Record>() -> Self {
+        Self::new(TableInfo::of::<R>())
+    }
+
+    pub fn new(table: TableInfo) -> Self {
+        let columns = table.columns.iter().map(|column| Column::new(column.kind)).collect();
+        Self { columns, table, records: 0, value_bytes: 0 }
+    }
+
+    /// Adds a record, which must be of this builder's table.
+    pub fn push<R: Record>(&mut self, key: RowKey, record: &R) {
+        self.extend(key, std::slice::from_ref(record));
+    }
+
+    /// Adds several records of one row.
+    pub fn extend<R: Record>(&mut self, key: RowKey, records: &[R]) {
+        debug_assert_eq!(R::TABLE, self.table.name);
+        let Some(repeats) = records.len().checked_sub(1) else { return };
+        let [row_id, filename, own @ ..] = &mut self.columns[..] else { unreachable!("every table has a key") };
+        row_id.push_number(key.row_id as u64);
+        match key.filename {
+            Some(name) => filename.push_text(name),
+            None => filename.push_null(),
+        }
+        row_id.repeat_last(repeats);
+        filename.repeat_last(repeats);
+        self.value_bytes += records.len() * key.filename.map_or(0, str::len);
+        for record in records {
+            let mut cursor = Cursor { columns: own.iter_mut(), value_bytes: 0 };
+            record.write(&mut cursor);
+            self.value_bytes += cursor.value_bytes;
+        }
+        self.records += records.len();
+    }
+
+    pub fn records(&self) -> usize {
+        self.records
+    }
+
+    pub fn values(&self) -> usize {
+        self.records * self.columns.len()
+    }
+
+    /// About how large the records are as a batch.
+    pub fn bytes(&self) -> usize {
+        self.value_bytes + self.values() * size_of::<i64>()
+    }
+
+    /// The records, with exactly the table's schema.
+    pub fn into_batch(self) -> Result<RecordBatch, ArrowError> {
+        RecordBatch::try_new(self.table.schema(), self.columns.iter().map(Column::array).collect::<Result<_, _>>()?)
+    }
+
+    /// Writes the records as `<table>/<part>`, and returns the file's size.
+    pub fn write(self, folder: &Folder, part: &str) -> Result<u64> {
+        let name = format!("{}/{part}", self.table.name);
+        let file = pages::file(&self.table, &self.columns);
+        let bytes = file.map_err(|cause| Error::io(&folder.join(&name))(cause.into()))?;
+        folder.write(name, &bytes)?;
+        Ok(bytes.len() as u64)
+    }
+}
+
+/// The columns that one record has still to fill.
+struct Cursor<'a> {
+    columns: std::slice::IterMut<'a, Column>,
+    value_bytes: usize,
+}
+
+impl Cursor<'_> {
+    #[inline]
+    fn next(&mut self) -> &mut Column {
+        self.columns.next().expect("a field writes what it describes")
+    }
+}
+
+impl Sink for Cursor<'_> {
+    #[inline]
+    fn nulls(&mut self, count: usize) {
+        self.columns.by_ref().take(count).for_each(Column::push_null);
+    }
+
+    #[inline]
+    fn bool(&mut self, value: bool) {
+        self.next().push_number(value.into());
+    }
+
+    #[inline]
+    fn int(&mut self, value: i64) {
+        self.next().push_number(value as u64);
+    }
+
+    #[inline]
+    fn float(&mut self, value: f64) {
+        self.next().push_number(value.to_bits());
+    }
+
+    #[inline]
+    fn text(&mut self, value: &str) {
+        self.value_bytes += value.len();
+        self.next().push_text(value);
+    }
+
+    #[inline]
+    fn word(&mut self, place: usize, value: &str) {
+        self.value_bytes += value.len();
+        self.next().push_word(place, value);
+    }
+
+    #[inline]
+    fn shared_text(&mut self, value: &Arc<str>) {
+        self.value_bytes += value.len();
+        self.next().push_shared_text(value);
+    }
+
+    fn bytes(&mut self, value: &[u8]) {
+        self.value_bytes += value.len();
+        self.next().push_bytes(value);
+    }
+}
