@@ -97,6 +97,25 @@ impl<'a> Prepared<'a> {
         self.repaired.kind
     }
 
+    /// The cell with nothing found in it yet.
+    pub fn unparsed(&self, column: ColumnName) -> Parsed<'_> {
+        Parsed {
+            column,
+            state: self.state,
+            bytes: self.bytes,
+            invalid_utf8_at: self.invalid_utf8_at,
+            text: &self.repaired.text,
+            kind: None,
+            repairs: &self.repaired.repairs,
+            source: None,
+            host: None,
+            fatbin: None,
+            listing: DeviceCode::default(),
+            is_expanded: false,
+            code_text: &self.repaired.text,
+        }
+    }
+
     /// Hands the text to the parser of its kind. `arch` decides a source's conditionals.
     pub fn parse<'s>(&'s self, column: ColumnName, arch: Option<&str>, symbols: &mut Symbols<'s>) -> Parsed<'s> {
         let text: &str = &self.repaired.text;
@@ -108,21 +127,7 @@ impl<'a> Prepared<'a> {
                 && declined_dialect(text).is_none()
         };
         let kind = self.repaired.kind.or_else(|| declares().then_some(Kind::Source));
-        let mut cell = Parsed {
-            column,
-            state: self.state,
-            bytes: self.bytes,
-            invalid_utf8_at: self.invalid_utf8_at,
-            text,
-            kind,
-            repairs: &self.repaired.repairs,
-            source: None,
-            host: None,
-            fatbin: None,
-            listing: DeviceCode::default(),
-            is_expanded: false,
-            code_text: text,
-        };
+        let mut cell = Parsed { kind, ..self.unparsed(column) };
         match kind {
             Some(Kind::Source) => {
                 cell.source = Some(source::parse_with_headers(text, column.vendor().platform(), arch, self.headers));

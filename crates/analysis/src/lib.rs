@@ -37,7 +37,7 @@ pub use cell::Cell;
 pub use column_name::ColumnName;
 pub use inspect::{Definition, InspectError, Inspection, inspect};
 #[doc(hidden)]
-pub use row::{Extras, analyse_with};
+pub use row::{Extras, RowRequest, analyse_all};
 pub use row::{Options, Records, analyse};
 #[doc(hidden)]
 pub use vendor::ByVendor;

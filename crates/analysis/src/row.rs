@@ -57,51 +57,54 @@ pub struct Records {
     pub excerpts: Vec<Excerpt>,
 }
 
-/// Analyses one row, whose cells are in the order of [`ColumnName::ALL`].
-pub fn analyse(cells: [Cell; 6], options: Options) -> Records {
-    analyse_with(cells, options, Extras::default())
+/// A row, and what to make of it.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct RowRequest<'a> {
+    pub cells: [Cell<'a>; 6],
+    pub options: Options,
+    pub extras: Extras<'a>,
 }
 
-/// [`analyse`], with more to do.
+/// Analyses one row, whose cells are in the order of [`ColumnName::ALL`].
+pub fn analyse(cells: [Cell; 6], options: Options) -> Records {
+    analyse_all(&[RowRequest { cells, options, extras: Extras::default() }]).remove(0)
+}
+
+/// Analyses several rows, which share nothing.
+///
+/// The code for a whole row is larger than a core's caches, so all the rows take each step before any takes the next.
 #[doc(hidden)]
-pub fn analyse_with(cells: [Cell; 6], options: Options, extras: Extras) -> Records {
-    let prepared = prepare(cells, extras.headers);
-    let (mut row, program) = Row::read(&prepared);
-    let (verified, aligned) = row.run(&program, extras);
-    row.verified = verified;
-    let findings = checks::run(&row, &program);
-    let mut records = Records {
-        row: row.record(&program, &findings),
-        kernels: Vec::new(),
-        pairs: Vec::with_capacity(program.twins.len()),
-        opcodes: Vec::new(),
-        loops: Vec::new(),
-        instructions: Vec::new(),
-        verdicts: row.verified.iter().map(|verified| verified.verdict.clone()).collect(),
-        alignments: Vec::new(),
-        block_alignments: Vec::new(),
-        launches: Vec::new(),
-        host_functions: Vec::new(),
-        api_use: Vec::new(),
-        findings,
-        sketches: Vec::new(),
-        excerpts: Vec::new(),
-    };
-    let fingerprints = row.add_device_records(&program, options, &mut records);
-    crate::verify::add_trips(&row.verified, &records.kernels, &mut records.loops);
-    for (pair_id, aligned) in aligned {
-        records.pairs[pair_id as usize].linked = aligned.shares;
-        records.alignments.extend(aligned.instructions);
-        records.block_alignments.extend(aligned.blocks);
+pub fn analyse_all(requests: &[RowRequest]) -> Vec<Records> {
+    let prepared: Vec<_> = requests.iter().map(|request| prepare(request.cells, request.extras.headers)).collect();
+    let mut rows = Row::read_all(&prepared);
+    let mut aligned = Vec::with_capacity(rows.len());
+    for ((row, program), request) in rows.iter_mut().zip(requests) {
+        let (verified, links) = row.run(program, request.extras);
+        row.verified = verified;
+        aligned.push(links);
     }
-    (records.launches, records.host_functions, records.api_use) =
-        (program.launches, program.host_functions, program.api_use);
-    let texts = row.cells.each_ref().map(|cell| cell.belongs().then_some(cell.text));
-    records.sketches = sketch::sketches(row.sources(), texts, &records, &fingerprints);
-    if options.excerpts {
-        records.excerpts = sketch::excerpts(texts, &records.pairs);
+    let mut all: Vec<Records> = rows.iter().map(|(row, program)| row.checked(program)).collect();
+    let mut fingerprints = Vec::with_capacity(rows.len());
+    for ((((row, program), records), request), aligned) in rows.iter_mut().zip(&mut all).zip(requests).zip(aligned) {
+        fingerprints.push(row.add_device_records(program, request.options, records));
+        crate::verify::add_trips(&row.verified, &records.kernels, &mut records.loops);
+        for (pair_id, aligned) in aligned {
+            records.pairs[pair_id as usize].linked = aligned.shares;
+            records.alignments.extend(aligned.instructions);
+            records.block_alignments.extend(aligned.blocks);
+        }
+        Program { launches: records.launches, host_functions: records.host_functions, api_use: records.api_use, .. } =
+            std::mem::take(program);
     }
-    records
+    for ((((row, _), records), request), fingerprints) in rows.iter().zip(&mut all).zip(requests).zip(fingerprints) {
+        let texts = row.cells.each_ref().map(|cell| cell.belongs().then_some(cell.text));
+        records.sketches = sketch::sketches(row.sources(), texts, records, &fingerprints);
+        if request.options.excerpts {
+            records.excerpts = sketch::excerpts(texts, &records.pairs);
+        }
+    }
+    all
 }
 
 /// Decodes and repairs a row's cells.
@@ -125,29 +128,47 @@ pub(crate) struct Row<'a> {
 impl<'a> Row<'a> {
     /// Parses the cells, and finds what belongs together in them.
     pub fn read(prepared: &'a [Prepared; 6]) -> (Self, Program) {
-        let mut row = Self::parse(prepared);
-        let program = row.link();
-        row.add_resources(&program);
-        (row, program)
+        Self::read_all(std::slice::from_ref(prepared)).remove(0)
     }
 
-    fn parse(prepared: &'a [Prepared; 6]) -> Self {
-        let mut symbols = Symbols::default();
-        let mut kernels = ByVendor::default();
-        let cells = ByVendor::from_fn(|vendor| {
-            let mut parse = |column: ColumnName, arch| prepared[column as usize].parse(column, arch, &mut symbols);
-            let device = parse(ColumnName::DEVICES[vendor], None);
-            kernels[vendor] = device.belongs().then(|| device.kernels_to_pair());
-            let source = parse(ColumnName::SOURCES[vendor], arch(&device, kernels[vendor].as_deref()));
-            let host = parse(ColumnName::HOSTS[vendor], None);
-            (source, host, device)
-        });
-        let ByVendor { nvidia: (cuda_source, cuda_host, cuda_device), amd: (hip_source, hip_host, hip_device) } = cells;
-        Self {
-            cells: [cuda_source, cuda_host, cuda_device, hip_source, hip_host, hip_device],
-            kernels,
+    fn read_all(prepared: &'a [[Prepared; 6]]) -> Vec<(Self, Program)> {
+        let link = |mut row: Self| {
+            let program = row.link();
+            row.add_resources(&program);
+            (row, program)
+        };
+        Self::parse_all(prepared).into_iter().map(link).collect()
+    }
+
+    fn parse_all(prepared: &'a [[Prepared; 6]]) -> Vec<Self> {
+        let unparsed = |cells: &'a [Prepared; 6]| Self {
+            cells: ColumnName::ALL.map(|column| cells[column as usize].unparsed(column)),
+            kernels: ByVendor::default(),
             verified: Vec::new(),
+        };
+        let mut rows: Vec<Self> = prepared.iter().map(unparsed).collect();
+        let mut symbols: Vec<Symbols> = rows.iter().map(|_| Symbols::default()).collect();
+        let ByVendor { nvidia: sass, amd: amdgcn } = ColumnName::DEVICES;
+        // The two sources are much the same text, so the processor foresees the second's branches from the first's.
+        let sources = [ColumnName::CudaSource, ColumnName::HipSource];
+        for columns in [&[sass][..], &[amdgcn], &sources, &[ColumnName::CudaHost, ColumnName::HipHost]] {
+            for ((row, cells), symbols) in rows.iter_mut().zip(prepared).zip(&mut symbols) {
+                columns.iter().for_each(|&column| row.parse(column, &cells[column as usize], symbols));
+            }
         }
+        rows
+    }
+
+    /// Parses one cell. A source needs its vendor's device cell first, whose architecture decides its conditionals.
+    fn parse(&mut self, column: ColumnName, prepared: &'a Prepared, symbols: &mut Symbols<'a>) {
+        let vendor = column.vendor();
+        let device = ColumnName::DEVICES[vendor];
+        let arch = arch(self.cell(device), self.kernels[vendor].as_deref());
+        let parsed = prepared.parse(column, arch.filter(|_| column == ColumnName::SOURCES[vendor]), symbols);
+        if column == device {
+            self.kernels[vendor] = parsed.belongs().then(|| parsed.kernels_to_pair());
+        }
+        self.cells[column as usize] = parsed;
     }
 
     pub fn cell(&self, column: ColumnName) -> &Parsed<'a> {
@@ -243,6 +264,28 @@ impl<'a> Row<'a> {
         (verified, aligned)
     }
 
+    /// Its own record with its findings and verdicts, and no other records yet.
+    fn checked(&self, program: &Program) -> Records {
+        let findings = checks::run(self, program);
+        Records {
+            row: self.record(program, &findings),
+            kernels: Vec::new(),
+            pairs: Vec::with_capacity(program.twins.len()),
+            opcodes: Vec::new(),
+            loops: Vec::new(),
+            instructions: Vec::new(),
+            verdicts: self.verified.iter().map(|verified| verified.verdict.clone()).collect(),
+            alignments: Vec::new(),
+            block_alignments: Vec::new(),
+            launches: Vec::new(),
+            host_functions: Vec::new(),
+            api_use: Vec::new(),
+            findings,
+            sketches: Vec::new(),
+            excerpts: Vec::new(),
+        }
+    }
+
     fn record(&self, program: &Program, findings: &[record::Finding]) -> record::Row {
         let mut errors: Vec<&str> =
             findings.iter().filter(|one| one.severity == Severity::Error).map(|one| one.check).collect();
@@ -277,7 +320,11 @@ impl<'a> Row<'a> {
 
     /// Adds the records of the pairs and of each function, and returns the functions' hashes by `kernel_id`.
     fn add_device_records(&self, program: &Program, options: Options, out: &mut Records) -> Vec<Fingerprint> {
-        let mut fingerprints = Vec::new();
+        let codes = || self.cells.iter().flat_map(|cell| &cell.listing.codes);
+        out.kernels.reserve(codes().count());
+        out.opcodes.reserve(codes().map(|code| code.outline.opcodes.len()).sum());
+        out.loops.reserve(codes().map(|code| code.outline.flow.loops.all().len()).sum());
+        let mut fingerprints = Vec::with_capacity(codes().count());
         // By column and place among its code: the `pair_id`, and the links of the loops.
         let mut paired = FxHashMap::default();
         // A kernel's other architectures, and its PTX, have the origin of the one in `pairs`.
@@ -297,7 +344,6 @@ impl<'a> Row<'a> {
         let columns = [ColumnName::DEVICES, ColumnName::HOSTS, ColumnName::SOURCES];
         for column in columns.into_iter().flat_map(|both| [both.nvidia, both.amd]) {
             let cell = self.cell(column);
-            out.kernels.reserve(cell.listing.codes.len());
             for (index, code) in cell.listing.codes.iter().enumerate() {
                 let pair = paired.get(&(column, index));
                 let place = Place {

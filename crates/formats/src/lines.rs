@@ -1,14 +1,22 @@
 //! Lines as slices of their text, and the offsets of such slices.
 
+use std::ops::Range;
+
 use crate::scan::all_positions;
 
 /// The lines of `text`, without their `\n`. A `\r` stays, as white space at the end.
 #[inline]
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    line_spans(text).map(|span| &text[span])
+}
+
+/// Where those lines are.
+#[inline]
+pub(crate) fn line_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let (mut start, mut ends) = (0, all_positions(text.as_bytes(), b'\n'));
     std::iter::from_fn(move || {
-        let end = ends.next().unwrap_or(text.len());
-        text.get(std::mem::replace(&mut start, end + 1)..end)
+        let end = ends.next().or_else(|| (start <= text.len()).then_some(text.len()))?;
+        Some(std::mem::replace(&mut start, end + 1)..end)
     })
 }
 

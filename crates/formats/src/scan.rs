@@ -19,6 +19,21 @@ fn search(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u32) -> usize {
     at + rest.len().min(stops(padded(rest)).trailing_zeros() as usize)
 }
 
+/// The same, but the first `BYTES` are all looked at, which costs less than a loop whose end cannot be foreseen.
+#[inline(always)]
+fn search_ahead<const BYTES: usize>(bytes: &[u8], at: usize, stops: impl Fn(u8x16) -> u32) -> usize {
+    match bytes[at..].first_chunk::<BYTES>().map_or(0, |block| marked(block, &stops)) {
+        0 => search(bytes, at, stops),
+        found => at + found.trailing_zeros() as usize,
+    }
+}
+
+/// The bits that `marks` sets for a block of 16, 32, 48 or 64 bytes.
+#[inline(always)]
+fn marked(block: &[u8], marks: impl Fn(u8x16) -> u32) -> u64 {
+    block.as_chunks().0.iter().rfold(0, |bits, &chunk| bits << 16 | u64::from(marks(u8x16::from_array(chunk))))
+}
+
 #[cold]
 fn padded(short: &[u8]) -> u8x16 {
     let mut chunk = [0; 16];
@@ -37,6 +52,24 @@ pub(crate) fn find_any<const N: usize>(bytes: &[u8], at: usize, set: [u8; N]) ->
     search(bytes, at, |chunk| any_of(chunk, set).to_bitmask())
 }
 
+/// The same, for a byte that is most often more than sixteen away.
+#[inline(always)]
+pub(crate) fn find_far<const N: usize>(bytes: &[u8], at: usize, set: [u8; N]) -> usize {
+    search_ahead::<48>(bytes, at, |chunk| any_of(chunk, set).to_bitmask())
+}
+
+/// A bit for each `byte` in `block`.
+#[inline(always)]
+fn bits_of(block: &[u8], byte: u8) -> u64 {
+    marked(block, |chunk| any_of(chunk, [byte]).to_bitmask())
+}
+
+/// How many of the first `N` bytes are spaces, before any other byte. `None` if there are not that many bytes.
+#[inline(always)]
+pub(crate) fn leading_spaces<const N: usize>(bytes: &[u8]) -> Option<usize> {
+    Some(bits_of(bytes.first_chunk::<N>()?, b' ').trailing_ones() as usize)
+}
+
 /// A bit for each `byte` among the 64 bytes from `at`.
 #[inline(always)]
 fn positions(bytes: &[u8], at: usize, byte: u8) -> u64 {
@@ -44,8 +77,7 @@ fn positions(bytes: &[u8], at: usize, byte: u8) -> u64 {
     let Some(block) = rest.first_chunk::<64>() else {
         return rest.iter().rev().fold(0, |bits, &next| bits << 1 | u64::from(next == byte));
     };
-    let chunks = block.as_chunks().0.iter().rev();
-    chunks.fold(0, |bits, &chunk| bits << 16 | u64::from(any_of(u8x16::from_array(chunk), [byte]).to_bitmask()))
+    bits_of(block, byte)
 }
 
 /// The positions of `byte`. They are found a block at a time, so that finding one does not wait for the one before.
@@ -69,7 +101,18 @@ pub(crate) fn all_positions(bytes: &[u8], byte: u8) -> impl Iterator<Item = usiz
 /// The end of the word at `at`: white space, a control character or a byte in `set`.
 #[inline(always)]
 pub(crate) fn word_end<const N: usize>(bytes: &[u8], at: usize, set: [u8; N]) -> usize {
-    search(bytes, at, |chunk| (chunk.min(u8x16::splat(b' ')).simd_eq(chunk) | any_of(chunk, set)).to_bitmask())
+    search(bytes, at, |chunk| ends_word(chunk, set))
+}
+
+/// The same, for a word that is often longer than sixteen bytes.
+#[inline(always)]
+pub(crate) fn long_word_end<const N: usize>(bytes: &[u8], at: usize, set: [u8; N]) -> usize {
+    search_ahead::<32>(bytes, at, |chunk| ends_word(chunk, set))
+}
+
+#[inline(always)]
+fn ends_word<const N: usize>(chunk: u8x16, set: [u8; N]) -> u32 {
+    (chunk.min(u8x16::splat(b' ')).simd_eq(chunk) | any_of(chunk, set)).to_bitmask()
 }
 
 /// The end of the ASCII letters, digits and underscores at `at`.
@@ -92,6 +135,12 @@ pub(crate) fn skip_blanks(bytes: &[u8], mut at: usize) -> usize {
             _ => return at,
         }
     }
+}
+
+/// The same, where there is most often one space.
+#[inline(always)]
+pub(crate) fn skip_one_blank(bytes: &[u8], at: usize) -> usize {
+    if let [b' ', b'!'..=u8::MAX, ..] = bytes[at..] { at + 1 } else { skip_blanks(bytes, at) }
 }
 
 /// The first position at or after `at` whose byte `keep` refuses.

@@ -1,6 +1,7 @@
 //! Interns an ISA's mnemonics, so that a thread classifies each once and counts it without hashing it again.
 
 use std::cell::Cell;
+use std::hash::{Hash, Hasher};
 use std::thread::LocalKey;
 
 use compact_str::CompactString;
@@ -24,9 +25,51 @@ pub struct OpcodeCount {
     lead: u32,
 }
 
+/// A mnemonic of up to 32 bytes as numbers, which hash and compare without a loop. They overlap in a shorter one.
+#[derive(Clone, Copy, Eq)]
+struct Packed {
+    words: [u64; 4],
+    length: usize,
+}
+
+impl Packed {
+    #[inline(always)]
+    fn new(mnemonic: &[u8]) -> Option<Self> {
+        let length = mnemonic.len();
+        let mut words = [0; 4];
+        match length {
+            1..8 => {
+                let byte = |at: usize| u64::from(mnemonic[at.min(length - 1)]) << (8 * at);
+                words[0] = (0..7).fold(0, |word, at| word | byte(at));
+            }
+            8..=32 => {
+                for (word, start) in words.iter_mut().zip([0, 8, 16, 24]) {
+                    *word = u64::from_le_bytes(*mnemonic[start.min(length - 8)..].first_chunk()?);
+                }
+            }
+            _ => return None,
+        }
+        Some(Self { words, length })
+    }
+}
+
+impl PartialEq for Packed {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.words.iter().zip(other.words).fold(0, |bits, (a, b)| bits | (a ^ b)) == 0 && self.length == other.length
+    }
+}
+
+impl Hash for Packed {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.words.iter().for_each(|&word| hasher.write_u64(word));
+    }
+}
+
 /// The mnemonics seen so far, each with the facts `F` that follow from it alone.
 pub(crate) struct Mnemonics<F> {
-    known: FxHashMap<CompactString, (u32, F)>,
+    known: FxHashMap<Packed, (u32, F)>,
     bytes: usize,
     opcode_ids: FxHashMap<CompactString, u32>,
     counts: Vec<OpcodeCount>,
@@ -55,7 +98,7 @@ impl<F: Copy> Mnemonics<F> {
     /// The opcode's number and the mnemonic's facts. `learn` gives the opcode and the facts of a new mnemonic.
     #[inline]
     pub fn look_up<'a>(&mut self, mnemonic: &str, learn: impl FnOnce() -> (&'a str, F)) -> (u32, F) {
-        match self.known.get(mnemonic) {
+        match Packed::new(mnemonic.as_bytes()).and_then(|packed| self.known.get(&packed)) {
             Some(&known) => known,
             None => self.add(mnemonic, learn()),
         }
@@ -68,7 +111,7 @@ impl<F: Copy> Mnemonics<F> {
             self.counts.len() as u32 - 1
         });
         self.bytes += mnemonic.len();
-        self.known.insert(mnemonic.into(), (id, facts));
+        self.known.extend(Packed::new(mnemonic.as_bytes()).map(|packed| (packed, (id, facts))));
         (id, facts)
     }
 

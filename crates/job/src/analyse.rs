@@ -1,9 +1,9 @@
-//! One input row into its records.
+//! Input rows into their records.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use warpwave_analysis::{Extras, Records, analyse_with, sketch};
+use warpwave_analysis::{ByVendor, Cell, Extras, Records, RowRequest, analyse_all, sketch};
 use warpwave_call::Options;
 use warpwave_input::{InputRow, row_id};
 use warpwave_store::{Provenance, RowKey, RowTables};
@@ -25,22 +25,29 @@ pub(crate) struct Origin {
 }
 
 impl Analysed {
-    /// Analyses row `number` of its input.
-    pub fn new(row: &InputRow, number: u64, options: &Options) -> Self {
-        let headers = row.headers();
-        let extras =
-            Extras { headers: headers.as_ref().map(Vec::as_slice), verify: options.verify, align: options.align };
-        let options =
-            warpwave_analysis::Options { instructions: options.instructions, excerpts: sketch::is_sampled(number) };
-        Self::by(row, |row| analyse_with(row.cells(), options, extras))
-    }
-
-    /// A bug that one row trips must not cost the whole run.
-    fn by(row: &InputRow, analyse: impl Fn(&InputRow) -> Records) -> Self {
-        let records = catch_unwind(AssertUnwindSafe(|| analyse(row))).unwrap_or_else(|_| {
-            analyse(&InputRow::unreadable("warpwave failed on this row, which is a bug in warpwave"))
-        });
-        Self { filename: row.filename(), split: row.split(), records, text_bytes: row.text_bytes() }
+    /// Analyses some rows of one input, of which the first has the number `first_row`.
+    pub fn all(rows: &[InputRow], first_row: u64, options: &Options) -> Vec<Self> {
+        let headers: Vec<_> = rows.iter().map(InputRow::headers).collect();
+        let request = |(place, row)| RowRequest {
+            cells: InputRow::cells(row),
+            options: warpwave_analysis::Options {
+                instructions: options.instructions,
+                excerpts: sketch::is_sampled(first_row + place as u64),
+            },
+            extras: Extras {
+                headers: ByVendor::as_ref(&headers[place]).map(Vec::as_slice),
+                verify: options.verify,
+                align: options.align,
+            },
+        };
+        let requests: Vec<RowRequest> = rows.iter().enumerate().map(request).collect();
+        let analysed = |(row, records): (&InputRow, Records)| Self {
+            filename: row.filename(),
+            split: row.split(),
+            records,
+            text_bytes: row.text_bytes(),
+        };
+        rows.iter().zip(despite_bugs(&requests, analyse_all)).map(analysed).collect()
     }
 
     /// Adds the records to `tables`, as those of row `number` of `origin`.
@@ -51,21 +58,34 @@ impl Analysed {
     }
 }
 
+/// A bug that one row trips must cost neither the run nor the rows beside it.
+fn despite_bugs(requests: &[RowRequest], analyse: fn(&[RowRequest]) -> Vec<Records>) -> Vec<Records> {
+    catch_unwind(AssertUnwindSafe(|| analyse(requests))).unwrap_or_else(|_| match requests {
+        [only] => {
+            let cells = [Cell::Unreadable("warpwave failed on this row, which is a bug in warpwave"); 6];
+            analyse(&[RowRequest { cells, ..*only }])
+        }
+        _ => requests.chunks(1).flat_map(|one| despite_bugs(one, analyse)).collect(),
+    })
+}
+
 #[cfg(test)]
 mod tests {
-    use warpwave_analysis::{Cell, ColumnName, analyse};
-
     use super::*;
-    use warpwave_input::Value;
 
     #[test]
-    fn a_panic_costs_one_row_and_keeps_its_name() {
-        let row = InputRow::new(std::array::from_fn(|_| Value::Text("trap".into())));
-        let analysed = Analysed::by(&row, |row| {
-            assert!(matches!(row.cells()[ColumnName::CudaDevice as usize], Cell::Unreadable(_)), "the planted bug");
-            analyse(row.cells(), Default::default())
+    fn a_panic_costs_one_row() {
+        let request = |text| {
+            let mut cells = [Cell::NoColumn; 6];
+            cells[0] = Cell::Text(text);
+            RowRequest { cells, options: Default::default(), extras: Extras::default() }
+        };
+        let requests = ["__global__ void a() {}", "trap", "__global__ void b() {}"].map(request);
+        let records = despite_bugs(&requests, |requests| {
+            assert!(!requests.iter().any(|request| matches!(request.cells[0], Cell::Text("trap"))), "the planted bug");
+            analyse_all(requests)
         });
-        assert_eq!(analysed.filename.as_deref(), Some("trap"));
-        assert!(!analysed.records.row.usable);
+        assert_eq!([&records[0], &records[2]], [&analyse_all(&requests[..1])[0], &analyse_all(&requests[2..])[0]]);
+        assert!(records[1].findings.iter().any(|finding| finding.message.contains("a bug in warpwave")));
     }
 }

@@ -12,6 +12,8 @@ use crate::analyse::{Analysed, Origin};
 const NAME: &str = "memory";
 /// Rows per thread between two looks at the cancel flag.
 const STRIDE: usize = 64;
+/// Rows that one thread analyses side by side.
+const TOGETHER: usize = 8;
 
 /// Indexes rows that are in memory, and returns each table by name.
 ///
@@ -38,11 +40,16 @@ pub fn index_batches(
             let columns =
                 layout.places.iter().map(|place| place.map(|place| ArrowColumn::new(slice.column(place))).transpose());
             let columns = columns.collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
-            let analyse = |row| {
+            let input_row = |row| {
                 let value = |field: usize| columns[field].as_ref().map_or(Value::NoColumn, |column| column.get(row));
-                Analysed::new(&InputRow::new(std::array::from_fn(value)), progress.rows + row as u64, options)
+                InputRow::new(std::array::from_fn(value))
             };
-            for row in pool.install(|| (0..slice.num_rows()).into_par_iter().map(analyse).collect::<Vec<_>>()) {
+            let analyse = |first: usize| {
+                let rows: Vec<InputRow> = (first..slice.num_rows()).take(TOGETHER).map(input_row).collect();
+                Analysed::all(&rows, progress.rows + first as u64, options)
+            };
+            let firsts = (0..slice.num_rows()).into_par_iter().step_by(TOGETHER);
+            for row in pool.install(|| firsts.flat_map_iter(analyse).collect::<Vec<_>>()) {
                 progress.text_bytes += row.text_bytes;
                 row.store(&origin, progress.rows, &mut tables);
                 progress.rows += 1;

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use rayon::ThreadPool;
 use warpwave_call::{Control, Error, Event, Progress, Result, STACK_BYTES};
+use warpwave_input::RawRow;
 use warpwave_store::folder::Folder;
 
 use crate::analyse::Analysed;
@@ -157,11 +158,10 @@ impl Pipeline<'_> {
                 Progress { rows: rows.len() as u64, text_bytes, done_bytes: batch.input_bytes, total_bytes: 0 };
             self.schedule.drew(task.id, (!batch.ends_piece).then_some(cursor), text_bytes);
 
-            let rows = (batch.first_row..)
-                .zip(rows)
-                .map(|(number, row)| Analysed::new(&row.decode(), number, &self.plan.options))
-                .collect();
-            let (parts, stored) = task.collector.lock().unwrap_or_else(PoisonError::into_inner).add(batch, rows);
+            let rows = Vec::from_iter(rows.into_iter().map(RawRow::decode));
+            let analysed = Analysed::all(&rows, batch.first_row, &self.plan.options);
+            drop(rows);
+            let (parts, stored) = task.collector.lock().unwrap_or_else(PoisonError::into_inner).add(batch, analysed);
             self.schedule.analysed(task.id, progress, stored);
             parts.into_iter().try_for_each(|part| part.write(&self.folder))?;
         }

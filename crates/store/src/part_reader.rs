@@ -61,6 +61,12 @@ impl PartReader {
         Ok(batches.map(|batch| batch.map_err(|cause| self.damaged(cause))))
     }
 
+    /// The error for a part that has a value of a type or a word that is not known.
+    pub fn unreadable(&self) -> Error {
+        let cure = "upgrade warpwave, or index the inputs again";
+        self.folder.damaged(format!("{} has a value that this version cannot read; {cure}", self.path.display()))
+    }
+
     fn damaged(&self, cause: impl Display) -> Error {
         self.folder.damaged(format!("{} is damaged: {cause}", self.path.display()))
     }

@@ -76,7 +76,7 @@ impl Index {
     /// A table's schema, as it was written.
     pub fn schema(&self, table: &str) -> Result<SchemaRef> {
         let part = self.parts(table)?.pop().ok_or_else(|| self.folder.damaged(format!("{table} has no parts")))?;
-        Ok(open_part(&self.folder, &part)?.schema().clone())
+        Ok(open_part(&self.folder, &part, false)?.schema().clone())
     }
 
     /// Reads some columns of a table, or all if `columns` is empty, in the table's order of columns and records.
@@ -111,7 +111,7 @@ impl Index {
     /// Tells the columns that are stored from those that this index is too old to have.
     pub(crate) fn select(&self, table: &str, columns: &[&str]) -> Result<Selection> {
         let Some(part) = self.parts(table)?.pop() else { return Ok(Selection::default()) };
-        let written = open_part(&self.folder, &part)?.schema().clone();
+        let written = open_part(&self.folder, &part, false)?.schema().clone();
         let mut selection = Selection::default();
         for &name in columns {
             if written.column_with_name(name).is_some() {

@@ -9,7 +9,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, BinaryArray, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
 use arrow_schema::{ArrowError, Field, Schema};
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use warpwave_call::{Error, Result};
 
 use crate::folder::Folder;
@@ -17,8 +17,14 @@ use crate::folder::Folder;
 const BATCH_RECORDS: usize = 8192;
 pub(crate) const MISCOUNTED: &str = "parts are missing or were added; run the same `warpwave index` command again";
 
-pub(crate) fn open_part(folder: &Folder, path: &Path) -> Result<ParquetRecordBatchReaderBuilder<File>> {
-    let reader = ParquetRecordBatchReaderBuilder::try_new(File::open(path).map_err(Error::io(path))?);
+pub(crate) fn open_part(
+    folder: &Folder,
+    path: &Path,
+    skips_descriptions: bool,
+) -> Result<ParquetRecordBatchReaderBuilder<File>> {
+    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(skips_descriptions);
+    let file = File::open(path).map_err(Error::io(path))?;
+    let reader = ParquetRecordBatchReaderBuilder::try_new_with_options(file, options);
     reader.map_err(|cause| folder.damaged(format!("{} is damaged: {cause}", path.display())))
 }
 
@@ -29,6 +35,8 @@ pub(crate) struct Selection {
     pub stored: Vec<String>,
     /// Those that the table gained after the index was written. They read as null.
     pub absent: Vec<Field>,
+    /// The columns' descriptions take longer to parse than all the rest of a part's footer.
+    pub skips_descriptions: bool,
 }
 
 /// The batches of one table. It ends with an error if the parts do not hold what the manifest counts.
@@ -82,7 +90,7 @@ impl Scan {
     }
 
     fn open(&self, path: &Path) -> Result<ParquetRecordBatchReader> {
-        let mut part = open_part(&self.folder, path)?.with_batch_size(BATCH_RECORDS);
+        let mut part = open_part(&self.folder, path, self.selection.skips_descriptions)?.with_batch_size(BATCH_RECORDS);
         if !self.selection.stored.is_empty() {
             let place = |name| part.schema().index_of(name).map_err(|_| self.damaged(format!("no column {name:?}")));
             let places = self.selection.stored.iter().map(|name| place(name)).collect::<Result<Vec<_>>>()?;

@@ -3,7 +3,7 @@
 use crate::scan::{hex, split_word};
 
 /// One instruction, or one half of a dual-issue line.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Instruction<'a> {
     /// The mnemonic, with its encoding suffix.
     pub mnemonic: &'a str,

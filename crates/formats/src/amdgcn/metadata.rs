@@ -1,7 +1,7 @@
 //! The YAML that closes a module, read by its keys: that is quick, and works where indentation was lost.
 
 use super::stated::{Figure, Figures};
-use crate::scan::{find_any, line_end, skip_blanks};
+use crate::scan::{find_any, line_end, long_word_end, skip_blanks};
 
 /// One kernel argument.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,13 @@ pub(super) fn kernels(yaml: &str) -> Vec<Kernel<'_>> {
     let bytes = yaml.as_bytes();
     let mut next = 0;
     while next < bytes.len() {
+        if let Some(kernel) = kernels.last_mut().filter(|_| in_arguments)
+            && let Some((argument, end)) = usual_argument(yaml, next)
+        {
+            kernel.arguments.push(argument);
+            next = end;
+            continue;
+        }
         let start = skip_blanks(bytes, next);
         let (indent, colon) = (start - next, find_any(bytes, start, *b":\n"));
         let end = line_end(bytes, colon);
@@ -75,6 +82,22 @@ pub(super) fn kernels(yaml: &str) -> Vec<Kernel<'_>> {
     }
     kernels.retain(|kernel| !kernel.name.is_empty());
     kernels
+}
+
+/// The argument at `at` and where its lines end, if they are as LLVM writes all but pointers. Most of the YAML is the
+/// hidden arguments, which are so.
+#[inline]
+fn usual_argument(yaml: &str, mut at: usize) -> Option<(Argument<'_>, usize)> {
+    let mut value_of = |key: &[u8; 25]| {
+        let start = Some(at + key.len()).filter(|_| yaml.as_bytes()[at..].starts_with(key))?;
+        let end = long_word_end(yaml.as_bytes(), start, []);
+        at = Some(end + 1).filter(|_| yaml.as_bytes().get(end) == Some(&b'\n'))?;
+        Some(&yaml[start..end])
+    };
+    let offset = value_of(b"      - .offset:         ")?.parse().ok();
+    let size = value_of(b"        .size:           ")?.parse().ok();
+    let kind = value_of(b"        .value_kind:     ")?;
+    Some((Argument { offset, size, kind }, at))
 }
 
 fn key_and_value(entry: &str) -> Option<(&str, &str)> {

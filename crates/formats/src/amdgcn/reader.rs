@@ -12,7 +12,7 @@ use super::listing::{AmdgcnListing, Function};
 use super::macros;
 use super::module::{Draft, Module};
 use crate::lines::lines;
-use crate::scan::{find_any, line_end, skip_blanks, split_word, trim_back, word_end};
+use crate::scan::{find_any, find_far, line_end, long_word_end, skip_blanks, skip_one_blank, split_word, trim_back};
 use crate::{Fault, count_lines, excerpt, offset_of};
 
 #[derive(Default)]
@@ -62,8 +62,8 @@ fn read(text: &str) -> AmdgcnListing<'_> {
     let bytes = text.as_bytes();
     let mut at = if text.starts_with('\u{feff}') { 3 } else { 0 };
     while at < bytes.len() {
-        at += usize::from(bytes[at] == b'\t');
-        at = line_end(bytes, reader.line(skip_blanks(bytes, at))) + 1;
+        let first = if let [b'\t', b'!'..=u8::MAX, ..] = bytes[at..] { at + 1 } else { skip_blanks(bytes, at) };
+        at = line_end(bytes, reader.line(first)) + 1;
     }
     reader.end_module();
     reader.listing.lines = count_lines(text);
@@ -81,9 +81,9 @@ impl<'a> Reader<'a> {
             [b'/', b'*', ..] => return self.block_comment(at),
             _ => {}
         }
-        let word_end = word_end(bytes, at, [b';']);
+        let word_end = long_word_end(bytes, at, [b';']);
         let word = &self.text[at..word_end];
-        let stop = find_any(bytes, word_end, *b"\n;/");
+        let stop = find_far(bytes, word_end, *b"\n;/");
         if self.in_function && is_mnemonic(word) && !word.ends_with(':') && bytes.get(stop) != Some(&b'/') {
             self.push(word, word_end, stop, "");
             return stop;
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn push(&mut self, mnemonic: &'a str, word_end: usize, stop: usize, listed: &'a str) {
         let bytes = self.text.as_bytes();
-        let from = skip_blanks(bytes, word_end).min(stop);
+        let from = skip_one_blank(bytes, word_end).min(stop);
         let to = trim_back(bytes, from, stop);
         let instruction = Instruction { mnemonic, operands: &self.text[from..to], listed, is_second_half: false };
         match mnemonic.starts_with("v_dual_").then(|| instruction.halves()).flatten() {
@@ -313,7 +313,8 @@ impl<'a> Reader<'a> {
         self.in_function = false;
         let function = &mut draft.function;
         while self.code.pop_if(|last| !last.listed.is_empty() && last.is_padding()).is_some() {}
-        function.instructions = self.code.drain(..).collect();
+        function.instructions = self.code.to_vec();
+        self.code.clear();
         match function.instructions.last() {
             Some(last) => {
                 let end = line_end(self.text.as_bytes(), offset_of(self.text, last.mnemonic));

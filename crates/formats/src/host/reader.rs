@@ -1,12 +1,13 @@
 //! Groups statements into functions and data.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::collapsed;
 use super::listing::{Function, Host, Role};
 use super::registration::{self, Strings};
-use super::statement::{Spelling, Statement, is_call_or_jump, quoted, without_comment};
-use crate::lines::lines;
+use super::statement::{Spelling, Statement, is_call_or_jump, leading_letters, quoted, without_comment};
+use crate::lines::{line_spans, lines};
 use crate::scan::name_end;
 use crate::source::Platform;
 use crate::{Fault, offset_of};
@@ -69,8 +70,9 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Adds some instructions, up to the one in `last`, to their function.
     #[inline(always)]
-    fn instruction(&mut self, line: &'a str, mnemonic: &str, operands: &'a str) {
+    fn count(&mut self, instructions: u32, last: &str) {
         if let Some(symbol) = self.pending.take() {
             let at = offset_of(self.text, symbol);
             let start = at - usize::from(self.text[..at].ends_with(['"', '_']));
@@ -79,17 +81,22 @@ impl<'a> Reader<'a> {
             self.host.functions.push(function);
             self.in_function = true;
         }
-        let count = self.host.functions.len();
         let Some(function) = self.host.functions.last_mut().filter(|_| self.in_function) else { return };
-        function.instructions += 1;
-        function.span.end = offset_of(self.text, line) + line.trim_ascii_end().len();
+        function.instructions += instructions;
+        function.span.end = offset_of(self.text, last) + last.trim_ascii_end().len();
         if let Some((_, has_code)) = &mut self.frame {
             *has_code = true;
         }
-        if is_call_or_jump(mnemonic)
+    }
+
+    #[inline(always)]
+    fn instruction(&mut self, line: &'a str, mnemonic: &str, operands: &'a str) {
+        self.count(1, line);
+        if self.in_function
+            && is_call_or_jump(mnemonic)
             && let Some(callee) = self.spelling.symbol(operands).and_then(runtime_callee)
         {
-            self.calls.push((callee, count - 1));
+            self.calls.push((callee, self.host.functions.len() - 1));
         }
     }
 
@@ -170,10 +177,23 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Whether the line of `length` bytes that starts `text` is an instruction whose operands name no runtime function.
+///
+/// It may say no to one that is. Its tests are joined without branches, since kinds of line follow in no order.
+#[inline(always)]
+fn is_plain_instruction(text: &[u8], length: usize) -> bool {
+    let Some(head) = text.first_chunk::<16>() else { return false };
+    let letters = leading_letters(*head[1..].first_chunk().expect("sixteen bytes"));
+    let operand = head[letters + 2];
+    let is_plain_operand = (operand > b' ') & (operand != b'*') & (operand < b'_');
+    let is_instruction = (head[0] == b'\t') & head[1].is_ascii_lowercase() & (head[letters + 1] == b'\t');
+    is_instruction & is_plain_operand & (letters + 2 < length)
+}
+
 /// Whether `line` is one of the many that only describe frames, exception tables, alignment or linkage.
 #[inline(always)]
-fn is_idle(line: &str, in_fatbin: bool) -> bool {
-    let [b'\t', b'.', rest @ ..] = line.as_bytes() else { return false };
+fn is_idle(line: &[u8], in_fatbin: bool) -> bool {
+    let [b'\t', b'.', rest @ ..] = line else { return false };
     match rest.first_chunk::<5>() {
         Some(b"cfi_d" | b"cfi_o" | b"cfi_r" | b"cfi_p" | b"cfi_l" | b"uleb1" | b"sleb1") => true,
         Some(b"p2ali" | b"align" | b"globl" | b"size\t" | b"weak\t" | b"hidde" | b"addrs" | b"local") => true,
@@ -184,25 +204,41 @@ fn is_idle(line: &str, in_fatbin: bool) -> bool {
 
 /// Reads a host listing.
 pub fn parse(text: &str) -> Host<'_> {
+    let body = text.trim_start_matches('\u{feff}');
     if collapsed::is_one_line(text) {
-        Host { one_line: true, ..read(text, collapsed::statements) }
+        let spans = collapsed::statements(body).map(|line| offset_of(body, line)..offset_of(body, line) + line.len());
+        Host { one_line: true, ..read(text, spans, collapsed::statements) }
     } else {
-        read(text, lines)
+        read(text, line_spans(body), lines)
     }
 }
 
-/// Reads `text`, which `split` divides into statements.
-fn read<'a, I: Iterator<Item = &'a str>>(text: &'a str, split: impl Fn(&'a str) -> I) -> Host<'a> {
+/// Reads `text`, whose statements lie at `spans` past its byte order mark. `split` divides any part of it likewise.
+fn read<'a, I: Iterator<Item = &'a str>>(
+    text: &'a str,
+    spans: impl Iterator<Item = Range<usize>>,
+    split: impl Fn(&'a str) -> I,
+) -> Host<'a> {
     let mut reader =
         Reader { text, calls: Vec::with_capacity(64), strings: Vec::with_capacity(32), ..Reader::default() };
     reader.host.functions.reserve(24);
     // Prose before and after the code, such as a web page's, is no part of the listing.
     let mut unknown = Vec::new();
-    for line in split(text.trim_start_matches('\u{feff}')) {
-        reader.host.lines += 1;
-        if is_idle(line, reader.in_fatbin) {
+    let body = text.trim_start_matches('\u{feff}');
+    // Instructions that need only be counted wait here, with the last one's span.
+    let (mut statements, mut waiting, mut last) = (0, 0, 0..0);
+    for span in spans {
+        statements += 1;
+        let line = &body.as_bytes()[span.clone()];
+        if is_plain_instruction(&body.as_bytes()[span.start..], line.len()) {
+            (waiting, last) = (waiting + 1, span);
             continue;
+        } else if is_idle(line, reader.in_fatbin) {
+            continue;
+        } else if waiting > 0 {
+            reader.count(std::mem::take(&mut waiting), &body[last.clone()]);
         }
+        let line = &body[span];
         match Statement::of(line) {
             Statement::Label(label) => reader.label(label),
             Statement::Directive(name, argument) => reader.directive(name, argument),
@@ -211,7 +247,10 @@ fn read<'a, I: Iterator<Item = &'a str>>(text: &'a str, split: impl Fn(&'a str) 
             Statement::Unknown | Statement::Nothing => {}
         }
     }
-    reader.host.lines -= usize::from(text.ends_with('\n') && reader.host.lines > 1);
+    if waiting > 0 {
+        reader.count(waiting, &body[last]);
+    }
+    reader.host.lines = statements - usize::from(text.ends_with('\n') && statements > 1);
     reader.count_calls();
     let mut host = reader.host;
     let code_end = host.functions.last().map_or(0, |function| function.span.end);

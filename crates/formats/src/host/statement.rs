@@ -24,8 +24,7 @@ impl<'a> Statement<'a> {
         if let [b'\t', rest @ ..] = line.as_bytes()
             && let Some(head @ [b'a'..=b'z', ..]) = rest.first_chunk::<8>()
         {
-            // Letters have bit 6 set; blanks, digits and punctuation do not.
-            let length = (!u64::from_le_bytes(*head) & 0x4040_4040_4040_4040).trailing_zeros() as usize / 8;
+            let length = leading_letters(*head);
             if head.get(length) == Some(&b'\t') {
                 return Self::Instruction(&line[1..=length], &line[length + 2..]);
             }
@@ -59,6 +58,12 @@ impl<'a> Statement<'a> {
         }
         if is_mnemonic { Self::Instruction(word, rest.trim_ascii_start()) } else { Self::Unknown }
     }
+}
+
+/// How many of `bytes` are letters, before any other. Letters have bit 6 set; blanks, digits and punctuation do not.
+#[inline(always)]
+pub(super) fn leading_letters(bytes: [u8; 8]) -> usize {
+    (!u64::from_le_bytes(bytes) & 0x4040_4040_4040_4040).trailing_zeros() as usize / 8
 }
 
 /// `text` up to a comment, which follows a blank: `{lambda()#1}` starts none, nor does AArch64's `#16`.

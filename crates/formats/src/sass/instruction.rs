@@ -1,9 +1,9 @@
 //! One SASS instruction and its scheduling bits.
 
-use crate::scan::{find_any, hex, number, skip_blanks, skip_while, trim_back, word_end};
+use crate::scan::{find_far, hex, number, skip_blanks, skip_one_blank, skip_while, trim_back, word_end};
 
 /// One instruction.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Instruction<'a> {
     /// Its address within the function, where the listing gives one.
     pub address: Option<u32>,
@@ -76,14 +76,14 @@ impl<'a> Instruction<'a> {
         }
         let first = at;
         if bytes.get(at) == Some(&b'@') {
-            at = skip_blanks(bytes, word_end(bytes, at, []));
+            at = skip_one_blank(bytes, word_end(bytes, at, []));
         }
         if !matches!(bytes.get(at..at + 2), Some([b'A'..=b'Z', b'A'..=b'Z' | b'0'..=b'9'])) {
             return None;
         }
         let mnemonic_end = word_end(bytes, at, *b";}");
-        let mut stop = find_any(bytes, mnemonic_end, *b";\n/");
-        let from = skip_blanks(bytes, mnemonic_end).min(stop);
+        let mut stop = find_far(bytes, mnemonic_end, *b";\n/");
+        let from = skip_one_blank(bytes, mnemonic_end).min(stop);
         let mut to = trim_back(bytes, from, stop);
         // An instruction's `;` directly follows it, or follows one space. Anything else has more to strip.
         if bytes.get(stop) != Some(&b';') || to == stop {

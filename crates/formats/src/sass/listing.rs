@@ -34,6 +34,9 @@ pub struct Function<'a> {
     pub is_kernel: bool,
     /// Its bytes in the text, from its header to the end of its padding.
     pub span: Range<usize>,
+    /// The text that its instructions are slices of.
+    #[doc(hidden)]
+    pub listing: &'a str,
     /// Its instructions, without the padding.
     pub instructions: Vec<Instruction<'a>>,
     /// How many instructions close it without ever running: the self-branch and the NOPs after it.

@@ -14,6 +14,7 @@ mod reader;
 mod resources;
 #[cfg(test)]
 mod tests;
+mod usual;
 
 #[doc(hidden)]
 pub use ending::stops;

@@ -6,6 +6,7 @@ use super::ending::{runs_as_kernel, stops, strip_padding};
 use super::instruction::{Control, Instruction};
 use super::listing::{Function, SassListing, generation};
 use super::resources::Resources;
+use super::usual;
 use crate::scan::{find_any, hex, line_end, skip_blanks, skip_while, split_word};
 use crate::{Fault, excerpt, offset_of};
 
@@ -55,6 +56,7 @@ pub fn parse(text: &str) -> SassListing<'_> {
     while at < bytes.len() {
         at = line_end(bytes, reader.line(skip_blanks(bytes, at))) + 1;
         reader.listing.lines += 1;
+        at = reader.usual_lines(at);
     }
     reader.close(false);
     reader.resources.assign(&mut reader.listing.functions);
@@ -62,6 +64,18 @@ pub fn parse(text: &str) -> SassListing<'_> {
 }
 
 impl<'a> Reader<'a> {
+    /// Reads instructions from the line at `at` while they are laid out as usual, and returns where the next line starts.
+    fn usual_lines(&mut self, mut at: usize) -> usize {
+        let Some(open) = self.open.as_mut().filter(|open| open.control_word.is_none()) else { return at };
+        while let Some((instruction, end)) = usual::instruction(self.text, at) {
+            open.function.instructions.push(instruction);
+            open.function.span.end = end;
+            self.listing.lines += 2;
+            at = end + 1;
+        }
+        at
+    }
+
     /// Reads the line whose first word is at `at`, and returns a position in that line.
     #[inline]
     fn line(&mut self, at: usize) -> usize {
@@ -338,6 +352,7 @@ impl<'a> Reader<'a> {
                 symbol,
                 arch,
                 span: at..at,
+                listing: self.text,
                 instructions: std::mem::take(&mut self.spare),
                 ..Function::default()
             },
@@ -373,7 +388,8 @@ impl<'a> Reader<'a> {
         function.is_kernel =
             marked_kernel.unwrap_or_else(|| function.symbol.is_empty() || runs_as_kernel(&function.instructions));
         self.spare = std::mem::take(&mut function.instructions);
-        function.instructions = self.spare.drain(..).collect();
+        function.instructions = self.spare.to_vec();
+        self.spare.clear();
         self.listing.functions.push(function);
     }
 }

@@ -61,7 +61,7 @@ fn syncs_block(constants: &Constants, at: usize) -> bool {
     };
     let is_block = |at| matches!(words.text(at), "this_thread_block" | "thread_block");
     is_block(group)
-        || constants.uses(words.text(group)).take(NESTING).filter(|&earlier| earlier < at).any(|earlier| {
+        || constants.earlier_uses(group).take(NESTING).any(|earlier| {
             is_block(earlier.wrapping_sub(1))
                 || words.text(earlier + 1) == "=" && (is_block(earlier + 2) || is_block(earlier + 4))
         })
@@ -104,6 +104,11 @@ pub(super) fn count(constants: &Constants, range: Range<usize>) -> Body {
     let mut body = Body::default();
     for at in range {
         let word = words.all[at];
+        // Every name below starts with one of these, or is called.
+        let may_be_called = (word.kind == TokenKind::Identifier) & words.text(at + 1).starts_with('(');
+        if !(may_be_called | (word.kind == TokenKind::Number) | b"_aH".contains(&word.initial())) {
+            continue;
+        }
         match (word.kind, word.text) {
             (TokenKind::Punctuation | TokenKind::Literal, _) => {}
             (TokenKind::Number, number) => {

@@ -4,32 +4,24 @@ use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::declaration::{DECLARATION_WORDS, Declaration, declared_at, may_write};
 use super::expression::{Formula, Names, evaluate, is_integer_type};
 use super::outline::Definition;
-use super::token::TokenKind;
 use super::types::{Aliases, Layout, Type};
-use super::words::{Word, Words};
+use super::uses::Uses;
+use super::words::Words;
 
 /// Steps that look-ups may take together: this many, and more for each word. Past that, values are unknown.
 const STEPS: usize = 1 << 12;
 const STEPS_PER_WORD: usize = 24;
 /// Constants that are defined in terms of one another.
 const CHAIN: usize = 12;
-/// Where each name is used.
-struct Uses<'w> {
-    last: FxHashMap<&'w str, u32>,
-    /// For each word, the use of its name before it.
-    earlier: Vec<Option<u32>>,
-}
 
 /// Evaluates expressions of one program.
 pub(super) struct Constants<'c, 'w> {
     pub words: &'c Words<'w>,
     definitions: &'c [Definition],
-    uses: OnceCell<Uses<'w>>,
+    uses: OnceCell<Uses>,
     aliases: OnceCell<Aliases<'w>>,
     steps: Cell<usize>,
     depth: Cell<usize>,
@@ -186,18 +178,13 @@ impl<'c, 'w> Constants<'c, 'w> {
         })
     }
 
-    /// The indices at which `name` is used, from the last to the first.
-    pub(super) fn uses(&self, name: &str) -> impl Iterator<Item = usize> + use<'_, 'c, 'w> {
-        let Uses { last, earlier } = self.uses.get_or_init(|| {
-            let mut last = FxHashMap::with_capacity_and_hasher(self.words.all.len().min(4096) / 5, Default::default());
-            let link = |(at, word): (usize, &Word<'w>)| match word.kind {
-                TokenKind::Identifier => last.insert(word.text, at as u32),
-                _ => None,
-            };
-            let earlier = self.words.all.iter().enumerate().map(link).collect();
-            Uses { last, earlier }
-        });
-        std::iter::successors(last.get(name).copied(), |&at| earlier[at as usize]).map(|at| at as usize)
+    fn uses(&self) -> &Uses {
+        self.uses.get_or_init(|| Uses::of(self.words))
+    }
+
+    /// The uses of the name at `at` that come before it, from the nearest on.
+    pub(super) fn earlier_uses(&self, at: usize) -> impl Iterator<Item = usize> + use<'_, 'c, 'w> {
+        self.uses().before(at)
     }
 
     fn value(&self, at: usize, member: Option<&str>) -> Option<Formula> {
@@ -239,9 +226,9 @@ impl<'c, 'w> Constants<'c, 'w> {
         let is_qualified = self.words.before(at) == "::";
         let mut only = None;
         let mut count = 0;
-        for earlier in self.uses(self.words.text(at)) {
+        for earlier in self.earlier_uses(at) {
             self.spend(1)?;
-            let Some(declaration) = (earlier < at).then(|| self.declared_at(earlier)).flatten() else { continue };
+            let Some(declaration) = self.declared_at(earlier) else { continue };
             if !is_qualified && declaration.scope.contains(&at) {
                 return Some(declaration);
             }
@@ -266,8 +253,8 @@ impl<'c, 'w> Constants<'c, 'w> {
         if !has(&["const", "constexpr"]) {
             // Another file, or any function, can write to a global.
             self.definition_around(name)?;
-            for at in self.uses(words.text(name)) {
-                let writes = declaration.scope.contains(&at) && may_write(words, at) && self.declared_at(at).is_none();
+            for at in self.uses().from(name).take_while(|at| declaration.scope.contains(at)) {
+                let writes = may_write(words, at) && self.declared_at(at).is_none();
                 self.spend(1).filter(|()| !writes)?;
             }
         }

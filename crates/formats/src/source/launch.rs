@@ -50,10 +50,9 @@ pub(super) fn launches(files: &Files, constants: &Constants) -> Vec<(Launch, Opt
     let words = constants.words;
     let mut found = Vec::new();
     for (at, word) in words.all.iter().enumerate() {
-        if word.text == "<" {
+        if word.initial() == b'<' {
             found.extend(chevrons(files, constants, at));
-        } else if word.kind == TokenKind::Identifier
-            && let Some((form, launcher)) = launcher(word.text)
+        } else if let Some((form, launcher)) = launcher(word.text)
             && words.parent(at).is_some()
         {
             found.extend(call(files, constants, at, form, launcher));

@@ -60,7 +60,7 @@ static LAUNCHERS: [Launcher; 5] = [
 /// The launcher that `word` names, with that name.
 #[inline]
 pub(super) fn launcher(word: &str) -> Option<(&'static str, &'static Launcher)> {
-    if !word.starts_with("cu") && !word.starts_with("hip") {
+    if word.len() < "cudaLaunch".len() || !word.starts_with("cu") && !word.starts_with("hip") {
         return None;
     }
     LAUNCHERS.iter().find_map(|launcher| Some((*launcher.names.iter().find(|&&name| name == word)?, launcher)))

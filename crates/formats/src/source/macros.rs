@@ -51,7 +51,13 @@ impl<'w> Macros<'w> {
     /// Whether `word` names a macro.
     #[inline]
     pub(super) fn is_named_by(&self, word: &Word) -> bool {
-        word.kind != TokenKind::Punctuation && name_bit(word.text) & self.name_bits != 0 && self.is_defined(word.text)
+        word.kind != TokenKind::Punctuation && self.may_define(word.text) && self.is_defined(word.text)
+    }
+
+    /// False for most names that are no macros, and for none that is one.
+    #[inline]
+    pub(super) fn may_define(&self, name: &str) -> bool {
+        name_bit(name) & self.name_bits != 0
     }
 
     pub(super) fn undefine(&mut self, name: &str) {
@@ -92,7 +98,7 @@ impl<'w> Macros<'w> {
 
     fn expand_at(&mut self, depth: usize, mut input: &[Word<'w>], out: &mut Vec<Word<'w>>) {
         loop {
-            let plain = input.iter().take_while(|word| name_bit(word.text) & self.name_bits == 0).count();
+            let plain = input.iter().take_while(|word| !self.may_define(word.text)).count();
             out.extend_from_slice(&input[..plain]);
             let [word, rest @ ..] = &input[plain..] else { return };
             input = rest;

@@ -35,6 +35,7 @@ mod tables;
 mod tests;
 mod token;
 mod types;
+mod uses;
 mod words;
 
 pub use body::Body;

@@ -137,7 +137,11 @@ impl<'a: 'w, 'w> Preprocessor<'a, 'w> {
         let mut open: Vec<Conditional> = Vec::new();
         let mut line: Vec<Word> = Vec::new();
         let (mut at, mut active, mut dead) = (0, true, false);
-        while let Some(&token) = tokens.get(at) {
+        loop {
+            if active && self.waiting.is_empty() {
+                at += self.plain_code(file, &mut tokens[at..]);
+            }
+            let Some(&token) = tokens.get(at) else { break };
             let first = word(file, &token, self.arena);
             let end = match first.text {
                 "#" if file.one_line => collapsed::directive_end(file.text, tokens, at),
@@ -197,6 +201,22 @@ impl<'a: 'w, 'w> Preprocessor<'a, 'w> {
             }
         }
         open.first().map(|branch| branch.offset)
+    }
+
+    /// Takes the first of `tokens` as they are, up to one that may start a directive or name a macro. Returns how many.
+    fn plain_code(&mut self, file: &File<'a>, tokens: &mut [Token]) -> usize {
+        let before = self.out.words.len();
+        for token in tokens {
+            let text = token.text(file.text);
+            let is_name = token.kind != TokenKind::Punctuation;
+            if text.starts_with('#') | token.spliced | (is_name & self.macros.may_define(text)) {
+                break;
+            }
+            token.active = true;
+            let (start, end) = (file.base + token.start, file.base + token.end);
+            self.out.words.push(Word { text, kind: token.kind, start, end });
+        }
+        self.out.words.len() - before
     }
 
     #[inline(always)]

@@ -159,7 +159,7 @@ fn read(files: &Files, words: &Words) -> (Vec<Function>, Vec<Launch>) {
             if let Some(name) = names.get_mut(word.text) {
                 name.escapes |= launched.binary_search(&at).is_err() && is_value(words, at);
             }
-        } else if word.kind == TokenKind::Keyword && body::is_static_shared(words, at) {
+        } else if word.initial() == b'_' && word.kind == TokenKind::Keyword && body::is_static_shared(words, at) {
             next += definitions[next..].iter().take_while(|definition| words.partner(definition.body) < at).count();
             shares_elsewhere |= !definitions.get(next).is_some_and(|around| around.is_kernel && around.body < at);
         }

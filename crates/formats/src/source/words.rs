@@ -14,6 +14,14 @@ pub(super) struct Word<'w> {
     pub end: u32,
 }
 
+impl Word<'_> {
+    /// Its first byte. A test of that seldom passes, and so is foreseen better than one of its kind or length.
+    #[inline]
+    pub fn initial(&self) -> u8 {
+        self.text.bytes().next().unwrap_or(0)
+    }
+}
+
 /// One of 64 bits for a name. A mask of such bits rules most names out of a small set without hashing them.
 #[inline]
 pub(super) fn name_bit(name: &str) -> u64 {
@@ -21,6 +29,24 @@ pub(super) fn name_bit(name: &str) -> u64 {
 }
 
 const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Bracket {
+    None,
+    Opens,
+    /// With the bracket that it closes.
+    Closes(u8),
+}
+
+static BRACKETS: [Bracket; 256] = {
+    let (mut table, mut rest) = ([Bracket::None; 256], b"()[]{}".as_slice());
+    while let [opener, closer, others @ ..] = rest {
+        table[*opener as usize] = Bracket::Opens;
+        table[*closer as usize] = Bracket::Closes(*opener);
+        rest = others;
+    }
+    table
+};
 
 /// Words with their brackets matched.
 pub(super) struct Words<'w> {
@@ -42,25 +68,24 @@ impl<'w> Words<'w> {
         let mut too_deep = None;
         for (at, word) in all.iter().enumerate() {
             parents[at] = open.last().copied().unwrap_or(NONE);
-            let opener = match word.text.as_bytes() {
-                b"(" | b"[" | b"{" if open.len() == NESTING => {
+            let bracket = BRACKETS[usize::from(word.initial())];
+            if (bracket == Bracket::None) | (word.text.len() != 1) {
+                continue;
+            }
+            let Bracket::Closes(opener) = bracket else {
+                if open.len() == NESTING {
                     too_deep = Some(at);
                     break;
                 }
-                b"(" | b"[" | b"{" => {
-                    open.push(at as u32);
-                    continue;
-                }
-                b")" => "(",
-                b"]" => "[",
-                b"}" => "{",
-                _ => continue,
+                open.push(at as u32);
+                continue;
             };
+            let matches = |top: u32| all[top as usize].initial() == opener;
             // A brace also closes whatever was left open inside it.
-            while let Some(&top) = open.last().filter(|&&top| opener == "{" || all[top as usize].text == opener) {
+            while let Some(&top) = open.last().filter(|&&top| (opener == b'{') | matches(top)) {
                 open.pop();
                 (partners[top as usize], partners[at]) = (at as u32, top);
-                if all[top as usize].text == opener {
+                if matches(top) {
                     break;
                 }
             }

@@ -28,7 +28,11 @@ impl Buffers {
     }
 
     /// The `length` bytes that `write` makes. It must write them all, since they start as those of another page.
-    pub fn fill<E>(self: &Arc<Self>, length: usize, write: impl FnOnce(&mut [u8]) -> Result<(), E>) -> Result<Bytes, E> {
+    pub fn fill<E>(
+        self: &Arc<Self>,
+        length: usize,
+        write: impl FnOnce(&mut [u8]) -> Result<(), E>,
+    ) -> Result<Bytes, E> {
         let mut loan = Loan { buffer: self.take(length), length, lender: Arc::downgrade(self) };
         write(&mut loan.buffer[..length])?;
         Ok(Bytes::from_owner(loan))

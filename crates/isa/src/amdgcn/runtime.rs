@@ -65,7 +65,11 @@ pub(super) fn mark_runtime(function: &Function, flow: &ControlFlow, ops: &mut [O
 }
 
 fn is_interrupt(instruction: &Parsed) -> bool {
-    instruction.mnemonic == "s_sendmsg" && instruction.operands.contains("MSG_INTERRUPT")
+    const NAME: &str = "MSG_INTERRUPT";
+    // Lengths alone rule out nearly every instruction, with one branch.
+    (instruction.mnemonic.len() == "s_sendmsg".len()) & (instruction.operands.len() >= NAME.len())
+        && instruction.mnemonic == "s_sendmsg"
+        && instruction.operands.contains(NAME)
 }
 
 fn writes_exec(instruction: &Parsed) -> bool {

@@ -26,8 +26,9 @@ pub fn index_at(function: &Function, address: u32) -> Option<usize> {
 }
 
 /// Whether an instruction has a guard that can fail.
+#[inline]
 pub(super) fn is_guarded(instruction: &Instruction) -> bool {
-    instruction.guard().is_some_and(|guard| guard != "PT" && guard != "UPT")
+    instruction.text.starts_with('@') && !matches!(instruction.guard(), Some("PT" | "UPT"))
 }
 
 /// Collects a function's control-flow instructions.

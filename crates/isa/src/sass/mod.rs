@@ -10,6 +10,7 @@
 //! assert_eq!((address.base, address.offset), (Register(2), 16));
 //! ```
 
+mod block;
 mod branches;
 mod convention;
 mod decode;

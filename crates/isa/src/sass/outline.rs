@@ -39,7 +39,7 @@ fn read<'a>(function: &Function<'a>, mnemonics: &mut Mnemonics<Facts>) -> (Outli
         let (opcode_id, facts) =
             mnemonics.look_up(one.mnemonic, || (one.opcode(), Facts::of(one.opcode(), Modifiers(one.modifiers()))));
         let mut meaning = facts.meaning;
-        let notable = usage.add(one.operands, &facts, generation);
+        let notable = usage.add(function.listing, one.operands, &facts, generation);
         match meaning.class {
             Class::Fp16 => meaning = idioms::arithmetic(one, meaning),
             Class::Fp32 | Class::Fp64 if notable.has_zero_register => meaning = idioms::arithmetic(one, meaning),

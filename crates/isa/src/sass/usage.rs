@@ -3,8 +3,11 @@
 //! Every job needs these maxima, so they come from one pass over the operands' bytes. A test holds that pass to the
 //! decoded operands.
 
+use std::hint::select_unpredictable;
+
 use warpwave_formats::sass as parsed;
 
+use super::block::{BLOCK, Block, Numbered, places};
 use super::facts::{Destinations, Facts};
 use super::instruction::Instruction;
 use super::operand::{Register, Value};
@@ -42,76 +45,68 @@ pub(super) struct Notable {
     pub has_zero_register: bool,
 }
 
-/// The bytes of an operand list that [`Usage::add`] acts on.
-static MATTERS: [bool; 256] = {
-    let (mut table, mut rest) = ([false; 256], b"RP,[]c`(".as_slice());
-    while let [first, others @ ..] = rest {
-        table[*first as usize] = true;
-        rest = others;
-    }
-    table
-};
+/// How far back from a register its place among the operands is worked out.
+const REACH: usize = 256;
 
 impl Usage {
-    /// Counts an instruction's operands.
+    /// Counts an instruction's operands, up to the first symbol. They are a slice of `listing`.
     #[inline]
-    pub(super) fn add(&mut self, operands: &str, facts: &Facts, generation: Option<u32>) -> Notable {
+    pub(super) fn add(&mut self, listing: &str, operands: &str, facts: &Facts, generation: Option<u32>) -> Notable {
         let mut notable = Notable::default();
         let widths = match facts.destinations {
             Destinations::Texture => Widths::of_texture(operands, generation),
             _ => facts.widths,
         };
-        let bytes = operands.as_bytes();
-        let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
-        let (mut at, mut position, mut in_brackets, mut is_predicate) = (0, 0, false, false);
-        while at < bytes.len() {
-            let first = bytes[at];
-            at += 1;
-            if !MATTERS[usize::from(first)] {
-                continue;
+        let widest = widths.operands.into_iter().fold(widths.address, u8::max);
+        let (mut start, mut spare) = (0, [0; _]);
+        while start < operands.len() && !notable.has_symbol {
+            let block = Block::new(listing, operands, start, &mut spare);
+            let length = BLOCK.min(operands.len() - start);
+            let end = length.min(block.either(*b"`(").trailing_zeros() as usize);
+            let wanted = ((1u64 << end) - 1) as u32;
+            notable.has_symbol = end < length;
+            notable.has_zero_register |= block.pair(*b"RZ") & wanted != 0;
+            for place in places(block.either(*b"RP") & block.before_digits() & wanted) {
+                // Most lie well under the highest so far, whatever their width.
+                if let Some(named) = block.numbered(place)
+                    && named.has_suffix | (named.number + u32::from(widest) > self.count_of(named))
+                {
+                    self.add_named(named, operands.split_at(start + place), widths);
+                }
             }
-            match first {
-                b'R' | b'P' if byte(at).is_ascii_digit() => {
-                    let before = byte(at.wrapping_sub(2));
-                    let uniform = before == b'U';
-                    let mut number = 0;
-                    while byte(at).is_ascii_digit() && number < 1000 {
-                        number = 10 * number + u32::from(bytes[at] - b'0');
-                        at += 1;
-                    }
-                    if !uniform && (before.is_ascii_alphanumeric() || before == b'_') {
-                        continue;
-                    } else if first == b'P' {
-                        is_predicate = true;
-                        self.predicates = self.predicates.max(if uniform { 0 } else { number + 1 });
-                        continue;
-                    }
-                    let mut width = if in_brackets { widths.address } else { widths.at(position) };
-                    if byte(at) == b'.' {
-                        width = self.read_suffix(&bytes[at + 1..], in_brackets).unwrap_or(width);
-                    }
-                    let count = if uniform { &mut self.uniform_registers } else { &mut self.registers };
-                    *count = (*count).max(number + u32::from(width));
+            for place in places(block.pair(*b"c[") & wanted) {
+                let (before, constant) = operands.split_at(start + place);
+                if let Some(index) = constant.strip_prefix("c[0x0]") {
+                    let size = match facts.meaning.class {
+                        Class::LoadConstant => facts.meaning.bytes,
+                        _ => 4 * u32::from(width_after(before, widths).min(2)),
+                    };
+                    self.read_constant(index, size);
                 }
-                b'R' => notable.has_zero_register |= byte(at) == b'Z',
-                b'P' if byte(at) == b'T' => is_predicate = true,
-                b',' => {
-                    position += usize::from(!std::mem::take(&mut is_predicate));
-                    at += usize::from(byte(at) == b' ');
-                }
-                b'[' => in_brackets = true,
-                b']' => in_brackets = false,
-                b'c' if bytes[at..].starts_with(b"[0x0]") => {
-                    let is_load = facts.meaning.class == Class::LoadConstant;
-                    let size = if is_load { facts.meaning.bytes } else { 4 * u32::from(widths.at(position).min(2)) };
-                    at += "[0x0]".len();
-                    self.read_constant(&operands[at..], size);
-                }
-                b'`' | b'(' => return Notable { has_symbol: true, ..notable },
-                _ => {}
             }
+            start += BLOCK;
         }
         notable
+    }
+
+    #[inline(always)]
+    fn count_of(&self, named: Numbered) -> u32 {
+        let registers = select_unpredictable(named.is_uniform, self.uniform_registers, self.registers);
+        select_unpredictable(named.is_predicate, self.predicates, registers)
+    }
+
+    /// Counts the register or predicate that `rest` starts with.
+    fn add_named(&mut self, named: Numbered, (before, rest): (&str, &str), widths: Widths) {
+        if named.is_predicate {
+            self.predicates = self.predicates.max(if named.is_uniform { 0 } else { named.number + 1 });
+            return;
+        }
+        let in_brackets = before.bytes().rev().take(REACH).find(|byte| matches!(byte, b'[' | b']')) == Some(b'[');
+        let suffix = rest.as_bytes().get(named.length + 1..).filter(|_| named.has_suffix);
+        let stated = suffix.and_then(|suffix| self.read_suffix(suffix, in_brackets));
+        let width = stated.unwrap_or_else(|| if in_brackets { widths.address } else { width_after(before, widths) });
+        let count = if named.is_uniform { &mut self.uniform_registers } else { &mut self.registers };
+        *count = (*count).max(named.number + u32::from(width));
     }
 
     /// The width that the suffix of a register states, if it states one.
@@ -136,6 +131,23 @@ impl Usage {
             digits.chars().map_while(|digit| digit.to_digit(16)).take(6).fold(0, |sum, digit| 16 * sum + digit);
         self.constants_end = self.constants_end.max(offset + size);
     }
+}
+
+/// The width of the operand that comes after the text `before`. Predicates take no place in `widths`.
+fn width_after(before: &str, widths: Widths) -> u8 {
+    if widths.operands == [widths.operands[0]; _] {
+        return widths.operands[0];
+    }
+    let before = &before.as_bytes()[..before.len().min(REACH)];
+    let (mut position, mut is_predicate) = (0, false);
+    for (at, byte) in before.iter().enumerate() {
+        match byte {
+            b',' => position += usize::from(!std::mem::take(&mut is_predicate)),
+            b'P' => is_predicate |= matches!(before.get(at + 1), Some(b'T' | b'0'..=b'9')),
+            _ => {}
+        }
+    }
+    widths.at(position)
 }
 
 /// What a prologue takes off the stack pointer: `IADD3 R1, R1, -0x18, RZ`.

@@ -15,6 +15,8 @@ use super::sets::Sets;
 
 /// A member is compared with this many of its group's first kept members, and as many of the latest.
 const KEPT_CANDIDATES: usize = 24;
+/// So many members, 35 MB, are held in memory while the groups are gone through. Tests have members on both sides of it.
+const HELD_MEMBERS: usize = if cfg!(test) { 3 } else { 1 << 17 };
 
 /// A member of a group. A row's `pair_id` is 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,8 +83,10 @@ pub(super) fn group(
     order.par_sort_unstable();
     let groups: Vec<&[Rank]> = order.chunk_by(|a, b| a.root == b.root).collect();
     const GROUPS_AT_ONCE: usize = 64;
+    let mut file = population.members()?;
+    let held = file.range(0..if groups.is_empty() { 0 } else { file.count()?.min(HELD_MEMBERS) })?;
     let choose_some = |(run, some): (usize, &[&[Rank]])| {
-        let (mut members, mut out) = (population.members()?, Vec::new());
+        let (mut members, mut out) = (Members { held: &held, file: population.members()? }, Vec::new());
         for (number, group) in ((run * GROUPS_AT_ONCE) as u32..).zip(some) {
             linked.choose(&mut members, number, group, &mut out)?;
         }
@@ -94,6 +98,19 @@ pub(super) fn group(
     runs.into_iter().for_each(|run| grouped.extend(run));
     grouped.par_sort_unstable_by_key(|grouped| grouped.key);
     Ok(grouped)
+}
+
+/// A population's members by number.
+struct Members<'a> {
+    /// The first ones, which cost no call to the system.
+    held: &'a [Member],
+    file: RecordFile<Member>,
+}
+
+impl Members<'_> {
+    fn get(&mut self, number: u32) -> Result<Member> {
+        self.held.get(number as usize).map_or_else(|| self.file.get(number), |&member| Ok(member))
+    }
 }
 
 struct Kept {
@@ -113,13 +130,7 @@ struct StandIn {
 impl Linked {
     /// Goes through a group, best members first, and keeps each one that no kept member stands for. So a chain of
     /// small edits keeps more than its first link, and nothing is dropped for something that it does not resemble.
-    fn choose(
-        &self,
-        members: &mut RecordFile<Member>,
-        group: u32,
-        ranks: &[Rank],
-        out: &mut Vec<Grouped>,
-    ) -> Result<()> {
+    fn choose(&self, members: &mut Members, group: u32, ranks: &[Rank], out: &mut Vec<Grouped>) -> Result<()> {
         let mut kept: Vec<Kept> = Vec::new();
         let mut kept_by_key = FxHashMap::<(usize, i64, i64), usize>::default();
         let mut stand_ins = FxHashMap::<u32, StandIn>::default();

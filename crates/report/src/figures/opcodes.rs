@@ -3,16 +3,21 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Int32Type, Int64Type};
 use compact_str::CompactString;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use warpwave_analysis::projection;
 use warpwave_analysis::record::{self, Class, Isa};
+use warpwave_analysis::table::Record;
 use warpwave_call::Result;
-use warpwave_store::{Index, PairKey};
+use warpwave_store::{Index, PairKey, PartReader};
 
 use super::table::fold;
-use super::tally::merged;
+use super::tally::{Merge, merged};
 use crate::wording::clip;
 
 const COMMONEST: usize = 10;
@@ -95,14 +100,6 @@ projection! {
         pair_id: Option<u32>,
         isa: Isa,
     }
-
-    struct OpcodeUse from record::Opcode {
-        function: FunctionKey => "",
-        isa: Isa,
-        opcode: CompactString,
-        class: Class,
-        count: u32,
-    }
 }
 
 /// By ISA and opcode.
@@ -120,19 +117,64 @@ pub(crate) fn read(index: &Index, studied: &[PairKey]) -> Result<(Vec<Coverage>,
         }
     })?;
     let places: FxHashMap<FunctionKey, usize> = functions.studied.into_iter().collect();
-    let tally = fold(index, |tally: &mut Tally, one: OpcodeUse| {
-        let sum = tally[one.isa as usize].entry(one.opcode).or_default();
-        sum.uses += u64::from(one.count);
-        if one.class == Class::Unclassified {
-            sum.unclassified += u64::from(one.count);
-        }
-        sum.functions += 1;
-        sum.studied.extend(places.get(&one.function));
+    let parts = index.part_readers(record::Opcode::TABLE)?;
+    let tally = parts.par_iter().map(|part| tally(part, &places)).try_reduce(Tally::default, |mut sum, later| {
+        sum.merge(later);
+        Ok(sum)
     })?;
+    index.check_count::<record::Opcode>(tally.iter().flat_map(FxHashMap::values).map(|it| it.functions).sum())?;
     let tally = tally.map(ByOpcode::from_iter);
     let present = Isa::ALL.into_iter().zip(&tally).filter(|(_, opcodes)| !opcodes.is_empty());
     let together = together(&tally[Isa::Sass as usize], &tally[Isa::Amdgcn as usize], studied.len());
     Ok((present.map(|(isa, opcodes)| coverage(isa, opcodes, functions.by_isa[isa as usize])).collect(), together))
+}
+
+/// The table has more records than all the others together, so its text is tallied by dictionary key.
+fn tally(part: &PartReader, places: &FxHashMap<FunctionKey, usize>) -> Result<Tally> {
+    let mut tally = Tally::default();
+    for batch in part.read(&["row_id", "kernel_id", "isa", "opcode", "class", "count"], None)? {
+        let batch = batch?;
+        tally_batch(&batch, places, &mut tally).ok_or_else(|| part.unreadable())?;
+    }
+    Ok(tally)
+}
+
+fn tally_batch(batch: &RecordBatch, places: &FxHashMap<FunctionKey, usize>, tally: &mut Tally) -> Option<()> {
+    let column = |name| batch.column_by_name(name).filter(|column| column.null_count() == 0);
+    let numbers = |name| Some(&column(name)?.as_primitive_opt::<Int64Type>()?.values()[..]);
+    let texts = |name| {
+        let texts = column(name)?.as_dictionary_opt::<Int32Type>()?;
+        Some((&texts.keys().values()[..], Vec::from_iter(texts.values().as_string_opt::<i32>()?.iter().flatten())))
+    };
+    let (row_ids, kernel_ids, counts) = (numbers("row_id")?, numbers("kernel_id")?, numbers("count")?);
+    let ((isa_keys, isas), (opcode_keys, opcodes)) = (texts("isa")?, texts("opcode")?);
+    let (class_keys, classes) = texts("class")?;
+    let isas: Vec<Isa> = isas.into_iter().map(Isa::from_word).collect::<Option<_>>()?;
+    let classes: Vec<Class> = classes.into_iter().map(Class::from_word).collect::<Option<_>>()?;
+
+    let mut by_key = Isa::ALL.map(|_| Vec::from_iter(opcodes.iter().map(|_| Uses::default())));
+    let (mut function, mut place) = (None, None);
+    for at in 0..batch.num_rows() {
+        let key = FunctionKey { row_id: row_ids[at], kernel_id: kernel_ids[at] as u32 };
+        if function.replace(key) != Some(key) {
+            place = places.get(&key).copied();
+        }
+        let sum = &mut by_key[isas[isa_keys[at] as usize] as usize][opcode_keys[at] as usize];
+        sum.uses += counts[at] as u64;
+        if classes[class_keys[at] as usize] == Class::Unclassified {
+            sum.unclassified += counts[at] as u64;
+        }
+        sum.functions += 1;
+        if let Some(place) = place {
+            sum.studied.push(place);
+        }
+    }
+    for (by_name, by_key) in tally.iter_mut().zip(by_key) {
+        for (&opcode, uses) in opcodes.iter().zip(by_key).filter(|(_, uses)| uses.functions > 0) {
+            by_name.entry(opcode.into()).or_default().merge(uses);
+        }
+    }
+    Some(())
 }
 
 fn coverage(isa: Isa, opcodes: &ByOpcode, functions: u64) -> Coverage {

@@ -1,27 +1,31 @@
 //! One column as parquet stores it: a dictionary of its distinct values, and a key for each record.
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BinaryArray, BooleanArray, Float64Array, Int64Array, StringArray, UInt32Array};
 use arrow_schema::ArrowError;
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 use warpwave_analysis::table::ColumnType;
 
 /// The key of an unknown value.
 pub(super) const NULL: u32 = u32::MAX;
 /// Most numbers are counts under this, whose keys are found without hashing.
-const SMALL: usize = 4096;
+const SMALL: u64 = 4096;
 
+/// Most records touch only its first cache line.
+#[repr(C, align(64))]
 pub(super) struct Column {
     /// One for each record.
     pub keys: Vec<u32>,
     /// The key of each small number, or of each word by its place in its enum; [`NULL`] until it is met.
     keys_of_small: Vec<u32>,
+    keys_of_large: FxHashMap<u64, u32>,
     /// The last shared text and its key. A kernel's symbol comes again with each of its opcodes.
     last_shared: Option<(Arc<str>, u32)>,
-    pub dictionary: Box<Dictionary>,
+    pub dictionary: Dictionary,
 }
 
 /// A column's values by key. A number, a float or a truth value is its eight little-endian bytes.
@@ -33,15 +37,17 @@ pub(super) struct Dictionary {
     keys_by_hash: HashTable<Hashed>,
 }
 
+/// A text in the dictionary.
 struct Hashed {
     hash: u64,
     key: u32,
+    span: Range<usize>,
 }
 
 impl Column {
     pub fn new(kind: ColumnType) -> Self {
         let dictionary = Dictionary { kind, bytes: Vec::new(), bounds: vec![0], keys_by_hash: HashTable::new() };
-        Self { keys: Vec::new(), keys_of_small: Vec::new(), last_shared: None, dictionary: Box::new(dictionary) }
+        Self { keys: vec![], keys_of_small: vec![], keys_of_large: FxHashMap::default(), last_shared: None, dictionary }
     }
 
     #[inline]
@@ -49,31 +55,36 @@ impl Column {
         self.keys.push(NULL);
     }
 
+    #[inline]
     pub fn push_number(&mut self, bits: u64) {
-        self.push_placed(usize::try_from(bits).unwrap_or(usize::MAX), &bits.to_le_bytes());
-    }
-
-    pub fn push_word(&mut self, place: usize, word: &str) {
-        self.push_placed(place, word.as_bytes());
-    }
-
-    /// Adds a value that `place` stands for in this column.
-    #[inline(always)]
-    fn push_placed(&mut self, place: usize, value: &[u8]) {
-        match self.keys_of_small.get(place) {
-            Some(&key) if key != NULL => self.keys.push(key),
-            _ => self.push_unplaced(place, value),
-        }
+        let key = self.key_of_small(bits).unwrap_or_else(|| self.key_of_other_number(bits));
+        self.keys.push(key);
     }
 
     #[inline(never)]
-    fn push_unplaced(&mut self, place: usize, value: &[u8]) {
-        if place >= SMALL {
-            return self.keys.push(self.dictionary.key_of(value));
+    fn key_of_other_number(&mut self, bits: u64) -> u32 {
+        if bits < SMALL {
+            return self.add_small(bits as usize, &bits.to_le_bytes());
         }
-        self.keys_of_small.resize(self.keys_of_small.len().max(place + 1), NULL);
-        self.keys_of_small[place] = self.dictionary.add(value);
-        self.keys.push(self.keys_of_small[place]);
+        *self.keys_of_large.entry(bits).or_insert_with(|| self.dictionary.add(&bits.to_le_bytes()))
+    }
+
+    #[inline]
+    pub fn push_word(&mut self, place: usize, word: &str) {
+        let key = self.key_of_small(place as u64).unwrap_or_else(|| self.add_small(place, word.as_bytes()));
+        self.keys.push(key);
+    }
+
+    #[inline]
+    fn key_of_small(&self, small: u64) -> Option<u32> {
+        self.keys_of_small.get(usize::try_from(small).ok()?).copied().filter(|&key| key != NULL)
+    }
+
+    #[cold]
+    fn add_small(&mut self, small: usize, value: &[u8]) -> u32 {
+        self.keys_of_small.resize(self.keys_of_small.len().max(small + 1), NULL);
+        self.keys_of_small[small] = self.dictionary.add(value);
+        self.keys_of_small[small]
     }
 
     pub fn push_text(&mut self, text: &str) {
@@ -144,12 +155,14 @@ impl Dictionary {
 
     #[inline(always)]
     fn key_of(&mut self, value: &[u8]) -> u32 {
-        let hash = FxBuildHasher.hash_one(value);
-        if let Some(known) = self.keys_by_hash.find(hash, |known| known.hash == hash && self.value(known.key) == value) {
+        let mut hasher = FxHasher::default();
+        hasher.write(value);
+        let hash = hasher.finish();
+        if let Some(known) = self.keys_by_hash.find(hash, |known| self.bytes[known.span.clone()] == *value) {
             return known.key;
         }
-        let key = self.add(value);
-        self.keys_by_hash.insert_unique(hash, Hashed { hash, key }, |known| known.hash);
+        let (span, key) = (self.bytes.len()..self.bytes.len() + value.len(), self.add(value));
+        self.keys_by_hash.insert_unique(hash, Hashed { hash, key, span }, |known| known.hash);
         key
     }
 }

@@ -47,7 +47,7 @@ pub(super) fn file(table: &TableInfo, columns: &[Column]) -> Result<Vec<u8>> {
 
 /// A column's pages, and what the footer says of them.
 fn chunk(column: &Column, leaf: &ColumnDescPtr, compressor: &mut Compressor) -> Result<(Bytes, ColumnCloseResult)> {
-    let dictionary = &*column.dictionary;
+    let dictionary = &column.dictionary;
     let (mut pages, mut unpacked_bytes) = (TrackedWrite::new(Vec::new()), 0);
     let mut write = |body: &[u8], page: &dyn Fn(Bytes) -> Page| -> Result<u64> {
         let page = CompressedPage::new(page(compressor.compress(body)?.into()), body.len());

@@ -83,10 +83,15 @@ impl Index {
             }
             Ok(())
         })?;
-        if records != query.records {
-            return Err(self.folder.damaged(format!("table {}: {MISCOUNTED}", P::Table::TABLE)));
+        self.check_count::<P::Table>(records).map(|()| state)
+    }
+
+    /// Fails unless a table whose parts had so many records is whole.
+    pub fn check_count<R: Record>(&self, records: u64) -> Result<()> {
+        if records != self.count::<R>() {
+            return Err(self.folder.damaged(format!("table {}: {MISCOUNTED}", R::TABLE)));
         }
-        Ok(state)
+        Ok(())
     }
 }
 
@@ -109,7 +114,7 @@ impl<P: Projection> Query<P> {
             Self { columns, selection: Selection::default(), parts: vec![], records: 0, reads: PhantomData };
         if let Some(&records) = index.manifest.counts.tables.get(table) {
             let names: Vec<&str> = query.columns.iter().map(|column| column.name.as_str()).chain(["row_id"]).collect();
-            query.selection = index.select(table, &names)?;
+            query.selection = Selection { skips_descriptions: true, ..index.select(table, &names)? };
             query.parts = index.parts(table)?;
             query.records = records;
         }
