@@ -196,3 +196,13 @@ pub(crate) fn number(text: &str) -> Option<u64> {
         None => text.parse().ok(),
     }
 }
+
+/// A table that tells whether a byte is one of `bytes`, without a branch.
+pub(crate) const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut table = [false; 256];
+    while let [first, rest @ ..] = bytes {
+        table[*first as usize] = true;
+        bytes = rest;
+    }
+    table
+}

@@ -12,7 +12,7 @@ use crate::analyse::Origin;
 use crate::piece::Segment;
 
 /// A batch is a few milliseconds of work: long beside taking a lock, short beside the job's tail.
-const BATCH_BYTES: u64 = 1 << 20;
+const BATCH_BYTES: u64 = 2 << 20;
 const BATCH_ROWS: usize = 256;
 
 /// Says where a batch of rows belongs. All its rows are of one input.

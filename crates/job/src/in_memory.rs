@@ -13,7 +13,7 @@ const NAME: &str = "memory";
 /// Rows per thread between two looks at the cancel flag.
 const STRIDE: usize = 64;
 /// Rows that one thread analyses side by side.
-const TOGETHER: usize = 8;
+const TOGETHER: usize = 16;
 
 /// Indexes rows that are in memory, and returns each table by name.
 ///

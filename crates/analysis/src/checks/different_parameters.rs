@@ -16,7 +16,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(ByVendor { nvidia: cuda, amd: hip }: ByVendor<&Code>, report: &mut Report) {
     let differ = match (cuda.parsed.parameters(), hip.parsed.parameters()) {
-        (Some(ours), Some(theirs)) => !ours.eq(theirs),
+        (Some(ours), Some(theirs)) => cuda.parsed.name != hip.parsed.name && !ours.eq(theirs),
         _ => cuda.features.parameters.zip(hip.features.parameters).is_some_and(|(ours, theirs)| ours != theirs),
     };
     if differ {

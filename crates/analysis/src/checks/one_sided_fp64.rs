@@ -37,7 +37,7 @@ impl Doubles {
     fn of(code: &Code) -> Self {
         let (mut arithmetic, mut from_long, mut has_other) = (0, 0, false);
         for (meaning, mnemonic) in code.user_operations() {
-            let has = |names: [&str; 2]| names.into_iter().any(|name| mnemonic.contains(name));
+            let has = |names: [&str; 2]| names.into_iter().any(|name| has_part(mnemonic, name));
             match meaning.class {
                 Class::Fp64 if meaning.flops > 0 => arithmetic += 1,
                 Class::Fp64 => has_other = true,
@@ -60,4 +60,10 @@ impl Doubles {
             Self::None
         }
     }
+}
+
+/// `str::contains`, without its cost of setting up for long texts.
+#[inline]
+fn has_part(mnemonic: &str, part: &str) -> bool {
+    mnemonic.as_bytes().windows(part.len()).any(|window| window[0] == part.as_bytes()[0] && window == part.as_bytes())
 }

@@ -312,7 +312,10 @@ fn code_hashes(records: &Records, fingerprints: &[Fingerprint]) -> Vec<ByVendor<
 
 /// Three bits that stand for a kernel's name without its template arguments and parameters.
 fn name_bits(pair: &Pair) -> i64 {
-    let name = pair.name.trim_start_matches("(anonymous namespace)::");
+    let mut name = &*pair.name;
+    while let Some(inner) = name.strip_prefix("(anonymous namespace)::") {
+        name = inner;
+    }
     let hash = xxh3_64(name.split(['<', '(']).next().unwrap_or(name).as_bytes());
     // One bit in each third, so that no name's bits are among another's.
     (0..3).fold(0, |bits, third| bits | 1 << (21 * third + (hash >> (16 * third)) % 21))

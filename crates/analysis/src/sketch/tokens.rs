@@ -13,11 +13,31 @@ const SHINGLE: usize = 4;
 /// What every one of the program's own names counts as in a signature.
 const OWN_NAME: u64 = 0x6f77_6e5f_6e61_6d65;
 
+#[derive(Clone, Copy, Default)]
 struct Word {
     start: u32,
     spelling: u64,
     /// For one of the program's own names, its number.
     own: Option<u32>,
+    /// The hash of the [`SHINGLE`] tokens that end with it.
+    feature: u64,
+}
+
+impl Word {
+    /// What it counts as in a feature.
+    fn part(&self) -> u64 {
+        std::hint::select_unpredictable(self.own.is_some(), OWN_NAME, self.spelling)
+    }
+}
+
+/// Sets each word's feature, as if nothing came before the first.
+fn set_features(words: &mut [Word]) {
+    let mut window = [0; SHINGLE];
+    for word in words {
+        let [_, a, b, c] = window;
+        window = [a, b, c, word.part()];
+        word.feature = scatter(window.iter().fold(0, |state, &part| chain(state, part)));
+    }
 }
 
 /// The hashed tokens of one source.
@@ -61,9 +81,10 @@ impl Words {
                     introduces(before, text, after).then(&mut next_number)?
                 });
             }
-            words.push(Word { start: token.start, spelling, own });
+            words.push(Word { start: token.start, spelling, own, feature: 0 });
             before = text;
         }
+        set_features(&mut words);
         Self { words, seen: vec![(0, 0); own_names as usize], digests: 0 }
     }
 
@@ -97,12 +118,12 @@ impl Words {
 
     /// Adds each stretch of [`SHINGLE`] tokens, all own names alike.
     pub(super) fn shingle<const BINS: usize>(&self, run: Range<usize>, into: &mut MinHash<BINS>) {
-        let mut window = [0; SHINGLE];
-        for word in &self.words[run] {
-            let [_, a, b, c] = window;
-            window = [a, b, c, if word.own.is_some() { OWN_NAME } else { word.spelling }];
-            into.add(scatter(window.iter().fold(0, |state, &part| chain(state, part))));
-        }
+        // The first stretches do not reach back before the run.
+        let (first, rest) = self.words[run.clone()].split_at(run.len().min(SHINGLE - 1));
+        let head = &mut [Word::default(); SHINGLE][..first.len()];
+        head.copy_from_slice(first);
+        set_features(head);
+        head.iter().chain(rest).for_each(|word| into.add(word.feature));
     }
 }
 

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use super::collapsed;
 use super::listing::{Function, Host, Role};
 use super::registration::{self, Strings};
 use super::statement::{Spelling, Statement, is_call_or_jump, leading_letters, quoted, without_comment};
 use crate::lines::{line_spans, lines};
-use crate::scan::name_end;
+use crate::scan::{byte_set, name_end};
 use crate::source::Platform;
 use crate::{Fault, offset_of};
 
@@ -171,11 +173,16 @@ impl<'a> Reader<'a> {
                 self.host.platform = Some(platform);
             }
         }
-        self.calls.sort_unstable();
-        let runs = self.calls.chunk_by(|a, b| a.0 == b.0);
-        self.host.runtime_calls = runs.map(|run| (run[0].0, run.len() as u32)).collect();
+        let mut counts = FxHashMap::with_capacity_and_hasher(self.calls.len().min(28), FxBuildHasher);
+        self.calls.iter().for_each(|&(callee, _)| *counts.entry(callee).or_default() += 1);
+        self.host.runtime_calls = counts.into_iter().collect();
+        self.host.runtime_calls.sort_unstable();
     }
 }
+
+static LOWER_CASE: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyz");
+/// What registers, numbers, addresses and local labels start with, and no runtime function does.
+static PLAIN_OPERANDS: [bool; 256] = byte_set(b"%$-(.[0123456789BDLQXerwx");
 
 /// Whether the line of `length` bytes that starts `text` is an instruction whose operands name no runtime function.
 ///
@@ -185,15 +192,18 @@ fn is_plain_instruction(text: &[u8], length: usize) -> bool {
     let Some(head) = text.first_chunk::<16>() else { return false };
     let letters = leading_letters(*head[1..].first_chunk().expect("sixteen bytes"));
     let operand = head[letters + 2];
-    let is_plain_operand = (operand > b' ') & (operand != b'*') & (operand < b'_');
-    let is_instruction = (head[0] == b'\t') & head[1].is_ascii_lowercase() & (head[letters + 1] == b'\t');
-    is_instruction & is_plain_operand & (letters + 2 < length)
+    let tabs = (head[0] ^ b'\t') | (head[letters + 1] ^ b'\t');
+    let fits = u8::from(LOWER_CASE[usize::from(head[1])]) & u8::from(PLAIN_OPERANDS[usize::from(operand)]);
+    tabs | (fits ^ 1) == 0 && letters + 2 < length
 }
 
-/// Whether `line` is one of the many that only describe frames, exception tables, alignment or linkage.
+/// How clang starts a comment that stands alone.
+const CLANG_COMMENT: &[u8] = b"                                        #";
+
+/// Whether `line` is one of the many that are comments, or only describe frames, exception tables, alignment or linkage.
 #[inline(always)]
 fn is_idle(line: &[u8], in_fatbin: bool) -> bool {
-    let [b'\t', b'.', rest @ ..] = line else { return false };
+    let [b'\t', b'.', rest @ ..] = line else { return line.starts_with(b"#") || line.starts_with(CLANG_COMMENT) };
     match rest.first_chunk::<5>() {
         Some(b"cfi_d" | b"cfi_o" | b"cfi_r" | b"cfi_p" | b"cfi_l" | b"uleb1" | b"sleb1") => true,
         Some(b"p2ali" | b"align" | b"globl" | b"size\t" | b"weak\t" | b"hidde" | b"addrs" | b"local") => true,

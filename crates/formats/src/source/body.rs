@@ -9,6 +9,7 @@ use super::token::TokenKind;
 use super::types::Layout;
 use super::words::Words;
 use crate::limits::NESTING;
+use crate::scan::byte_set;
 
 /// Counts over a body after macro expansion, without the functions that it calls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,7 +62,7 @@ fn syncs_block(constants: &Constants, at: usize) -> bool {
     };
     let is_block = |at| matches!(words.text(at), "this_thread_block" | "thread_block");
     is_block(group)
-        || constants.earlier_uses(group).take(NESTING).any(|earlier| {
+        || constants.uses.before(group).take(NESTING).any(|earlier| {
             is_block(earlier.wrapping_sub(1))
                 || words.text(earlier + 1) == "=" && (is_block(earlier + 2) || is_block(earlier + 4))
         })
@@ -99,14 +100,15 @@ fn shuffles_in_loop(words: &Words, at: usize) -> bool {
     statement.any(|word| word.starts_with("__shfl"))
 }
 
+/// What the numbers and names that are counted start with.
+static INITIALS: [bool; 256] = byte_set(b"0123456789_abfsuH");
+
 pub(super) fn count(constants: &Constants, range: Range<usize>) -> Body {
     let words = constants.words;
     let mut body = Body::default();
     for at in range {
         let word = words.all[at];
-        // Every name below starts with one of these, or is called.
-        let may_be_called = (word.kind == TokenKind::Identifier) & words.text(at + 1).starts_with('(');
-        if !(may_be_called | (word.kind == TokenKind::Number) | b"_aH".contains(&word.initial())) {
+        if !INITIALS[usize::from(word.initial())] {
             continue;
         }
         match (word.kind, word.text) {

@@ -21,7 +21,7 @@ const CHAIN: usize = 12;
 pub(super) struct Constants<'c, 'w> {
     pub words: &'c Words<'w>,
     definitions: &'c [Definition],
-    uses: OnceCell<Uses>,
+    pub uses: Uses<'c, 'w>,
     aliases: OnceCell<Aliases<'w>>,
     steps: Cell<usize>,
     depth: Cell<usize>,
@@ -59,7 +59,7 @@ impl Names for Context<'_, '_, '_> {
 impl<'c, 'w> Constants<'c, 'w> {
     pub(super) fn new(words: &'c Words<'w>, definitions: &'c [Definition]) -> Self {
         let steps = Cell::new(STEPS + STEPS_PER_WORD * words.all.len());
-        Self { words, definitions, uses: OnceCell::new(), aliases: OnceCell::new(), steps, depth: Cell::new(0) }
+        Self { words, definitions, uses: Uses::new(words), aliases: OnceCell::new(), steps, depth: Cell::new(0) }
     }
 
     fn spend(&self, steps: usize) -> Option<()> {
@@ -178,15 +178,6 @@ impl<'c, 'w> Constants<'c, 'w> {
         })
     }
 
-    fn uses(&self) -> &Uses {
-        self.uses.get_or_init(|| Uses::of(self.words))
-    }
-
-    /// The uses of the name at `at` that come before it, from the nearest on.
-    pub(super) fn earlier_uses(&self, at: usize) -> impl Iterator<Item = usize> + use<'_, 'c, 'w> {
-        self.uses().before(at)
-    }
-
     fn value(&self, at: usize, member: Option<&str>) -> Option<Formula> {
         let words = self.words;
         if let Some(index) = self.template_parameter(at, words.text(at)) {
@@ -226,7 +217,7 @@ impl<'c, 'w> Constants<'c, 'w> {
         let is_qualified = self.words.before(at) == "::";
         let mut only = None;
         let mut count = 0;
-        for earlier in self.earlier_uses(at) {
+        for earlier in self.uses.before(at) {
             self.spend(1)?;
             let Some(declaration) = self.declared_at(earlier) else { continue };
             if !is_qualified && declaration.scope.contains(&at) {
@@ -253,7 +244,7 @@ impl<'c, 'w> Constants<'c, 'w> {
         if !has(&["const", "constexpr"]) {
             // Another file, or any function, can write to a global.
             self.definition_around(name)?;
-            for at in self.uses().from(name).take_while(|at| declaration.scope.contains(at)) {
+            for at in self.uses.within(declaration.scope.clone()) {
                 let writes = may_write(words, at) && self.declared_at(at).is_none();
                 self.spend(1).filter(|()| !writes)?;
             }

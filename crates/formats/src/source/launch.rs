@@ -8,6 +8,7 @@ use super::launcher::{CHEVRONS, Configuration, Launcher, launcher};
 use super::token::TokenKind;
 use super::words::Words;
 use crate::limits::NESTING;
+use crate::scan::byte_set;
 
 /// One kernel launch.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,12 +46,17 @@ pub struct Launch {
     pub(super) template_arguments: Vec<Option<i64>>,
 }
 
+/// What chevrons and the names of launchers start with.
+static INITIALS: [bool; 256] = byte_set(b"<ch");
+
 /// The launches of a program, each with the index of the word that names its kernel.
 pub(super) fn launches(files: &Files, constants: &Constants) -> Vec<(Launch, Option<usize>)> {
     let words = constants.words;
     let mut found = Vec::new();
     for (at, word) in words.all.iter().enumerate() {
-        if word.initial() == b'<' {
+        if !INITIALS[usize::from(word.initial())] {
+            continue;
+        } else if word.text == "<" {
             found.extend(chevrons(files, constants, at));
         } else if let Some((form, launcher)) = launcher(word.text)
             && words.parent(at).is_some()

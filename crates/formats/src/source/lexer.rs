@@ -5,7 +5,7 @@ use memchr::{memchr, memchr2, memmem};
 use super::collapsed;
 use super::tables::{LARGE_SOURCE_BYTES, Tables};
 use super::token::{Token, TokenKind, is_word_byte, word_kind};
-use crate::scan::{name_end, skip_blanks};
+use crate::scan::{byte_set, name_end, skip_blanks};
 use crate::{Diagnostics, Fault};
 
 /// The offset past the word that has reached `at`, and whether a line continuation runs through it.
@@ -76,6 +76,9 @@ fn number_end(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
+/// The punctuation that is never part of a longer token.
+static STANDS_ALONE: [bool; 256] = byte_set(b"()[]{},;");
+
 fn punctuation_len(rest: &[u8]) -> usize {
     match rest {
         [b'.', b'.', b'.', ..] => 3,
@@ -100,6 +103,11 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
     while let Some(&byte) = bytes.get(at) {
         let (start, mut spliced) = (at, false);
         let kind = match byte {
+            // Half of all tokens are these, which one test finds among the rest.
+            _ if STANDS_ALONE[usize::from(byte)] => {
+                at += 1;
+                TokenKind::Punctuation
+            }
             b'\n' | b'\r' => {
                 (at, starts_line) = (skip_blanks(bytes, at + 1), true);
                 continue;
@@ -158,10 +166,6 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
                 } else {
                     word_kind(word)
                 }
-            }
-            b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' => {
-                at += 1;
-                TokenKind::Punctuation
             }
             _ => {
                 at += punctuation_len(&bytes[at..]);

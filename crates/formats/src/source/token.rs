@@ -39,25 +39,41 @@ impl Token {
     }
 }
 
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "alignas", "alignof", "asm", "auto", "bool", "break", "case", "catch", "char", "class", "const", "const_cast",
+    "constexpr", "continue", "decltype", "default", "delete", "do", "double", "dynamic_cast", "else", "enum", "explicit",
+    "extern", "false", "float", "for", "friend", "goto", "if", "inline", "int", "long", "mutable", "namespace", "new",
+    "noexcept", "nullptr", "operator", "private", "protected", "public", "register", "reinterpret_cast", "return", "short",
+    "signed", "sizeof", "static", "static_assert", "static_cast", "struct", "switch", "template", "this", "throw", "true",
+    "try", "typedef", "typename", "union", "unsigned", "using", "virtual", "void", "volatile", "while", "__global__",
+    "__device__", "__host__", "__shared__", "__constant__", "__managed__", "__restrict__", "__restrict",
+    "__forceinline__", "__noinline__", "__inline__", "__launch_bounds__", "__attribute__", "__grid_constant__", "__kernel",
+];
+const SLOTS: usize = 2048;
+
+/// The slot of a word that is not empty. No two keywords have the same.
+#[inline]
+const fn slot(word: &[u8]) -> usize {
+    let (first, inner, last) = (word[0] as usize, word[word.len() / 3] as usize, word[word.len() - 1] as usize);
+    (first * 3 + inner * 4 + last * 29 + word.len()) % SLOTS
+}
+
+/// By slot, a keyword's place in [`KEYWORDS`].
+static PLACES: [Option<u8>; SLOTS] = {
+    let (mut places, mut place) = ([None; SLOTS], 0);
+    while place < KEYWORDS.len() {
+        let taken = places[slot(KEYWORDS[place].as_bytes())].replace(place as u8);
+        assert!(taken.is_none(), "two keywords have one slot; change the factors in `slot`");
+        place += 1;
+    }
+    places
+};
+
 #[inline]
 pub(super) fn word_kind(word: &str) -> TokenKind {
-    // Most names are a single letter or have a capital early on, and no keyword is like that.
-    if let [_] | [b'A'..=b'Z', ..] | [_, b'A'..=b'Z' | b'0'..=b'9', ..] = word.as_bytes() {
-        return TokenKind::Identifier;
-    }
-    match word {
-        "alignas" | "alignof" | "asm" | "auto" | "bool" | "break" | "case" | "catch" | "char" | "class" | "const"
-        | "const_cast" | "constexpr" | "continue" | "decltype" | "default" | "delete" | "do" | "double"
-        | "dynamic_cast" | "else" | "enum" | "explicit" | "extern" | "false" | "float" | "for" | "friend" | "goto"
-        | "if" | "inline" | "int" | "long" | "mutable" | "namespace" | "new" | "noexcept" | "nullptr" | "operator"
-        | "private" | "protected" | "public" | "register" | "reinterpret_cast" | "return" | "short" | "signed"
-        | "sizeof" | "static" | "static_assert" | "static_cast" | "struct" | "switch" | "template" | "this"
-        | "throw" | "true" | "try" | "typedef" | "typename" | "union" | "unsigned" | "using" | "virtual" | "void"
-        | "volatile" | "while" | "__global__" | "__device__" | "__host__" | "__shared__" | "__constant__"
-        | "__managed__" | "__restrict__" | "__restrict" | "__forceinline__" | "__noinline__" | "__inline__"
-        | "__launch_bounds__" | "__attribute__" | "__grid_constant__" | "__kernel" => TokenKind::Keyword,
-        _ => TokenKind::Identifier,
-    }
+    let place = if word.is_empty() { None } else { PLACES[slot(word.as_bytes())] };
+    if place.is_some_and(|place| KEYWORDS[usize::from(place)] == word) { TokenKind::Keyword } else { TokenKind::Identifier }
 }
 
 pub(super) fn is_word_byte(byte: u8) -> bool {

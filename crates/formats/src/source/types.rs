@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::literal::integer;
 use super::token::{TokenKind, word_kind};
-use super::words::Words;
+use super::words::{Word, Words};
 use crate::symbol::neutral_word;
 
 /// Aliases from the standard, CUDA and HIP headers, and the types that symbols show for them.
@@ -193,8 +193,8 @@ pub(super) struct Aliases<'w>(FxHashMap<&'w str, Option<Vec<&'w str>>>);
 impl<'w> Aliases<'w> {
     pub(super) fn of(words: &Words<'w>) -> Self {
         let mut aliases = FxHashMap::default();
-        let keywords = words.all.iter().enumerate().filter(|(_, word)| word.kind == TokenKind::Keyword);
-        for (at, word) in keywords.filter(|(_, word)| matches!(word.text, "typedef" | "using")) {
+        let is_keyword = |word: &Word| matches!(word.initial(), b't' | b'u') && matches!(word.text, "typedef" | "using");
+        for (at, word) in words.all.iter().enumerate().filter(|(_, word)| is_keyword(word)) {
             let Some(end) = (at..at + TYPE_WORDS).find(|&at| words.text(at) == ";") else { continue };
             let (name, meaning): (_, Range<usize>) = match word.text {
                 "using" if words.text(at + 2) == "=" => (at + 1, at + 3..end),

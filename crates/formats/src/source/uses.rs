@@ -1,12 +1,21 @@
 //! Where each name is used.
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use super::token::TokenKind;
-use super::words::Words;
+use super::words::{Word, Words};
 
-/// For each word, the nearest uses of its name.
-pub(super) struct Uses(Vec<Neighbours>);
+/// A name is looked for word by word this far. Only a longer search pays for linking the uses of every name.
+const NEAR: usize = 512;
+
+pub(super) struct Uses<'u, 'w> {
+    words: &'u [Word<'w>],
+    /// For each word, the nearest uses of its name.
+    links: OnceCell<Vec<Neighbours>>,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Neighbours {
@@ -14,32 +23,62 @@ struct Neighbours {
     later: Option<u32>,
 }
 
-impl Uses {
-    pub fn of(words: &Words) -> Self {
-        // The names are gathered without a branch, since they stand among the other words in no order.
-        let (mut names, mut count) = (vec![0; words.all.len() + 1], 0);
-        for (at, word) in (0..).zip(&words.all) {
-            names[count] = at;
-            count += usize::from(word.kind == TokenKind::Identifier);
-        }
-        let mut neighbours = vec![Neighbours::default(); words.all.len()];
-        let mut last = FxHashMap::with_capacity_and_hasher(count.min(4096) / 2, FxBuildHasher);
-        for &at in &names[..count] {
-            if let Some(earlier) = last.insert(words.text(at as usize), at) {
-                neighbours[at as usize].earlier = Some(earlier);
-                neighbours[earlier as usize].later = Some(at);
-            }
-        }
-        Self(neighbours)
+impl<'u, 'w> Uses<'u, 'w> {
+    pub fn new(words: &'u Words<'w>) -> Self {
+        Self { words: &words.all, links: OnceCell::new() }
     }
 
     /// The uses of the name at `at` that come before it, from the nearest on.
     pub fn before(&self, at: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(at), |&at| Some(self.0.get(at)?.earlier? as usize)).skip(1)
+        let (mut at, is_name) = (at, self.words.get(at).is_some_and(|word| word.kind == TokenKind::Identifier));
+        std::iter::from_fn(move || {
+            at = is_name.then(|| self.earlier(at))??;
+            Some(at)
+        })
     }
 
-    /// The use at `at`, and the later ones of its name.
-    pub fn from(&self, at: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(at), |&at| Some(self.0.get(at)?.later? as usize))
+    /// The uses in `range` of the name that it starts with.
+    pub fn within(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(range.clone().next(), move |&at| self.later(at, range.end.min(self.words.len())))
     }
+
+    fn earlier(&self, at: usize) -> Option<usize> {
+        if self.links.get().is_none() {
+            let start = at.saturating_sub(NEAR);
+            let found = self.words[start..at].iter().rposition(|word| is_use(word, &self.words[at]));
+            if found.is_some() || start == 0 {
+                return Some(start + found?);
+            }
+        }
+        self.links()[at].earlier.map(|earlier| earlier as usize)
+    }
+
+    fn later(&self, at: usize, end: usize) -> Option<usize> {
+        if self.links.get().is_none() {
+            let stop = end.min(at + NEAR);
+            let found = self.words.get(at + 1..stop)?.iter().position(|word| is_use(word, &self.words[at]));
+            if found.is_some() || stop == end {
+                return Some(at + 1 + found?);
+            }
+        }
+        self.links()[at].later.map(|later| later as usize).filter(|&later| later < end)
+    }
+
+    fn links(&self) -> &[Neighbours] {
+        self.links.get_or_init(|| {
+            let (mut links, mut last) = (vec![Neighbours::default(); self.words.len()], FxHashMap::default());
+            for (at, word) in (0..).zip(self.words).filter(|(_, word)| word.kind == TokenKind::Identifier) {
+                if let Some(earlier) = last.insert(word.text, at) {
+                    links[at as usize].earlier = Some(earlier);
+                    links[earlier as usize].later = Some(at);
+                }
+            }
+            links
+        })
+    }
+}
+
+#[inline]
+fn is_use(word: &Word, name: &Word) -> bool {
+    word.initial() == name.initial() && word.text == name.text && word.kind == TokenKind::Identifier
 }

@@ -79,7 +79,9 @@ fn writes_exec(instruction: &Parsed) -> bool {
 
 fn hostcall(instructions: &[Parsed], interrupt: usize) -> Option<Range<usize>> {
     let on_list = |index: usize, operation: &str| {
-        instructions[index].mnemonic.contains(operation)
+        instructions[index].operands.len() > "offset:24".len()
+            && !instructions[index].mnemonic.starts_with("v_")
+            && instructions[index].mnemonic.contains(operation)
             && Instruction::decode(&instructions[index]).integer("offset") == Some(24)
     };
     let mut before = (interrupt.saturating_sub(REACH)..interrupt).rev();

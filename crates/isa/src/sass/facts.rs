@@ -12,6 +12,8 @@ pub struct Facts {
     pub meaning: Meaning,
     pub(super) destinations: Destinations,
     pub(super) widths: Widths,
+    /// The greatest of `widths`.
+    pub(super) widest: u8,
     pub(super) transfer: Option<Transfer>,
     pub(super) resource: Resource,
 }
@@ -83,7 +85,7 @@ impl Facts {
         if modifiers.iter().last() == Some("S") {
             facts.transfer.get_or_insert(Transfer::Pop(Token::Sync));
         }
-        facts
+        Self { widest: facts.widths.operands.into_iter().fold(facts.widths.address, u8::max), ..facts }
     }
 
     fn flops(self, flops: u8) -> Self {
@@ -128,7 +130,7 @@ fn op(class: Class) -> Facts {
     Facts {
         meaning: Meaning::of(class),
         destinations: Destinations::Usual,
-        widths: Widths::SINGLE,
+        widths: Widths::SINGLE, widest: 1,
         transfer: None,
         resource: Resource::None,
     }

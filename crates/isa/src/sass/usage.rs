@@ -53,11 +53,10 @@ impl Usage {
     #[inline]
     pub(super) fn add(&mut self, listing: &str, operands: &str, facts: &Facts, generation: Option<u32>) -> Notable {
         let mut notable = Notable::default();
-        let widths = match facts.destinations {
-            Destinations::Texture => Widths::of_texture(operands, generation),
-            _ => facts.widths,
+        let (widths, widest) = match facts.destinations {
+            Destinations::Texture => (&Widths::of_texture(operands, generation), u8::MAX),
+            _ => (&facts.widths, facts.widest),
         };
-        let widest = widths.operands.into_iter().fold(widths.address, u8::max);
         let (mut start, mut spare) = (0, [0; _]);
         while start < operands.len() && !notable.has_symbol {
             let block = Block::new(listing, operands, start, &mut spare);
@@ -96,7 +95,8 @@ impl Usage {
     }
 
     /// Counts the register or predicate that `rest` starts with.
-    fn add_named(&mut self, named: Numbered, (before, rest): (&str, &str), widths: Widths) {
+    #[inline(never)]
+    fn add_named(&mut self, named: Numbered, (before, rest): (&str, &str), widths: &Widths) {
         if named.is_predicate {
             self.predicates = self.predicates.max(if named.is_uniform { 0 } else { named.number + 1 });
             return;
@@ -134,7 +134,7 @@ impl Usage {
 }
 
 /// The width of the operand that comes after the text `before`. Predicates take no place in `widths`.
-fn width_after(before: &str, widths: Widths) -> u8 {
+fn width_after(before: &str, widths: &Widths) -> u8 {
     if widths.operands == [widths.operands[0]; _] {
         return widths.operands[0];
     }
