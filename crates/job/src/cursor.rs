@@ -11,8 +11,11 @@ use warpwave_input::{Corpus, Input, RawRow, Reader, Span};
 use crate::analyse::Origin;
 use crate::piece::Segment;
 
-/// A batch is a few milliseconds of work: long beside taking a lock, short beside the job's tail.
+/// A batch is some milliseconds of work: enough rows for each step's code to stay in the cache, and short beside the
+/// job's tail.
 const BATCH_BYTES: u64 = 2 << 20;
+/// Running the kernels takes about ten times as long.
+const RUNNING_BATCH_BYTES: u64 = 512 << 10;
 const BATCH_ROWS: usize = 256;
 
 /// Says where a batch of rows belongs. All its rows are of one input.
@@ -38,6 +41,7 @@ pub(crate) struct OpenInput<'a> {
     /// How many of its segments this call has still to read.
     unread: AtomicUsize,
     may_skip: bool,
+    batch_bytes: u64,
 }
 
 impl<'a> OpenInput<'a> {
@@ -56,7 +60,8 @@ impl<'a> OpenInput<'a> {
             Ok(corpus) => Ok(corpus),
             Err(error) => Err(excuse(input, error, may_skip)?),
         };
-        Ok(Self { input, origin, corpus, unread: segments.into(), may_skip })
+        let batch_bytes = if options.verify || options.align { RUNNING_BATCH_BYTES } else { BATCH_BYTES };
+        Ok(Self { input, origin, corpus, unread: segments.into(), may_skip, batch_bytes })
     }
 
     pub fn place(&self) -> usize {
@@ -142,7 +147,7 @@ impl<'a> Cursor<'a> {
         let mut rows = Vec::new();
         let (skipped, goes_on) = match &open.corpus {
             Err(cause) => (Some(cause.clone()), false),
-            Ok(corpus) => match open.input.guard(|| self.read(&**corpus, segment, &mut rows)) {
+            Ok(corpus) => match open.input.guard(|| self.read(&**corpus, segment, open.batch_bytes, &mut rows)) {
                 Ok(goes_on) => (None, goes_on),
                 Err(error) => (Some(excuse(open.input, error, open.may_skip)?), false),
             },
@@ -170,14 +175,20 @@ impl<'a> Cursor<'a> {
         Ok((batch, rows))
     }
 
-    /// Fills `rows`, and says whether the segment may have more.
-    fn read(&mut self, corpus: &dyn Corpus, segment: Segment, rows: &mut Vec<RawRow>) -> io::Result<bool> {
+    /// Fills `rows` up to about `most_bytes`, and says whether the segment may have more.
+    fn read(
+        &mut self,
+        corpus: &dyn Corpus,
+        segment: Segment,
+        most_bytes: u64,
+        rows: &mut Vec<RawRow>,
+    ) -> io::Result<bool> {
         let reading = match &mut self.reading {
             Some(reading) => reading,
             none => none.insert(Reading { reader: corpus.reader()?, span: segment.span, done_bytes: 0 }),
         };
         let mut bytes = 0;
-        while bytes < BATCH_BYTES && rows.len() < BATCH_ROWS {
+        while bytes < most_bytes && rows.len() < BATCH_ROWS {
             let next = segment.span.start + rows.len() as u64;
             let row = if segment.span.end == Some(next) { None } else { reading.reader.read(next)? };
             let Some(row) = row else { return Ok(false) };

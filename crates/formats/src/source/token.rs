@@ -73,7 +73,11 @@ static PLACES: [Option<u8>; SLOTS] = {
 #[inline]
 pub(super) fn word_kind(word: &str) -> TokenKind {
     let place = if word.is_empty() { None } else { PLACES[slot(word.as_bytes())] };
-    if place.is_some_and(|place| KEYWORDS[usize::from(place)] == word) { TokenKind::Keyword } else { TokenKind::Identifier }
+    if place.is_some_and(|place| KEYWORDS[usize::from(place)] == word) {
+        TokenKind::Keyword
+    } else {
+        TokenKind::Identifier
+    }
 }
 
 pub(super) fn is_word_byte(byte: u8) -> bool {

@@ -193,7 +193,8 @@ pub(super) struct Aliases<'w>(FxHashMap<&'w str, Option<Vec<&'w str>>>);
 impl<'w> Aliases<'w> {
     pub(super) fn of(words: &Words<'w>) -> Self {
         let mut aliases = FxHashMap::default();
-        let is_keyword = |word: &Word| matches!(word.initial(), b't' | b'u') && matches!(word.text, "typedef" | "using");
+        let is_keyword =
+            |word: &Word| matches!(word.initial(), b't' | b'u') && matches!(word.text, "typedef" | "using");
         for (at, word) in words.all.iter().enumerate().filter(|(_, word)| is_keyword(word)) {
             let Some(end) = (at..at + TYPE_WORDS).find(|&at| words.text(at) == ";") else { continue };
             let (name, meaning): (_, Range<usize>) = match word.text {

@@ -130,7 +130,8 @@ fn op(class: Class) -> Facts {
     Facts {
         meaning: Meaning::of(class),
         destinations: Destinations::Usual,
-        widths: Widths::SINGLE, widest: 1,
+        widths: Widths::SINGLE,
+        widest: 1,
         transfer: None,
         resource: Resource::None,
     }
