@@ -1,34 +1,13 @@
 //! The classes that instructions of every vendor are sorted into.
 
-use std::fmt;
-
 macro_rules! classes {
     ($(#[doc = $doc:literal] $variant:ident = $word:literal,)*) => {
-        /// What an instruction does, whatever its vendor.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Class {
-            $(#[doc = $doc] $variant,)*
+        $crate::word_enum! {
+            /// What an instruction does, whatever its vendor.
+            pub enum Class { $(#[doc = $doc] $variant = $word,)* }
         }
 
         impl Class {
-            /// Every value, in order.
-            pub const ALL: [Self; [$($word),*].len()] = [$(Self::$variant),*];
-
-            /// The word that the tables hold.
-            pub const fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)*
-                }
-            }
-
-            /// The value that `word` stands for.
-            pub fn from_word(word: &str) -> Option<Self> {
-                match word {
-                    $($word => Some(Self::$variant),)*
-                    _ => None,
-                }
-            }
-
             /// What the class covers.
             pub const fn description(self) -> &'static str {
                 match self {
@@ -94,10 +73,4 @@ classes! {
     StoreTexture = "store_texture",
     /// Instructions that the taxonomy does not know.
     Unclassified = "unclassified",
-}
-
-impl fmt::Display for Class {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.pad(self.as_str())
-    }
 }

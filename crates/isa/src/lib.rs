@@ -27,6 +27,7 @@ mod register;
 #[doc(hidden)]
 pub mod sass;
 mod syntax;
+mod word_enum;
 
 pub use class::Class;
 #[doc(hidden)]

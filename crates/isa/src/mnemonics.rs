@@ -139,3 +139,21 @@ impl<F: Copy> Mnemonics<F> {
         self.used.drain(..).map(take).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mnemonics_of_any_length_that_differ_in_one_byte_have_their_own_facts() {
+        thread_local!(static KEPT: PerThread<usize> = const { PerThread::new(None) });
+        let spelled =
+            |length: usize| (0..=length).map(move |at| format!("{:A<at$}B{:A<length$}", "", "")[..length].to_owned());
+        let all: Vec<String> = (0..40).flat_map(spelled).collect();
+        Mnemonics::with(&KEPT, |mnemonics| {
+            for (number, mnemonic) in all.iter().enumerate().cycle().take(2 * all.len()) {
+                assert_eq!(mnemonics.look_up(mnemonic, || (mnemonic, number)).1, number, "{mnemonic}");
+            }
+        });
+    }
+}

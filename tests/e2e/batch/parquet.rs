@@ -42,6 +42,7 @@ fn every_type_codec_and_page_layout_gives_the_same_tables() {
     let dictionary = DataType::Dictionary(Box::new(DataType::Int32), Box::new(DataType::Utf8));
     for (kind, codec, properties) in [
         (DataType::LargeUtf8, Compression::SNAPPY, pages()),
+        (DataType::Utf8, Compression::SNAPPY, pages().set_writer_version(WriterVersion::PARQUET_2_0)),
         (DataType::Utf8View, Compression::LZ4_RAW, pages().set_dictionary_page_size_limit(9000)),
         (dictionary, Compression::GZIP(Default::default()), pages().set_writer_version(WriterVersion::PARQUET_2_0)),
         (DataType::Binary, Compression::BROTLI(Default::default()), plain().set_max_row_group_row_count(Some(3))),

@@ -102,6 +102,18 @@ fn a_difference_in_a_block_that_the_source_never_launches_accuses_nobody() {
 }
 
 #[test]
+fn kernels_that_race_in_shared_memory_with_any_two_threads_are_not_called_the_same() {
+    let (sandbox, row) = (files("sound"), row("sound"));
+    // Every thread stores to slot 0. One kernel reads that, and the other its own slot, which is 0 for a lone thread.
+    let racy =
+        row["cuda_device"].replace("IADD3 R0, -R9, 0x5f, RZ", "MOV R0, RZ").replace("STS [R9.X4]", "STS [R0.X4]");
+    sandbox.write("racy.sass", &racy);
+    sandbox.write("other.sass", racy.replace("LDS R7, [R0.X4]", "LDS R7, [R9.X4]"));
+    let kernel = only_kernel(&sandbox, &["racy.sass", "other.sass", "--kernel", "assumes"]);
+    assert_eq!([&kernel["verdict"], &kernel["reason"]], ["unknown", "race in shared memory"]);
+}
+
+#[test]
 fn a_bad_call_or_file_names_its_cause() {
     let sandbox = files("sound");
     sandbox.write("empty.s", "");

@@ -150,25 +150,33 @@ impl<'a> Definitions<'a> {
             values.next()?.filter(|&first| values.all(|other| other == Some(first)))
         };
         TwinSide {
-            source: function.map(|function| features(function, Some(symbol), self.header_paths)),
             is_defined: found.has_arity,
             block_threads: agreed(|launch| launch.block_threads),
             dynamic_shared_bytes: agreed(|launch| launch.shared_bytes),
             static_shared_bytes: function.and_then(|function| function.static_shared_bytes(Some(symbol))),
-            ..TwinSide::default()
+            ..defined_by(function, Some(symbol), self.header_paths)
         }
     }
 
     /// The definition of a kernel that only the other side's listing has.
     pub(super) fn describe_unlisted(&mut self, symbol: &Symbol) -> TwinSide {
-        let source = match self.best(symbol).unwrap_or_default()[..] {
+        let function = match self.best(symbol).unwrap_or_default()[..] {
             [at] if self.functions[at].active && self.functions[at].looks_like(symbol) => {
                 self.claimed[at] = true;
-                Some(features(self.functions[at], Some(symbol), self.header_paths))
+                Some(self.functions[at])
             }
             _ => None,
         };
-        TwinSide { source, ..TwinSide::default() }
+        defined_by(function, Some(symbol), self.header_paths)
+    }
+}
+
+/// What the definition itself says about the kernel `symbol`.
+fn defined_by(function: Option<&Function>, symbol: Option<&Symbol>, header_paths: &[&str]) -> TwinSide {
+    TwinSide {
+        source: function.map(|function| features(function, symbol, header_paths)),
+        first_line: function.and_then(|function| function.first_line),
+        ..TwinSide::default()
     }
 }
 
@@ -201,9 +209,8 @@ pub(super) fn source_only(sides: &ByVendor<Definitions>) -> Vec<Twin> {
     let mut twins = Vec::new();
     for (name, functions) in by_name {
         for index in 0..functions.nvidia.len().max(functions.amd.len()) {
-            let sides = ByVendor::from_fn(|vendor| TwinSide {
-                source: functions[vendor].get(index).map(|it| features(it, None, sides[vendor].header_paths)),
-                ..TwinSide::default()
+            let sides = ByVendor::from_fn(|vendor| {
+                defined_by(functions[vendor].get(index).copied(), None, sides[vendor].header_paths)
             });
             let name = name.as_str().into();
             twins.push(Twin { name, status: PairStatus::SourceOnly, rule: None, origin: Origin::User, sides });

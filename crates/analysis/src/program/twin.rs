@@ -31,6 +31,8 @@ pub(crate) struct TwinSide {
     /// Its index in [`Side::kernels`].
     pub kernel: Option<usize>,
     pub source: Option<SourceFeatures>,
+    /// The line on which that definition starts.
+    pub first_line: Option<u32>,
     /// Whether the source defines a function of its name that takes as many parameters.
     pub is_defined: bool,
     pub registered: Option<bool>,

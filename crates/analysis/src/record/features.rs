@@ -6,25 +6,7 @@ pub use warpwave_isa::Class;
 use crate::table::{Column, Field, Read, Sink, Source};
 use crate::{columns, words};
 
-impl Field for Class {
-    fn describe(name: &str, description: &str, nullable: bool, out: &mut Vec<Column>) {
-        <&str>::describe(name, description, nullable, out);
-    }
-
-    #[inline]
-    fn write(&self, sink: &mut impl Sink) {
-        sink.text(self.as_str());
-    }
-}
-
-impl Read for Class {
-    crate::takes_what_it_writes!();
-
-    #[inline]
-    fn read<'a>(source: &mut impl Source<'a>) -> Option<Self> {
-        Self::from_word(source.text()?)
-    }
-}
+crate::words!(@column Class);
 
 /// Operations by class: one column each, named `mix_` and the class.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -16,6 +16,8 @@ use serde_json::Value;
 
 #[doc(hidden)]
 pub use read::{Projection, Read, Source};
+#[doc(hidden)]
+pub use warpwave_isa::word_enum;
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -235,38 +237,10 @@ macro_rules! columns {
 #[macro_export]
 macro_rules! words {
     ($(#[$about:meta])+ $vis:vis enum $name:ident { $($(#[$doc:meta])+ $variant:ident = $word:literal,)* }) => {
-        $(#[$about])+
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        $vis enum $name {
-            $($(#[$doc])+ $variant,)*
-        }
-
-        impl $name {
-            /// Every value, in order.
-            pub const ALL: [Self; [$($word),*].len()] = [$(Self::$variant),*];
-
-            /// The word that the tables hold.
-            pub const fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)*
-                }
-            }
-
-            /// The value that `word` stands for.
-            pub fn from_word(word: &str) -> Option<Self> {
-                match word {
-                    $($word => Some(Self::$variant),)*
-                    _ => None,
-                }
-            }
-        }
-
-        impl ::std::fmt::Display for $name {
-            fn fmt(&self, out: &mut ::std::fmt::Formatter) -> ::std::fmt::Result {
-                out.pad(self.as_str())
-            }
-        }
-
+        $crate::table::word_enum! { $(#[$about])+ $vis enum $name { $($(#[$doc])+ $variant = $word,)* } }
+        $crate::words!(@column $name);
+    };
+    (@column $name:ty) => {
         impl $crate::table::Field for $name {
             fn describe(name: &str, description: &str, nullable: bool, out: &mut Vec<$crate::table::Column>) {
                 $crate::table::describe_scalar(name, $crate::table::ColumnType::Text, description, nullable, out);

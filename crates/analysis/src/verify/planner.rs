@@ -5,7 +5,7 @@ use warpwave_machine::{Dimensions, HazardKind, Stop};
 use super::evidence::Made;
 use super::inputs::{Recipe, Scalars, Shape, Shapes, mix};
 use super::rig::{Plan, Rig};
-use super::trial::{Cause, Charge, Fault, Outcome};
+use super::trial::{Cause, Outcome};
 
 /// The steps of one run, counted once per warp. An input set that needs more is given up, since others may need few.
 const RUN_STEPS: u64 = 20_000;
@@ -70,18 +70,6 @@ impl Planner {
     pub fn is_foreign(&self, plan: &Plan) -> bool {
         let block = plan.shape.block;
         self.cooperates && block.count() > 1 && self.shapes.is_stated && block != self.shapes.ladder[0].block
-    }
-
-    /// A race on one side accuses nobody in a foreign block.
-    pub fn excuse(&self, plan: &Plan, outcome: Outcome) -> Outcome {
-        match outcome {
-            Outcome::Differs(Charge { fault: Some(Fault { cause, .. }), .. })
-                if self.is_foreign(plan) && cause == Cause::Hazard(HazardKind::SharedRace) =>
-            {
-                Outcome::Spoiled(cause)
-            }
-            outcome => outcome,
-        }
     }
 
     fn usual(&self) -> Shape {
@@ -152,7 +140,9 @@ impl Planner {
             }
             Cause::Hazard(GlobalRace | SharedRace | LaneOrder) => {
                 let one_block = self.cooperates.then(|| shape.with_one_block());
-                let mut smaller = one_block.into_iter().chain([shape.with_one_warp(), shape.with_one_thread()]);
+                // One thread alone shows nothing of what threads hand each other through shared memory.
+                let one_thread = (*cause != Cause::Hazard(SharedRace)).then(|| shape.with_one_thread());
+                let mut smaller = one_block.into_iter().chain([shape.with_one_warp()]).chain(one_thread);
                 smaller.find(|smaller| smaller.threads() < shape.threads())?
             }
             // Within a warp, a compiler may fix the order of atomics, and the machine then sees no hazard.

@@ -126,7 +126,6 @@ impl<'s, 'a> Search<'s, 'a> {
         let mut is_new = false;
         for tries in 1.. {
             let (outcome, made) = self.launch(&plan, watcher);
-            let outcome = self.planner.excuse(&plan, outcome);
             if matches!(outcome, Outcome::Differs(_)) && self.planner.is_foreign(&plan) {
                 self.differs_in_foreign_block = true;
                 break;

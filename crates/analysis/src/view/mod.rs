@@ -125,13 +125,12 @@ pub fn pairs(cells: [Cell; 6], headers: ByVendor<&[Header]>, only: Option<u32>, 
 }
 
 impl SourceView {
-    fn new(definition: &SourceFeatures, cell: &str, headers: &[Header]) -> Option<Self> {
+    fn new(definition: &SourceFeatures, first_line: u32, cell: &str, headers: &[Header]) -> Option<Self> {
         let file = match &definition.header {
             Some(path) => headers.iter().find(|header| header.path == path)?.text,
             None => cell,
         };
         let text = file.get(definition.start..definition.end)?.into();
-        let first_line = memchr::memchr_iter(b'\n', &file.as_bytes()[..definition.start]).count() as u32 + 1;
         Some(Self { text, first_line, line: definition.line, header: definition.header.clone() })
     }
 }
@@ -146,7 +145,8 @@ impl PairView {
             verdict: None,
             sources: ByVendor::from_fn(|vendor| {
                 let cell = row.cell(ColumnName::SOURCES[vendor]).text;
-                SourceView::new(twin.sides[vendor].source.as_ref()?, cell, headers[vendor])
+                let side = &twin.sides[vendor];
+                SourceView::new(side.source.as_ref()?, side.first_line.unwrap_or(1), cell, headers[vendor])
             }),
             listings: ByVendor::from_fn(|vendor| Some(KernelView::new(codes[vendor]?, &loops[vendor]))),
             links: Vec::new(),

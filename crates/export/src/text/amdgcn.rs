@@ -11,7 +11,7 @@ use warpwave_isa::amdgcn::control_flow;
 use warpwave_isa::flow::Reference;
 
 use super::standalone::{Modules, quoted};
-use super::{Cleaning, Options, push_lines, with_helpers};
+use super::{Cleaning, Listed, Options, cut, push_lines};
 use crate::reason::Reason;
 
 pub(super) struct Functions<'a> {
@@ -19,6 +19,22 @@ pub(super) struct Functions<'a> {
     functions: Vec<Function<'a>>,
     by_name: FxHashMap<(Reference<'a>, Option<String>), usize>,
     modules: OnceCell<Modules<'a>>,
+}
+
+impl Listed for Function<'_> {
+    const WITHOUT_ENCODING: fn(&str) -> [&str; 2] = without_encoding;
+
+    fn symbol(&self) -> &str {
+        self.symbol
+    }
+
+    fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    fn print(&self, printer: &mut Printer) {
+        printer.amdgcn(self, &control_flow(self));
+    }
 }
 
 impl<'a> Functions<'a> {
@@ -35,23 +51,7 @@ impl<'a> Functions<'a> {
 
     pub fn cut(&self, span: &Range<usize>, options: &Options) -> Option<String> {
         let kernel = self.functions.binary_search_by_key(&span.start, |function| function.span.start).ok()?;
-        let functions = with_helpers(&self.functions, kernel, options, |caller| self.callees(caller));
-        let mut out = String::new();
-        match options.cleaning {
-            Cleaning::Body => {
-                let mut printer = Printer::default();
-                for (place, function) in functions.enumerate() {
-                    if place > 0 {
-                        printer.symbol(function.symbol);
-                    }
-                    printer.amdgcn(function, &control_flow(function));
-                }
-                out = printer.finish();
-            }
-            level => {
-                functions.for_each(|one| push_lines(&mut out, &self.text[one.span.clone()], level, without_encoding))
-            }
-        }
+        let mut out = cut(self.text, &self.functions, kernel, options, |caller| self.callees(caller));
         if let Some(descriptor) = self.functions[kernel].descriptor.filter(|_| options.keep_descriptor) {
             // Code object v2 has its descriptor between the label and the instructions.
             let is_there = options.cleaning != Cleaning::Body && span.contains(&offset_of(self.text, descriptor));

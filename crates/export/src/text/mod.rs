@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use warpwave_formats::source::Platform;
+use warpwave_isa::Printer;
 
 use crate::options::{Cleaning, Options};
 use crate::reason::Reason;
@@ -81,14 +82,39 @@ fn helpers(kernel: usize, options: &Options, callees: impl Fn(usize) -> Vec<usiz
     found
 }
 
-/// `kernel`, then its helpers.
-fn with_helpers<'f, F>(
-    functions: &'f [F],
+/// A function of a SASS or AMDGCN listing.
+trait Listed {
+    /// A line, as the parts on either side of its encoding.
+    const WITHOUT_ENCODING: fn(&str) -> [&str; 2];
+
+    fn symbol(&self) -> &str;
+    fn span(&self) -> Range<usize>;
+    /// Adds its instructions alone.
+    fn print(&self, printer: &mut Printer);
+}
+
+/// The text of `kernel` and then of its helpers, which are among the `functions` of the listing `text`.
+fn cut<F: Listed>(
+    text: &str,
+    functions: &[F],
     kernel: usize,
     options: &Options,
     callees: impl Fn(usize) -> Vec<usize>,
-) -> impl Iterator<Item = &'f F> {
-    [kernel].into_iter().chain(helpers(kernel, options, callees)).map(|index| &functions[index])
+) -> String {
+    let functions = [kernel].into_iter().chain(helpers(kernel, options, callees)).map(|index| &functions[index]);
+    if options.cleaning != Cleaning::Body {
+        let mut out = String::new();
+        functions.for_each(|one| push_lines(&mut out, &text[one.span()], options.cleaning, F::WITHOUT_ENCODING));
+        return out;
+    }
+    let mut printer = Printer::default();
+    for (place, function) in functions.enumerate() {
+        if place > 0 {
+            printer.symbol(function.symbol());
+        }
+        function.print(&mut printer);
+    }
+    printer.finish()
 }
 
 /// Appends lines of a listing: as they are, or each without its encoding and with single spaces.

@@ -8,12 +8,28 @@ use warpwave_isa::Printer;
 use warpwave_isa::flow::Reference;
 use warpwave_isa::sass::control_flow;
 
-use super::{Cleaning, Options, push_lines, with_helpers};
+use super::{Listed, Options, cut};
 
 pub(super) struct Functions<'a> {
     text: &'a str,
     functions: Vec<Function<'a>>,
     by_symbol: FxHashMap<(Reference<'a>, Option<String>), usize>,
+}
+
+impl Listed for Function<'_> {
+    const WITHOUT_ENCODING: fn(&str) -> [&str; 2] = without_encoding;
+
+    fn symbol(&self) -> &str {
+        self.symbol
+    }
+
+    fn span(&self) -> Range<usize> {
+        self.span.clone()
+    }
+
+    fn print(&self, printer: &mut Printer) {
+        printer.sass(self, &control_flow(self));
+    }
 }
 
 impl<'a> Functions<'a> {
@@ -26,24 +42,7 @@ impl<'a> Functions<'a> {
 
     pub fn cut(&self, span: &Range<usize>, options: &Options) -> Option<String> {
         let kernel = self.functions.binary_search_by_key(&span.start, |function| function.span.start).ok()?;
-        let functions = with_helpers(&self.functions, kernel, options, |caller| self.callees(caller));
-        let mut out = String::new();
-        match options.cleaning {
-            Cleaning::Body => {
-                let mut printer = Printer::default();
-                for (place, function) in functions.enumerate() {
-                    if place > 0 {
-                        printer.symbol(function.symbol);
-                    }
-                    printer.sass(function, &control_flow(function));
-                }
-                out = printer.finish();
-            }
-            level => {
-                functions.for_each(|one| push_lines(&mut out, &self.text[one.span.clone()], level, without_encoding))
-            }
-        }
-        Some(out)
+        Some(cut(self.text, &self.functions, kernel, options, |caller| self.callees(caller)))
     }
 
     /// Separately compiled functions, which only nvdisasm names in a call.

@@ -167,3 +167,23 @@ fn stated_figures_go_to_their_own_architecture() {
     let seen: Vec<_> = listing.functions.iter().map(figures).collect();
     assert_eq!(seen, [[Some(9), Some(16), Some(256)], [Some(12), None, Some(1280)]]);
 }
+
+#[test]
+fn the_usual_two_lines_read_as_any_other_layout_does() {
+    let read = |text: &str| {
+        let listing = parse(text);
+        let function = &listing.functions[0];
+        (
+            format!("{:?}", function.instructions),
+            function.padding,
+            text[function.span.end..].trim().len(),
+            listing.lines,
+        )
+    };
+    let mut text = CUOBJDUMP.to_owned();
+    assert!(usual::instruction(&text, text.find("        /*0010*/").unwrap()).is_some());
+    assert_eq!(read(&text), read(&text.replace("        /*", "\t/*")));
+    // What stands among the blanks is not passed over.
+    text.replace_range(text.find("/* 0x001f").map(|at| at - 9..at - 5).unwrap(), "odd\n");
+    assert!(parse(&text).diagnostics.get(Fault::Unparsed).is_some());
+}

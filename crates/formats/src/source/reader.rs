@@ -173,6 +173,7 @@ fn read(files: &Files, words: &Words) -> (Vec<Function>, Vec<Launch>) {
         if files.place(function.span.start).header != place.header {
             function.span.start = words.all[definition.name].start as usize;
         }
+        function.first_line = files.place(function.span.start).line;
         function.span = files.local(function.span);
         function.escapes = name.escapes;
         if shares_elsewhere {

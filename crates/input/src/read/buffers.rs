@@ -77,7 +77,11 @@ mod tests {
     use super::*;
 
     fn page(buffers: &Arc<Buffers>, length: usize, byte: u8) -> Bytes {
-        buffers.fill(length, |bytes| Ok::<_, ()>(bytes.fill(byte))).unwrap()
+        let write = |bytes: &mut [u8]| {
+            bytes.fill(byte);
+            Ok::<_, ()>(())
+        };
+        buffers.fill(length, write).unwrap()
     }
 
     #[test]

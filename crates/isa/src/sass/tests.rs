@@ -155,3 +155,16 @@ fn what_cannot_be_read_is_kept() {
     }
     assert_eq!(values("R1,, R2")[1], Value::Unknown);
 }
+
+#[test]
+fn usage_is_the_same_wherever_an_operand_lies_in_its_list_and_its_listing() {
+    for padding in 0..70 {
+        for after in ["", "; EXIT; NOP; NOP; NOP"] {
+            let zeros = "0".repeat(padding);
+            let code = format!("DFMA P3, R2, 0x{zeros}1, R120.reuse, UR14, c[0x0][0x170], [R130.64], SR200{after}");
+            let usage = with_function("sm_89", &code, |function| outline(function).1);
+            let found = [usage.registers, usage.uniform_registers, usage.predicates, usage.reuses, usage.constants_end];
+            assert_eq!(found, [132, 16, 4, 1, 0x178], "{code}");
+        }
+    }
+}

@@ -69,3 +69,19 @@ fn a_kernel_used_as_a_value_escapes() {
     assert!(escapes("launch(k);"));
     assert!(!escapes("cudaFuncSetCacheConfig(k, c); k<<<1, 1>>>();"));
 }
+
+#[test]
+fn a_name_is_followed_over_any_distance() {
+    for statements in [0, 100, 300, 1000] {
+        let far = "f(x);".repeat(statements);
+        assert_eq!(threads("", &format!("int n = 64; {far} k<<<1, n>>>(); {far}")), Some(64));
+        assert_eq!(threads("", &format!("int n = 64; {far} n = 3; {far} k<<<1, n>>>();")), None);
+        assert_eq!(threads("", &format!("{{ int n = 64; k<<<1, n>>>(); {far} }} n = 3;")), Some(64));
+    }
+}
+
+#[test]
+fn thousands_of_functions_that_use_one_name_all_have_their_blocks() {
+    let text: String = (1..=3000).map(|n| format!("void f{n}() {{ int block = {n}; k<<<1, block>>>(); }}\n")).collect();
+    assert!(cuda(&text).launches.iter().map(|launch| launch.block_threads).eq((1..=3000).map(Some)));
+}
