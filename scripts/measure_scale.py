@@ -92,16 +92,25 @@ def json_lines(rows: Iterator[Row], folder: Path) -> None:
 
 
 def distinct(count: int, _rows: Iterator[Row], folder: Path) -> None:
-    """Source alone, with two random kernels a row. No two are alike, so the corpus-wide passes hold every sketch."""
+    """Two short random kernels a row. No two are alike, so the corpus-wide passes hold every sketch."""
     pick = random.Random(0)
 
-    def kernel(name: str) -> str:
-        steps = "".join(f" x = x * {pick.randrange(10**6)} + a[{pick.randrange(10**6)}];\n" for _ in range(8))
-        return f"__global__ void {name}(int* a) {{\n int x = threadIdx.x;\n{steps} a[0] = x;\n}}\n"
+    def kernel(name: str) -> Row:
+        steps = [(pick.getrandbits(20), pick.getrandbits(20)) for _ in range(10)]
+        source = "".join(f" x = x * {factor} + {addend};\n" for factor, addend in steps)
+        sass = "".join(f"IMAD R0, R0, {factor:#x}, RZ ;\nIADD3 R0, R0, {addend:#x}, RZ ;\n" for factor, addend in steps)
+        amdgcn = "".join(f" s_mul_i32 s0, s0, {factor}\n s_add_i32 s0, s0, {addend}\n" for factor, addend in steps)
+        source = f'extern "C" __global__ void {name}(int* a) {{\n int x = a[0];\n{source} a[0] = x;\n}}\n'
+        return {
+            "cuda_source": source,
+            "hip_source": source,
+            "cuda_device": f"code for sm_89\nFunction : {name}\n{sass}EXIT ;\n..........\n",
+            "hip_device": f".type {name},@function\n{name}:\n{amdgcn} s_endpgm\n",
+        }
 
     def row(number: int) -> Row:
-        source = kernel(f"first{number}") + kernel(f"second{number}")
-        return {"filename": f"{number:040}", "cuda_source": source, "hip_source": source}
+        first, second = kernel(f"first{number}"), kernel(f"second{number}")
+        return {"filename": f"{number:040}"} | {column: first[column] + second[column] for column in first}
 
     shards(count, map(row, range(count)), folder)
 

@@ -73,15 +73,15 @@ impl Copies {
     /// Leaves one of each set of copies: the one that the index keeps or, if a filter took that, the first.
     /// Returns how many it removed.
     pub fn thin<T>(&self, all: &mut Vec<T>, item_of: fn(&T) -> Item) -> u64 {
-        let mut chosen = FxHashMap::default();
-        for item in all.iter().map(item_of) {
-            let choice = chosen.entry(self.stand_in(item)).or_insert(item);
-            if !self.is_copy(item) {
-                *choice = item;
-            }
+        // The first copy of each item that a filter took.
+        let mut first_copies = FxHashMap::default();
+        for copy in all.iter().map(item_of).filter(|&item| self.is_copy(item)) {
+            first_copies.entry(self.stand_in(copy)).or_insert(copy);
         }
+        all.iter().for_each(|one| _ = first_copies.remove(&item_of(one)));
         let before = all.len();
-        all.retain(|one| chosen[&self.stand_in(item_of(one))] == item_of(one));
+        let is_chosen = |item| !self.is_copy(item) || first_copies.get(&self.stand_in(item)) == Some(&item);
+        all.retain(|one| is_chosen(item_of(one)));
         (before - all.len()) as u64
     }
 }

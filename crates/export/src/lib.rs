@@ -1,6 +1,6 @@
 //! Kernel-level training pairs, cut out of an index's inputs.
 //!
-//! The tables decide which kernels to take and how to split them, with a few hundred bytes held per kernel. The text
+//! The tables decide which kernels to take and how to split them, with under a hundred bytes held per kernel. The text
 //! then streams through, a few megabytes at a time.
 //!
 //! This crate is a part of `warpwave-index`, which names what is public.
@@ -33,7 +33,6 @@ use copies::Copies;
 use maker::{Maker, Row};
 pub use options::{Cleaning, ExtraOptions, Format, Options};
 pub use reason::Reason;
-use select::Candidate;
 pub use summary::{Split, SplitSummary, Summary};
 pub use task::Task;
 use writer::Writer;
@@ -67,19 +66,22 @@ pub fn export_with(
     let mut summary = Summary::new(index, tokenizer.is_some());
     let copies = Copies::read(index)?;
     let splits = split::assign(index, &copies, options)?;
-    let candidates = pool.install(|| {
-        select::candidates(index, &copies, options, extra, |reason, kernels| summary.drop(reason, kernels))
-    })?;
-    let rows: Vec<&[Candidate]> = candidates.chunk_by(|a, b| a.key.row_id == b.key.row_id).collect();
-    let row_ids: Vec<i64> = rows.iter().map(|kernels| kernels[0].key.row_id).collect();
+    let keys = pool
+        .install(|| select::chosen(index, &copies, options, extra, |reason, kernels| summary.drop(reason, kernels)))?;
+    let mut rows = keys.chunk_by(|a, b| a.row_id == b.row_id);
+    let row_ids: Vec<i64> = rows.clone().map(|keys| keys[0].row_id).collect();
+    let mut candidates = select::candidates(index, &keys, options.task)?;
 
     let maker = Maker { options, extra, tokenizer };
     let mut writer = Writer::new(&output, options.format)?;
-    let mut progress = Progress { total_bytes: rows.len() as u64, ..Progress::default() };
+    let mut progress = Progress { total_bytes: row_ids.len() as u64, ..Progress::default() };
     let (mut batch, mut batch_bytes, mut seen) = (Vec::new(), 0, FxHashSet::default());
     index.read_rows(&row_ids, &options.inputs, |_, row| -> Result<()> {
         control.check()?;
-        let row = Row::new(rows[progress.rows as usize], row, options.task, extra.pieces);
+        let changed = || Err(index.folder.damaged("its `pairs` changed during the export; export it again"));
+        let next = |_| candidates.next().unwrap_or_else(changed);
+        let kernels = rows.next().unwrap_or_default().iter().map(next).collect::<Result<_>>()?;
+        let row = Row::new(kernels, row, options.task, extra.pieces);
         batch_bytes += row.bytes();
         batch.push(row);
         progress.rows += 1;

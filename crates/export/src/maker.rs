@@ -19,15 +19,15 @@ use crate::task::{Language, Sides, Task};
 use crate::text::{Cutter, Symbols};
 
 /// One row's kernels, and the two cells that hold them. The cells are copies, so that the pages that held them can go.
-pub(crate) struct Row<'a> {
-    pub kernels: &'a [Candidate],
+pub(crate) struct Row {
+    pub kernels: Vec<Candidate>,
     cells: Sides<Vec<u8>>,
     /// All of the row, if its kernels may have to be run and aligned.
     whole: Option<InputRow>,
 }
 
-impl<'a> Row<'a> {
-    pub fn new(kernels: &'a [Candidate], row: InputRow, task: Task, may_align: bool) -> Self {
+impl Row {
+    pub fn new(kernels: Vec<Candidate>, row: InputRow, task: Task, may_align: bool) -> Self {
         let cells = task.languages().map(|language| row.bytes(language.column()).unwrap_or_default().to_vec());
         Self { kernels, cells, whole: may_align.then(|| row.detached()) }
     }
@@ -68,7 +68,7 @@ impl Maker<'_> {
         });
         let mut definitions = FxHashSet::default();
         let mut examples = Vec::new();
-        for kernel in row.kernels {
+        for kernel in &row.kernels {
             let spans = kernel.spans.as_ref();
             let has_body =
                 repaired.as_ref().zip(spans).map(|(text, span)| Some(text.get(span.clone())?.ends_with('}')));

@@ -12,7 +12,7 @@ use warpwave_store::{Index, PairKey};
 use crate::copies::{Copies, Item};
 use crate::options::{ARCH_PREFIXES, ExtraOptions, Options};
 use crate::reason::Reason;
-use crate::task::{Language, Sides};
+use crate::task::{Language, Sides, Task};
 
 /// A paired kernel whose text is to be fetched.
 pub(crate) struct Candidate {
@@ -68,6 +68,10 @@ projection! {
 }
 
 impl Kernel {
+    fn spans(&self, task: Task) -> Option<Sides<Range<usize>>> {
+        task.languages().map(|language| self.span(language)).both()
+    }
+
     /// Where its text is in that language's cell.
     fn span(&self, language: Language) -> Option<Range<usize>> {
         let span = match language {
@@ -83,30 +87,52 @@ impl Kernel {
 }
 
 /// The kernels that pass every filter that needs no text, in the order of `pairs`. `dropped` hears of the others.
-pub(crate) fn candidates(
+pub(crate) fn chosen(
     index: &Index,
     copies: &Copies,
     options: &Options,
     extra: &ExtraOptions,
     mut dropped: impl FnMut(Reason, u64),
-) -> Result<Vec<Candidate>> {
+) -> Result<Vec<PairKey>> {
     let filter = Filter::new(index, copies, options, extra)?;
-    let mut candidates = Vec::new();
+    let mut keys = Vec::new();
     for kernel in index.records::<Kernel>()? {
         let kernel = kernel?;
         if kernel.status == PairStatus::SourceOnly {
             continue;
         }
-        match filter.judge(kernel) {
-            Ok(candidate) => candidates.push(candidate),
-            Err(reason) => dropped(reason, 1),
+        match filter.fault(&kernel) {
+            None => keys.push(kernel.key),
+            Some(reason) => dropped(reason, 1),
         }
     }
     if !options.keep_duplicates {
-        dropped(Reason::DuplicateRow, copies.thin(&mut candidates, |one| Item::Row(one.key.row_id)));
-        dropped(Reason::DuplicateKernel, copies.thin(&mut candidates, |one| Item::Kernel(one.key)));
+        dropped(Reason::DuplicateRow, copies.thin(&mut keys, |key| Item::Row(key.row_id)));
+        dropped(Reason::DuplicateKernel, copies.thin(&mut keys, |&key| Item::Kernel(key)));
     }
-    Ok(candidates)
+    Ok(keys)
+}
+
+/// Reads `pairs` again for what the chosen `keys` need, so that only the keys are held all at once.
+pub(crate) fn candidates(
+    index: &Index,
+    keys: &[PairKey],
+    task: Task,
+) -> Result<impl Iterator<Item = Result<Candidate>>> {
+    let mut keys = keys.iter().peekable();
+    let mut candidate = move |kernel: Kernel| {
+        keys.next_if_eq(&&kernel.key)?;
+        Some(Candidate {
+            spans: kernel.spans(task)?,
+            key: kernel.key,
+            filename: kernel.filename,
+            name: kernel.name,
+            origin: kernel.origin,
+            symbols: ByVendor { nvidia: kernel.cuda_symbol, amd: kernel.hip_symbol },
+            archs: ByVendor { nvidia: kernel.sass.arch, amd: kernel.amdgcn.arch },
+        })
+    };
+    Ok(index.records::<Kernel>()?.filter_map(move |kernel| kernel.map(&mut candidate).transpose()))
 }
 
 struct Filter<'a> {
@@ -155,17 +181,16 @@ impl<'a> Filter<'a> {
         Ok(filter)
     }
 
-    fn judge(&self, kernel: Kernel) -> Result<Candidate, Reason> {
-        let (options, key) = (self.options, kernel.key);
-        let spans = options.task.languages().map(|language| kernel.span(language));
-        let Kernel { sass, amdgcn, .. } = kernel;
-        let symbols = ByVendor { nvidia: kernel.cuda_symbol, amd: kernel.hip_symbol };
-        let archs = ByVendor { nvidia: sass.arch, amd: amdgcn.arch };
+    /// Why a kernel is left out, if it is.
+    fn fault(&self, kernel: &Kernel) -> Option<Reason> {
+        let (options, Kernel { key, sass, amdgcn, .. }) = (self.options, kernel);
+        let (key, archs) = (*key, ByVendor { nvidia: &sass.arch, amd: &amdgcn.arch });
         let allowed = options.min_instructions.unwrap_or(0)..=options.max_instructions.unwrap_or(u32::MAX);
 
         let overlaps = |item| self.overlapping.contains(&self.copies.stand_in(item));
-        let is_flagged =
-            |flagged: &FxHashSet<_>| [&symbols.nvidia, &symbols.amd, &None].iter().any(|&it| flagged.contains(it));
+        let is_flagged = |flagged: &FxHashSet<_>| {
+            [&kernel.cuda_symbol, &kernel.hip_symbol, &None].iter().any(|&it| flagged.contains(it))
+        };
         let is_unwanted = |vendor: Vendor| {
             options.arch.iter().any(|wanted| wanted.starts_with(ARCH_PREFIXES[vendor]))
                 && !archs[vendor].as_ref().is_some_and(|arch| options.arch.contains(arch))
@@ -182,19 +207,8 @@ impl<'a> Filter<'a> {
                 Reason::Instructions,
                 [sass.instructions, amdgcn.instructions].iter().flatten().any(|it| !allowed.contains(it)),
             ),
+            (Reason::NoText, kernel.spans(options.task).is_none()),
         ];
-        if let Some((reason, _)) = faults.into_iter().find(|&(_, applies)| applies) {
-            return Err(reason);
-        }
-        let spans = spans.both().ok_or(Reason::NoText)?;
-        Ok(Candidate {
-            key,
-            filename: kernel.filename,
-            name: kernel.name,
-            origin: kernel.origin,
-            symbols,
-            archs,
-            spans,
-        })
+        faults.into_iter().find_map(|(reason, applies)| applies.then_some(reason))
     }
 }
