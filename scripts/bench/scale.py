@@ -24,8 +24,8 @@ COMMENT = {
 }
 
 
-def copy(row: dict[str, str], number: int) -> dict[str, str]:
-    name = hashlib.sha1(str(number).encode()).hexdigest()
+def marked(row: dict[str, str], name: str) -> dict[str, str]:
+    """The row under a new filename, which also ends each cell as a comment."""
     return {"filename": name, **{column: f"{row[column]}\n{mark} {name}\n" for column, mark in COMMENT.items()}}
 
 
@@ -37,7 +37,8 @@ def main(corpus: str, out: str, rows: str, per_shard: str = "4000") -> None:
         last = min(first + int(per_shard), int(rows))
         with pq.ParquetWriter(Path(out) / f"train-{shard:05}.parquet", schema, compression="snappy") as writer:
             for start in range(first, last, 1000):
-                group = [copy(pick(originals), n) for n in range(start, min(start + 1000, last))]
+                names = (hashlib.sha1(str(n).encode()).hexdigest() for n in range(start, min(start + 1000, last)))
+                group = [marked(pick(originals), name) for name in names]
                 writer.write_table(pa.Table.from_pylist(group, schema))
 
 

@@ -21,17 +21,10 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from scale import COMMENT, marked
 
 Row = dict[str, str]
 
-COMMENT = {
-    "cuda_source": "//",
-    "cuda_host": "#",
-    "cuda_device": "//",
-    "hip_source": "//",
-    "hip_host": "#",
-    "hip_device": ";",
-}
 SCHEMA = pa.schema((column, pa.large_string()) for column in ["filename", *COMMENT])
 SHARD_ROWS, GROUP_ROWS = 4000, 1000
 
@@ -40,8 +33,7 @@ def copies(corpus: Path) -> Iterator[Row]:
     """Endless rows of the corpus, each cell with a comment of its own so that no dictionary can shrink it."""
     originals, pick = pq.read_table(corpus).to_pylist(), random.Random(0).choice
     for number in range(sys.maxsize):
-        row, name = pick(originals), f"{number:040}"
-        yield {"filename": name} | {column: f"{row[column]}\n{mark} {name}\n" for column, mark in COMMENT.items()}
+        yield marked(pick(originals), f"{number:040}")
 
 
 def take(rows: Iterator[Row], count: int) -> pa.Table:
@@ -153,7 +145,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warpwave")
     parser.add_argument("work", type=Path)
-    parser.add_argument("--corpus", type=Path, default=Path(__file__).parents[1] / "data/demo.parquet")
+    parser.add_argument("--corpus", type=Path, default=Path(__file__).parents[2] / "data/demo.parquet")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--case", action="append", choices=CASES)
     arguments = parser.parse_args()
