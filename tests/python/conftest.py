@@ -32,10 +32,10 @@ def demo(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shards(demo_rows, tmp_path_factory) -> Path:
-    """A folder that takes long enough to index for a test to step in."""
+    """A folder that takes an optimised build some seconds to index, so that a test can step in."""
     folder = tmp_path_factory.mktemp("shards")
     for number in range(8):
-        pq.write_table(pa.concat_tables([demo_rows] * 2), folder / f"{number}.parquet")
+        pq.write_table(pa.concat_tables([demo_rows] * 100), folder / f"{number}.parquet")
     return folder
 
 
