@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -12,14 +12,19 @@ use crate::harness::{Sandbox, demo_rows};
 struct Server {
     child: Child,
     address: String,
+    secret: String,
 }
 
 impl Server {
     fn start(sandbox: &Sandbox, options: &[&str]) -> Self {
-        let mut command = sandbox.command(["serve", "out", "--port", "0"].iter().chain(options));
+        Self::of(sandbox.command(["serve", "out", "--port", "0"].iter().chain(options)))
+    }
+
+    fn of(mut command: Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let url = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { child, address: url.trim_start_matches("http://").trim_end_matches('/').into() }
+        let (address, secret) = url.trim_start_matches("http://").trim_end_matches('/').split_once('/').unwrap();
+        Self { child, address: address.into(), secret: secret.into() }
     }
 
     /// The status and the body.
@@ -31,7 +36,7 @@ impl Server {
     }
 
     fn get(&self, path: &str) -> (u16, String) {
-        self.send(&format!("GET {path}"), &self.address)
+        self.send(&format!("GET /{}{path}", self.secret), &self.address)
     }
 
     fn list(&self, name: &str, query: Value) -> Value {
@@ -56,13 +61,45 @@ fn it_answers_only_reads_of_the_index_on_loopback() {
     let server = Server::start(&sandbox, &[]);
     assert!(server.address.starts_with("127.0.0.1:"));
     assert_eq!(server.get("/").0, 200);
-    assert_eq!(server.send("GET /", "elsewhere.invalid").0, 403);
-    assert_eq!(server.send("POST /", &server.address).0, 405);
+    assert_eq!(server.send(&format!("GET /{}/", server.secret), "elsewhere.invalid").0, 403);
+    assert_eq!(server.send(&format!("POST /{}/", server.secret), &server.address).0, 405);
     for path in ["/manifest.json", "/../in.parquet", "/api/list/../../in.parquet", "/api/cell/0/filename/0"] {
         assert_eq!(server.get(path).0, 404, "{path}");
     }
     assert_eq!(server.get("/api/pair/77/0").0, 400);
     assert_eq!(written(), before);
+}
+
+#[test]
+fn only_the_secret_of_this_start_opens_it() {
+    let sandbox = Sandbox::indexed(&demo_rows()[..1]);
+    let (server, other) = (Server::start(&sandbox, &[]), Server::start(&sandbox, &[]));
+    for start in [String::new(), format!("/{}", other.secret), format!("/{}", &server.secret[1..])] {
+        for path in ["/", "/api/pair/0/0", "/api/list/rows?%7B%7D", "/nowhere"] {
+            assert_eq!(server.send(&format!("GET {start}{path}"), &server.address).0, 403, "{start}{path}");
+        }
+    }
+    assert_eq!([server.get("").0, server.get("/api/pair/0/0").0], [307, 200]);
+}
+
+#[cfg(unix)]
+#[test]
+fn more_idle_clients_than_it_has_descriptors_do_not_stop_it() {
+    let sandbox = Sandbox::indexed(&demo_rows()[..1]);
+    let mut command = Command::new("sh");
+    command.args(["-c", "ulimit -n 40 && exec \"$0\" serve \"$1\" --port 0", env!("CARGO_BIN_EXE_warpwave")]);
+    command.arg(sandbox.path("out"));
+    let server = Server::of(command);
+    let endless =
+        format!("GET /{}/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\nab", server.secret, 1u64 << 62);
+    let connect = |sent: &&str| {
+        let mut client = TcpStream::connect(&server.address).unwrap();
+        client.write_all(sent.as_bytes()).unwrap();
+        client
+    };
+    let _clients: Vec<_> = [endless.as_str(), "", "GET / HT"].iter().cycle().take(90).map(connect).collect();
+    assert_eq!(server.get("/").0, 200);
+    assert_eq!(server.get("/api/pair/0/0").0, 200);
 }
 
 #[test]

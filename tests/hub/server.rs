@@ -5,12 +5,13 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
-use tiny_http::{Header, Request, Response, Server};
 
 pub const REPO: &str = "acme/kernels";
 /// Entries per page of a listing. The Hub's pages have 1,000.
@@ -51,6 +52,41 @@ pub struct Answer {
     pub body: Vec<u8>,
 }
 
+impl Answer {
+    fn send(self, mut stream: &TcpStream, with_body: bool) -> io::Result<()> {
+        let headers: String = self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let (status, length) = (self.status, self.body.len());
+        let head = format!("HTTP/1.1 {status} -\r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n");
+        stream.write_all(head.as_bytes())?;
+        stream.write_all(if with_body { &self.body } else { &[] })
+    }
+}
+
+struct Request {
+    method: String,
+    address: String,
+    /// By their names in lower case.
+    headers: BTreeMap<String, String>,
+    form: String,
+}
+
+impl Request {
+    fn read(stream: &TcpStream) -> io::Result<Self> {
+        let (mut reader, mut head) = (BufReader::new(stream), String::new());
+        while !head.ends_with("\r\n\r\n") && reader.read_line(&mut head)? > 0 {}
+        let mut room = [httparse::EMPTY_HEADER; 64];
+        let mut parsed = httparse::Request::new(&mut room);
+        if parsed.parse(head.as_bytes()).map_err(io::Error::other)?.is_partial() {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let entry = |it: &httparse::Header| (it.name.to_lowercase(), String::from_utf8_lossy(it.value).into_owned());
+        let headers: BTreeMap<_, _> = parsed.headers.iter().map(entry).collect();
+        let length = headers.get("content-length").map_or(0, |length| length.parse().unwrap());
+        let form = io::read_to_string(reader.take(length))?;
+        Ok(Self { method: parsed.method.unwrap().into(), address: parsed.path.unwrap().into(), headers, form })
+    }
+}
+
 pub struct Hub {
     pub endpoint: String,
     pub state: Arc<Mutex<State>>,
@@ -59,19 +95,19 @@ pub struct Hub {
 impl Hub {
     /// Serves until the process ends.
     pub fn start() -> Self {
-        let servers = [(); 2].map(|()| Server::http("127.0.0.1:0").unwrap());
-        let hosts = servers.each_ref().map(|server| format!("http://{}", server.server_addr()));
+        let servers = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let hosts = servers.each_ref().map(|server| format!("http://{}", server.local_addr().unwrap()));
         let state = Arc::new(Mutex::new(State::default()));
         for (server, on_storage) in servers.into_iter().zip([false, true]) {
             let (state, hosts) = (state.clone(), hosts.clone());
             std::thread::spawn(move || {
-                for mut request in server.incoming_requests() {
-                    let answer = state.lock().unwrap().answer(&mut request, on_storage, &hosts);
-                    let mut response = Response::from_data(answer.body).with_status_code(answer.status);
-                    for (name, value) in answer.headers {
-                        response.add_header(Header::from_bytes(name, value).unwrap());
-                    }
-                    let _ = request.respond(response.with_chunked_threshold(usize::MAX));
+                for stream in server.incoming().flatten() {
+                    let (state, hosts) = (state.clone(), hosts.clone());
+                    std::thread::spawn(move || {
+                        let request = Request::read(&stream)?;
+                        let answer = state.lock().unwrap().answer(&request, on_storage, &hosts);
+                        answer.send(&stream, request.method != "HEAD")
+                    });
                 }
             });
         }
@@ -81,17 +117,22 @@ impl Hub {
 
     /// Points a branch at a new commit, and returns it.
     pub fn push(&self, branch: &str, files: Files) -> String {
-        let (commit, mut state) = (digest(&files, 40), self.state.lock().unwrap());
+        let (commit, mut state) = (name_of(&files), self.state.lock().unwrap());
         state.commits.insert(commit.clone(), files);
         state.refs.insert(branch.into(), commit.clone());
         commit
     }
 }
 
-fn digest(value: &impl Hash, digits: usize) -> String {
+/// A name in the form of git's.
+fn name_of(value: &impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
-    format!("{:016x}", hasher.finish()).repeat(4)[..digits].into()
+    format!("{:016x}", hasher.finish()).repeat(3)[..40].into()
+}
+
+fn sha256(bytes: &[u8]) -> String {
+    ring::digest::digest(&ring::digest::SHA256, bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn decoded(text: &str) -> String {
@@ -108,12 +149,10 @@ fn found(mut headers: Headers, value: Value) -> Answer {
 }
 
 impl State {
-    fn answer(&mut self, request: &mut Request, on_storage: bool, [hub, storage]: &[String; 2]) -> Answer {
-        let mut form = String::new();
-        let _ = request.as_reader().read_to_string(&mut form);
-        let header = |name| request.headers().iter().find(|it| it.field.equiv(name)).map(|it| it.value.to_string());
-        let (authorization, range) = (header("Authorization"), header("Range"));
-        let line = format!("{} {}", request.method(), request.url());
+    fn answer(&mut self, request: &Request, on_storage: bool, [hub, storage]: &[String; 2]) -> Answer {
+        let Request { method, address, headers, form } = request;
+        let (authorization, range) = (headers.get("authorization").cloned(), headers.get("range").cloned());
+        let line = format!("{method} {address}");
         self.log.push(Seen {
             request: line.clone(),
             on_storage,
@@ -124,7 +163,7 @@ impl State {
         if let Some(place) = self.faults.iter().position(|(text, _)| line.contains(text)) {
             return self.faults.remove(place).1;
         }
-        let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
+        let (path, query) = address.split_once('?').unwrap_or((address, ""));
         let parts: Vec<&str> = path.trim_start_matches("/api").split('/').skip(1).collect();
         let (action, revision, file) = match parts[..] {
             ["datasets", owner, name, ..] if format!("{owner}/{name}") != REPO => return refusal(401, "RepoNotFound"),
@@ -167,14 +206,13 @@ impl State {
                 let headers = vec![
                     ("Location", format!("{storage}/datasets/{REPO}/signed/{commit}/{file}?signature=s")),
                     ("X-Repo-Commit", commit.clone()),
-                    ("X-Linked-Etag", format!("\"{}\"", digest(bytes, 64))),
+                    ("X-Linked-Etag", format!("\"{}\"", sha256(bytes))),
                     ("X-Linked-Size", bytes.len().to_string()),
                 ];
                 Answer { status: 302, headers, body: vec![] }
             }
             ("resolve" | "signed", Some(bytes)) => {
-                let mut headers =
-                    vec![("X-Repo-Commit", commit.clone()), ("ETag", format!("\"{}\"", digest(bytes, 40)))];
+                let mut headers = vec![("X-Repo-Commit", commit.clone()), ("ETag", format!("\"{}\"", name_of(bytes)))];
                 let range = range.filter(|_| !self.ignores_ranges);
                 let start = range.and_then(|range| range.strip_prefix("bytes=")?.strip_suffix('-')?.parse().ok());
                 let Some(start) = start else { return Answer { status: 200, headers, body: bytes.clone() } };
@@ -191,9 +229,9 @@ fn nodes(files: &Files, is_wanted: impl Fn(&str) -> bool) -> Vec<Value> {
     let mut nodes = BTreeMap::new();
     for (path, bytes) in files {
         for folder in path.match_indices('/').map(|(slash, _)| &path[..slash]) {
-            nodes.insert(folder, json!({"type": "directory", "path": folder, "size": 0, "oid": digest(&folder, 40)}));
+            nodes.insert(folder, json!({"type": "directory", "path": folder, "size": 0, "oid": name_of(&folder)}));
         }
-        nodes.insert(path, json!({"type": "file", "path": path, "size": bytes.len(), "oid": digest(bytes, 40)}));
+        nodes.insert(path, json!({"type": "file", "path": path, "size": bytes.len(), "oid": name_of(bytes)}));
     }
     nodes.retain(|path, _| is_wanted(path));
     nodes.into_values().collect()

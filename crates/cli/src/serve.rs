@@ -8,11 +8,14 @@ use warpwave_serve::{Options, Server};
 
 /// Explore a whole index in a browser: search, filter and sort it, and read the code behind every figure
 #[derive(clap::Args)]
-#[command(after_help = "It listens on 127.0.0.1 only and writes nothing. Ctrl-C stops it.
+#[command(
+    after_help = "It listens on 127.0.0.1 only and writes nothing. The address that it prints holds a secret, without which it
+answers nobody. Ctrl-C stops it.
 
 Examples:
   warpwave serve out
-  warpwave serve out --port 0 --inputs /data/moved")]
+  warpwave serve out --port 0 --inputs /data/moved"
+)]
 pub struct Args {
     /// The folder that `warpwave index` wrote
     #[arg(value_name = "DIR")]

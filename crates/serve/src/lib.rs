@@ -1,8 +1,9 @@
 //! Serves an index to a browser on this machine.
 //!
-//! The server listens on loopback only, writes nothing, and opens no file that a request names: a request names rows
-//! and columns, and the index says where those are.
+//! The server listens on loopback only, and answers only below a path that holds a secret. It writes nothing, and opens
+//! no file that a request names: a request names rows and columns, and the index says where those are.
 
+mod connections;
 mod reply;
 
 use std::io;
@@ -11,9 +12,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+use tokio::sync::oneshot;
 use warpwave_call::{Error, Result};
 use warpwave_report::Explorer;
 use warpwave_store::Index;
+
+use self::reply::Site;
 
 /// Requests that are answered at a time. Each has all the cores, and memory is bounded for each.
 const WORKERS: usize = 2;
@@ -32,9 +36,9 @@ pub struct Options {
 /// A running explorer. It stops when it is dropped.
 pub struct Server {
     address: SocketAddr,
-    http: Arc<tiny_http::Server>,
-    explorer: Arc<Explorer>,
-    workers: Vec<JoinHandle<()>>,
+    site: Arc<Site>,
+    /// Dropping the sender ends the thread.
+    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Server {
@@ -48,33 +52,42 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).map_err(refused)?;
         let address = listener.local_addr().map_err(refused)?;
         let against = options.against.iter().map(Index::open).collect::<Result<Vec<_>>>()?;
-        let explorer = Arc::new(Explorer::open(index, &against, &options.inputs)?);
-        let http =
-            tiny_http::Server::from_listener(listener, None).map_err(|cause| refused(io::Error::other(cause)))?;
-        let http = Arc::new(http);
-        let worker = |_| {
-            let (http, explorer) = (http.clone(), explorer.clone());
-            std::thread::spawn(move || http.incoming_requests().for_each(|request| reply::send(&explorer, request)))
-        };
-        let workers = (0..WORKERS).map(worker).collect();
-        Ok(Self { address, http, explorer, workers })
+        let site = Arc::new(Site::new(Explorer::open(index, &against, &options.inputs)?).map_err(refused)?);
+        let running = Some(run(listener, site.clone()).map_err(refused)?);
+        Ok(Self { address, site, running })
     }
 
-    /// The address to open in a browser.
+    /// The address to open in a browser. It holds the secret, so whoever has it can read the corpus.
     pub fn url(&self) -> String {
-        format!("http://{}/", self.address)
+        format!("http://{}/{}/", self.address, self.site.secret)
     }
 
     /// What the user should know, such as that the inputs have moved. The page says the same.
     pub fn notices(&self) -> &[String] {
-        self.explorer.notices()
+        self.site.explorer.notices()
     }
+}
+
+/// Starts the thread that minds all connections.
+fn run(listener: TcpListener, site: Arc<Site>) -> io::Result<(oneshot::Sender<()>, JoinHandle<()>)> {
+    let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(WORKERS).enable_all().build()?;
+    listener.set_nonblocking(true)?;
+    let listener = {
+        let _context = runtime.enter();
+        tokio::net::TcpListener::from_std(listener)?
+    };
+    runtime.spawn(connections::accept(listener, site));
+    let (stop, stopped) = oneshot::channel();
+    let thread = std::thread::Builder::new().spawn(move || runtime.block_on(stopped).unwrap_or(()))?;
+    Ok((stop, thread))
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.workers.iter().for_each(|_| self.http.unblock());
-        // A worker catches its own panics, so there is no failure to pass on.
-        self.workers.drain(..).for_each(|worker| drop(worker.join()));
+        if let Some((stop, thread)) = self.running.take() {
+            drop(stop);
+            // The runtime catches the panics of its tasks, so there is no failure to pass on.
+            drop(thread.join());
+        }
     }
 }

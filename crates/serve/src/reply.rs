@@ -1,11 +1,17 @@
 //! One request, and its reply.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::io;
+use std::sync::Arc;
 
+use hyper::http::request::Parts;
+use hyper::{Method, Response, StatusCode};
 use percent_encoding::percent_decode_str;
-use tiny_http::{HTTPVersion, Header, Method, Request, Response};
+use subtle::ConstantTimeEq;
 use warpwave_call::Error;
 use warpwave_report::Explorer;
+
+/// As many as in Jupyter's token.
+const SECRET_BYTES: usize = 24;
 
 /// With these, no other site can frame, embed or guess at a reply.
 const GUARDS: [(&str, &str); 5] = [
@@ -16,56 +22,73 @@ const GUARDS: [(&str, &str); 5] = [
     ("X-Frame-Options", "DENY"),
 ];
 
-struct Reply {
-    status: u16,
-    media_type: &'static str,
-    body: String,
+/// What is served, and to whom.
+pub(crate) struct Site {
+    pub explorer: Explorer,
+    /// The first segment of every path. A cookie would also go to other users' servers, on the other ports of this host.
+    pub secret: String,
 }
 
-impl Reply {
-    fn refusal(status: u16, why: impl ToString) -> Self {
-        Self { status, media_type: "text/plain; charset=utf-8", body: why.to_string() }
+impl Site {
+    pub fn new(explorer: Explorer) -> io::Result<Self> {
+        let mut secret = [0; SECRET_BYTES];
+        getrandom::fill(&mut secret).map_err(|cause| io::Error::other(cause.to_string()))?;
+        Ok(Self { explorer, secret: secret.iter().map(|byte| format!("{byte:02x}")).collect() })
+    }
+
+    /// The rest of a path that starts with the secret.
+    pub fn below_secret<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let (given, rest) = path.strip_prefix('/')?.split_at_checked(self.secret.len())?;
+        bool::from(given.as_bytes().ct_eq(self.secret.as_bytes())).then_some(rest)
     }
 }
 
-pub(crate) fn send(explorer: &Explorer, request: Request) {
-    let reply = catch_unwind(AssertUnwindSafe(|| reply_to(explorer, &request)))
-        .unwrap_or_else(|_| Reply::refusal(500, "warpwave failed on this request, which is a bug in warpwave."));
-    let mut response = Response::from_data(reply.body).with_status_code(reply.status);
-    for (name, value) in GUARDS.into_iter().chain([("Content-Type", reply.media_type)]) {
-        response.add_header(Header::from_bytes(name, value).expect("these headers are ASCII"));
-    }
-    // After a reply in HTTP/1.0 the browser closes the connection. One that stays open holds a thread of tiny_http's,
-    // and a later connection can wait for that thread without end.
-    let (is_head, mut out) = (*request.method() == Method::Head, request.into_writer());
-    // A browser that has moved on needs no reply.
-    let _ = response.raw_print(&mut out, HTTPVersion(1, 0), &[], is_head, None).and_then(|()| out.flush());
+fn reply(status: StatusCode, media_type: &str, body: String) -> Response<String> {
+    let headers = GUARDS.into_iter().chain([("Content-Type", media_type)]);
+    let head = headers.fold(Response::builder(), |head, (name, value)| head.header(name, value));
+    head.status(status).body(body).expect("these headers are ASCII")
 }
 
-fn reply_to(explorer: &Explorer, request: &Request) -> Reply {
-    let values_of = |name: &'static str| {
-        request.headers().iter().filter(move |header| header.field.equiv(name)).map(|header| header.value.as_str())
-    };
+fn refusal(status: StatusCode, why: impl ToString) -> Response<String> {
+    reply(status, "text/plain; charset=utf-8", why.to_string())
+}
+
+pub(crate) async fn reply_to(site: Arc<Site>, request: Parts) -> Response<String> {
+    let values_of = |name| request.headers.get_all(name).iter().map(|value| value.to_str().unwrap_or(""));
     if !matches!(values_of("Host").collect::<Vec<_>>()[..], [host] if is_loopback(host)) {
-        return Reply::refusal(403, "The explorer answers only as localhost or 127.0.0.1.");
+        return refusal(StatusCode::FORBIDDEN, "The explorer answers only as localhost or 127.0.0.1.");
     }
-    if !matches!(request.method(), Method::Get | Method::Head) {
-        return Reply::refusal(405, "The explorer only reads, so it takes only GET and HEAD.");
+    let Some(path) = site.below_secret(request.uri.path()).map(String::from) else {
+        return refusal(StatusCode::FORBIDDEN, "Open the whole address that `warpwave serve` printed when it started.");
+    };
+    if !matches!(request.method, Method::GET | Method::HEAD) {
+        return refusal(StatusCode::METHOD_NOT_ALLOWED, "The explorer only reads, so it takes only GET and HEAD.");
     }
-    let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
+    if path.is_empty() {
+        // The page's own requests are relative, so its address must end in a slash.
+        let mut moved = refusal(StatusCode::TEMPORARY_REDIRECT, "");
+        moved.headers_mut().insert("location", format!("{}/", site.secret).parse().expect("the secret is ASCII"));
+        return moved;
+    }
+    if path != "/" && values_of("Sec-Fetch-Site").any(|site| site != "same-origin" && site != "none") {
+        return refusal(StatusCode::FORBIDDEN, "The explorer answers only its own page.");
+    }
+    let query = percent_decode_str(request.uri.query().unwrap_or("")).decode_utf8_lossy().into_owned();
+    tokio::task::spawn_blocking(move || answer(&site.explorer, &path, &query)).await.unwrap_or_else(|_| {
+        refusal(StatusCode::INTERNAL_SERVER_ERROR, "warpwave failed on this request, which is a bug in warpwave.")
+    })
+}
+
+fn answer(explorer: &Explorer, path: &str, query: &str) -> Response<String> {
     if path == "/" {
-        return Reply { status: 200, media_type: "text/html; charset=utf-8", body: explorer.page() };
+        return reply(StatusCode::OK, "text/html; charset=utf-8", explorer.page());
     }
-    if values_of("Sec-Fetch-Site").any(|site| site != "same-origin" && site != "none") {
-        return Reply::refusal(403, "The explorer answers only its own page.");
-    }
-    let query = percent_decode_str(query).decode_utf8_lossy();
-    match path.strip_prefix("/api/").and_then(|path| explorer.answer(path, &query)) {
-        Some(Ok(body)) => Reply { status: 200, media_type: "application/json", body },
-        Some(Err(error @ Error::Usage(_))) => Reply::refusal(400, error),
-        Some(Err(error @ Error::InputChanged { .. })) => Reply::refusal(410, error),
-        Some(Err(error)) => Reply::refusal(500, error),
-        None => Reply::refusal(404, "There is nothing at this address."),
+    match path.strip_prefix("/api/").and_then(|path| explorer.answer(path, query)) {
+        Some(Ok(body)) => reply(StatusCode::OK, "application/json", body),
+        Some(Err(error @ Error::Usage(_))) => refusal(StatusCode::BAD_REQUEST, error),
+        Some(Err(error @ Error::InputChanged { .. })) => refusal(StatusCode::GONE, error),
+        Some(Err(error)) => refusal(StatusCode::INTERNAL_SERVER_ERROR, error),
+        None => refusal(StatusCode::NOT_FOUND, "There is nothing at this address."),
     }
 }
 
