@@ -1,7 +1,7 @@
 //! The values of names: constants, and local variables that nothing writes to.
 
 use std::borrow::Cow;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 
 use super::declaration::{DECLARATION_WORDS, Declaration, declared_at, may_write};
@@ -25,6 +25,8 @@ pub(super) struct Constants<'c, 'w> {
     aliases: OnceCell<Aliases<'w>>,
     steps: Cell<usize>,
     depth: Cell<usize>,
+    /// The words of each argument of the launch that is being read.
+    passed: RefCell<Vec<Range<usize>>>,
 }
 
 /// The names of an expression that starts at `start`.
@@ -35,7 +37,12 @@ struct Context<'x, 'c, 'w> {
 
 impl Names for Context<'_, '_, '_> {
     fn value(&self, at: usize, member: Option<&str>) -> Option<Formula> {
-        self.constants.value(self.start + at, member)
+        let (constants, at) = (self.constants, self.start + at);
+        let value = constants.value(at, member);
+        match constants.passed_as(at, member) {
+            Some(index) => Some(Formula::Passed { index, constant: value.and_then(|value| value.constant()) }),
+            None => value,
+        }
     }
 
     fn ask(&self, query: &str, range: Range<usize>) -> Option<Formula> {
@@ -59,7 +66,35 @@ impl Names for Context<'_, '_, '_> {
 impl<'c, 'w> Constants<'c, 'w> {
     pub(super) fn new(words: &'c Words<'w>, definitions: &'c [Definition]) -> Self {
         let steps = Cell::new(STEPS + STEPS_PER_WORD * words.all.len());
-        Self { words, definitions, uses: Uses::new(words), aliases: OnceCell::new(), steps, depth: Cell::new(0) }
+        Self {
+            words,
+            definitions,
+            uses: Uses::new(words),
+            aliases: OnceCell::new(),
+            steps,
+            depth: Cell::new(0),
+            passed: RefCell::default(),
+        }
+    }
+
+    /// Does `work` with each name that is one of `arguments` standing for that argument.
+    pub(super) fn passing<T>(&self, arguments: Vec<Range<usize>>, work: impl FnOnce() -> T) -> T {
+        self.passed.replace(arguments);
+        let result = work();
+        self.passed.take();
+        result
+    }
+
+    /// Which argument of the launch is just the name at `at`, or its `member`.
+    fn passed_as(&self, at: usize, member: Option<&str>) -> Option<usize> {
+        let words = self.words;
+        self.passed.borrow().iter().position(|argument| {
+            let is_whole = match member {
+                Some(member) => argument.len() == 3 && words.text(argument.end - 1) == member,
+                None => argument.len() == 1,
+            };
+            is_whole && words.text(argument.start) == words.text(at)
+        })
     }
 
     fn spend(&self, steps: usize) -> Option<()> {
@@ -77,8 +112,8 @@ impl<'c, 'w> Constants<'c, 'w> {
         self.formula(range)?.constant()
     }
 
-    /// The three extents of a grid or block size.
-    pub(super) fn extents(&self, range: Range<usize>) -> Option<[i64; 3]> {
+    /// The three extents of a grid or block size, each where it can be read.
+    pub(super) fn extents(&self, range: Range<usize>) -> Option<[Option<Formula>; 3]> {
         let words = self.words;
         let open = range.start + usize::from(matches!(words.text(range.start), "dim3" | "make_uint3"));
         if words.partner(open) + 1 == range.end && matches!(words.text(open), "(" | "{") {
@@ -89,18 +124,18 @@ impl<'c, 'w> Constants<'c, 'w> {
         {
             return self.declared_extents(&declaration);
         }
-        Some([self.integer(range)?, 1, 1])
+        Some([Some(self.formula(range)?), Some(Formula::Integer(1)), Some(Formula::Integer(1))])
     }
 
-    fn listed_extents(&self, open: usize) -> Option<[i64; 3]> {
+    fn listed_extents(&self, open: usize) -> Option<[Option<Formula>; 3]> {
         self.spend(self.words.inside(open).len())?;
         let items = self.words.items(self.words.inside(open));
         if let [only] = &items[..] {
             return self.nested(|| self.extents(only.clone()));
         }
-        let mut extents = [1; 3];
+        let mut extents = [const { Some(Formula::Integer(1)) }; 3];
         for (index, item) in items.into_iter().enumerate() {
-            *extents.get_mut(index)? = self.integer(item)?;
+            *extents.get_mut(index)? = self.formula(item);
         }
         Some(extents)
     }
@@ -118,7 +153,7 @@ impl<'c, 'w> Constants<'c, 'w> {
         has("dim3") || has("auto") && self.words.text(declaration.name + 2) == "dim3"
     }
 
-    fn declared_extents(&self, declaration: &Declaration) -> Option<[i64; 3]> {
+    fn declared_extents(&self, declaration: &Declaration) -> Option<[Option<Formula>; 3]> {
         let initialiser = self.initialiser(declaration)?;
         self.nested(|| self.extents(initialiser))
     }
@@ -187,7 +222,7 @@ impl<'c, 'w> Constants<'c, 'w> {
         if let Some(member) = member {
             let axis =
                 ["x", "y", "z"].iter().position(|&axis| axis == member).filter(|_| self.is_dim3(&declaration))?;
-            return Some(Formula::Integer(self.declared_extents(&declaration)?[axis]));
+            return self.declared_extents(&declaration)?[axis].take();
         }
         if declaration.head.is_empty() {
             return self.enumerator(declaration.name).map(Formula::Integer);

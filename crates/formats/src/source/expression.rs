@@ -8,8 +8,8 @@ use super::types::Type;
 use super::words::Word;
 use crate::limits::NESTING;
 
-/// An integer that may depend on a template's arguments.
-#[derive(Clone, Debug, PartialEq)]
+/// An integer that may depend on a template's arguments, or on a launch's.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Formula {
     Integer(i64),
     /// The value of the template argument at this index.
@@ -22,6 +22,11 @@ pub(super) enum Formula {
     Has(usize, Box<str>),
     /// Whether it is this type.
     Is(usize, Box<Type>),
+    /// The value that a launch passes to its kernel as the argument at `index`, which may be a constant too.
+    Passed {
+        index: usize,
+        constant: Option<i64>,
+    },
     Binary(&'static str, Box<[Formula; 2]>),
     Choice(Box<[Formula; 3]>),
 }
@@ -45,7 +50,16 @@ impl Formula {
     }
 
     pub(super) fn constant(&self) -> Option<i64> {
-        self.value(&|_| None)
+        self.value(&|leaf| if let Self::Passed { constant, .. } = leaf { *constant } else { None })
+    }
+
+    /// Calls `visit` with each part that is not made of others.
+    pub(super) fn each_leaf(&self, visit: &mut impl FnMut(&Self)) {
+        match self {
+            Self::Binary(_, parts) => parts.iter().for_each(|part| part.each_leaf(visit)),
+            Self::Choice(parts) => parts.iter().for_each(|part| part.each_leaf(visit)),
+            _ => visit(self),
+        }
     }
 }
 
@@ -134,8 +148,12 @@ impl<'p, N: Names> Parser<'p, N> {
         }
         let yes = self.choice()?;
         self.take(":")?;
-        let choice = Formula::Choice(Box::new([condition, yes, self.choice()?]));
-        Some(choice.constant().map_or(choice, Formula::Integer))
+        let no = self.choice()?;
+        Some(match condition {
+            Formula::Integer(0) => no,
+            Formula::Integer(_) => yes,
+            _ => Formula::Choice(Box::new([condition, yes, no])),
+        })
     }
 
     fn binary(&mut self, floor: u8) -> Option<Formula> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::constants::Constants;
 use super::files::Files;
 use super::launcher::{CHEVRONS, Configuration, Launcher, launcher};
+use super::size::{Size, Sizes};
 use super::token::TokenKind;
 use super::words::Words;
 use crate::limits::NESTING;
@@ -42,6 +43,8 @@ pub struct Launch {
     pub shared_bytes: Option<u32>,
     /// The stream, as written.
     pub stream: Option<String>,
+    /// Its sizes, as the kernel's own arguments give them.
+    pub sizes: Sizes,
     /// The explicit template arguments, where they are constants.
     pub(super) template_arguments: Vec<Option<i64>>,
 }
@@ -79,7 +82,8 @@ fn chevrons(files: &Files, constants: &Constants, open: usize) -> Option<(Launch
         .take_while(|&at| words.text(at) != ";" && !is_three(at, "<"));
     let close = rest.find(|&at| is_three(at, ">") && words.text(at + 3) == "(")?;
     let items = words.items(open + 3..close);
-    let site = Site { files, constants, anchor: open, form: "chevrons" };
+    let arguments = words.items(words.inside(close + 3));
+    let site = Site { files, constants, anchor: open, form: "chevrons", arguments };
     Some(site.launch(callee_start(words, open)?..open, &items, Some(&CHEVRONS)))
 }
 
@@ -110,7 +114,8 @@ fn call(
     let words = constants.words;
     let open = if words.text(at + 1) == "<" { words.closing_angle(at + 1, words.all.len())? + 1 } else { at + 1 };
     let items = words.items(words.inside(Some(open).filter(|&open| words.text(open) == "(")?));
-    let site = Site { files, constants, anchor: at, form };
+    let arguments = launcher.first_argument.and_then(|first| items.get(first..)).unwrap_or_default().to_vec();
+    let site = Site { files, constants, anchor: at, form, arguments };
     Some(site.launch(items.get(launcher.kernel)?.clone(), &items, launcher.configuration.as_ref()))
 }
 
@@ -121,6 +126,8 @@ struct Site<'s, 'c, 'w> {
     /// The first chevron, or the launching function's name.
     anchor: usize,
     form: &'static str,
+    /// What it passes to the kernel, where it lists that.
+    arguments: Vec<Range<usize>>,
 }
 
 impl Site<'_, '_, '_> {
@@ -146,13 +153,13 @@ impl Site<'_, '_, '_> {
     }
 
     /// The extents that one `dim3` or three integers give.
-    fn size(&self, items: &[Range<usize>]) -> Option<[u32; 3]> {
+    fn size(&self, items: Option<&[Range<usize>]>) -> [Option<Size>; 3] {
         let extents = match items {
-            [x, y, z] => [x, y, z].map(|item| self.constants.integer(item.clone())),
-            _ => self.constants.extents(items.first()?.clone())?.map(Some),
+            Some([x, y, z]) => Some([x, y, z].map(|item| self.constants.formula(item.clone()))),
+            Some([only]) => self.constants.extents(only.clone()),
+            _ => None,
         };
-        let [x, y, z] = extents.map(|extent| u32::try_from(extent?).ok().filter(|&extent| extent > 0));
-        Some([x?, y?, z?])
+        extents.unwrap_or_default().map(|extent| extent.map(Size))
     }
 
     fn launch(
@@ -178,18 +185,26 @@ impl Site<'_, '_, '_> {
             let span = |which: &Range<usize>| Some(items.get(which.start)?.start..items.get(which.end - 1)?.end);
             [launch.grid, launch.block, launch.shared, launch.stream] =
                 [grid, block, shared, stream].map(|which| self.written(span(which)?));
-            launch.block_size = items.get(block.clone()).and_then(|items| self.size(items));
+            launch.sizes = constants.passing(self.arguments.clone(), || Sizes {
+                block: self.size(items.get(block.clone())),
+                shared_bytes: match span(shared) {
+                    Some(bytes) if words.text(bytes.start) != "NULL" => constants.formula(bytes).map(Size),
+                    _ => Some(Size::from(0)),
+                },
+                grid: self.size(items.get(grid.clone())),
+            });
+            launch.block_size = constant_extents(&launch.sizes.block);
             launch.block_threads = launch.block_size.and_then(|[x, y, z]| x.checked_mul(y)?.checked_mul(z));
-            launch.shared_bytes = match span(shared) {
-                Some(bytes) if words.text(bytes.start) != "NULL" => {
-                    constants.integer(bytes).and_then(|n| n.try_into().ok())
-                }
-                _ => Some(0),
-            };
-            launch.grid_size = items.get(grid.clone()).and_then(|items| self.size(items));
+            launch.shared_bytes = launch.sizes.shared_bytes.as_ref().and_then(Size::constant);
+            launch.grid_size = constant_extents(&launch.sizes.grid);
         }
         (launch, name)
     }
+}
+
+fn constant_extents(extents: &[Option<Size>; 3]) -> Option<[u32; 3]> {
+    let [x, y, z] = extents.each_ref().map(|extent| extent.as_ref()?.constant().filter(|&extent| extent > 0));
+    Some([x?, y?, z?])
 }
 
 /// The last name in a kernel expression outside template arguments and subscripts, which is past any cast.

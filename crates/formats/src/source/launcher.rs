@@ -20,6 +20,8 @@ pub(super) struct Launcher {
     pub kernel: usize,
     /// `None` where a struct or an earlier call holds it.
     pub configuration: Option<Configuration>,
+    /// Where the kernel's own arguments start, if it lists them.
+    pub first_argument: Option<usize>,
 }
 
 static LAUNCHERS: [Launcher; 5] = [
@@ -27,6 +29,7 @@ static LAUNCHERS: [Launcher; 5] = [
         names: &["hipLaunchKernelGGL", "hipExtLaunchKernelGGL"],
         kernel: 0,
         configuration: Some(Configuration { grid: 1..2, block: 2..3, shared: 3..4, stream: 4..5 }),
+        first_argument: Some(5),
     },
     Launcher {
         names: &[
@@ -38,6 +41,7 @@ static LAUNCHERS: [Launcher; 5] = [
         ],
         kernel: 0,
         configuration: Some(Configuration { grid: 1..2, block: 2..3, shared: 4..5, stream: 5..6 }),
+        first_argument: None,
     },
     Launcher {
         names: &[
@@ -48,13 +52,15 @@ static LAUNCHERS: [Launcher; 5] = [
         ],
         kernel: 0,
         configuration: Some(Configuration { grid: 1..4, block: 4..7, shared: 7..8, stream: 8..9 }),
+        first_argument: None,
     },
     Launcher {
         names: &["cudaLaunchKernelEx", "cudaLaunchKernelExC", "hipLaunchKernelEx", "hipLaunchKernelExC"],
         kernel: 1,
         configuration: None,
+        first_argument: None,
     },
-    Launcher { names: &["cudaLaunch", "hipLaunchByPtr"], kernel: 0, configuration: None },
+    Launcher { names: &["cudaLaunch", "hipLaunchByPtr"], kernel: 0, configuration: None, first_argument: None },
 ];
 
 /// The launcher that `word` names, with that name.

@@ -30,6 +30,7 @@ mod predefined;
 mod preprocess;
 mod reader;
 mod signature;
+mod size;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -44,4 +45,5 @@ pub use header::{Header, includes};
 pub use launch::Launch;
 pub use predefined::Platform;
 pub use reader::{Source, parse, parse_with_headers};
+pub use size::{Dependency, Size, Sizes};
 pub use token::{Token, TokenKind};

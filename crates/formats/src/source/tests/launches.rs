@@ -85,3 +85,22 @@ fn thousands_of_functions_that_use_one_name_all_have_their_blocks() {
     let text: String = (1..=3000).map(|n| format!("void f{n}() {{ int block = {n}; k<<<1, block>>>(); }}\n")).collect();
     assert!(cuda(&text).launches.iter().map(|launch| launch.block_threads).eq((1..=3000).map(Some)));
 }
+
+#[test]
+fn a_grid_is_a_function_of_the_kernels_arguments() {
+    let grid = |body: &str| {
+        let arguments = |index| [None, Some(1000), Some(20)][index];
+        launches("", body).remove(0).sizes.grid.map(|extent| extent?.value(arguments))
+    };
+    let one_axis = [Some(4), Some(1), Some(1)];
+    assert_eq!(grid("int blocks = (given + 255) / 256; k<<<blocks, 256>>>(v, given);"), one_axis);
+    assert_eq!(grid("hipLaunchKernelGGL(k, dim3(m.rows / 256 + 1), dim3(256), 0, 0, v, m.rows);"), one_axis);
+    assert_eq!(
+        grid("dim3 b(16, 8), g(w / b.x, (h + b.y - 1) / b.y, depth()); k<<<g, b>>>(v, w, h);"),
+        [Some(62), Some(3), None]
+    );
+    assert_eq!(grid("k<<<given / 256, 256>>>(v, given + 1);"), [None; 3]);
+    // A constant that is passed on is both.
+    let constant = "const int n = 512; k<<<n > 0 ? (n + 255) / 256 : 1, 256>>>(v, n);";
+    assert_eq!((grid(constant), launches("", constant)[0].grid_size), (one_axis, Some([2, 1, 1])));
+}
