@@ -158,13 +158,15 @@ impl<'a, 'm> Block<'a, 'm> {
     /// A sum, product or function value, moved as [`Launch::noise`] asks. Equal values move alike within a run.
     pub fn with_noise(&self, format: Format, bits: u64) -> u64 {
         let Some(seed) = self.launch.noise else { return bits };
-        // A value that ends in zeros was probably exact. In the binade where the last place is 1, libraries round to
-        // whole numbers on purpose.
+        // A value whose last third of a fraction is zero was probably exact. In the binade where the last place is 1,
+        // libraries round to whole numbers on purpose.
+        let is_exact = bits.trailing_zeros() >= format.fraction_bits() / 3;
         let rounds_to_whole = (format.value(bits) - format.value(bits ^ 1)).abs() == 1.0;
-        if bits & 0xe == 0 || rounds_to_whole {
+        if is_exact || rounds_to_whole || !format.is_finite(bits) {
             return bits;
         }
-        bits ^ (bits ^ u64::from(seed).wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 63
+        let mixed = (bits ^ u64::from(seed).wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        if (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 63 == 1 { bits + 1 } else { bits - 1 }
     }
 
     /// Records a hazard at the running instruction.

@@ -106,12 +106,16 @@ impl<T: Isa> Kernel for T {
 
 fn run_block<T: Isa>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
     let (threads, warp_size) = (block.launch.block.count() as u32, block.layout.warp_size);
+    let running = block.launch.threads.map_or(0..threads, |part| part.start..part.end.min(threads));
     let start = |first_thread: u32| {
-        let lanes = u64::MAX >> (64 - warp_size.min(threads - first_thread));
-        let warp = isa.start(block, first_thread, lanes);
-        Resident { warp, first_thread, state: State::Ready, votes: Votes::default() }
+        let lanes_below = |thread: u32| !u64::MAX.unbounded_shl(thread.saturating_sub(first_thread).min(warp_size));
+        let lanes = lanes_below(running.end) & !lanes_below(running.start);
+        (lanes != 0).then(|| {
+            let warp = isa.start(block, first_thread, lanes);
+            Resident { warp, first_thread, state: State::Ready, votes: Votes::default() }
+        })
     };
-    let mut residents: Vec<_> = (0..threads).step_by(warp_size as usize).map(start).collect();
+    let mut residents: Vec<_> = (0..threads).step_by(warp_size as usize).filter_map(start).collect();
     if block.launch.is_reversed {
         residents.reverse();
     }

@@ -1,5 +1,7 @@
 //! What a run is given besides its memory.
 
+use std::ops::Range;
+
 use crate::memory::Region;
 
 /// The size of a grid or a block, or a position in one.
@@ -50,6 +52,9 @@ pub struct Launch<'a> {
     pub banks: &'a [Bank<'a>],
     /// The linear numbers of the blocks to run, in order, if not all of the grid.
     pub blocks: Option<&'a [u32]>,
+    /// The threads of each block that run, by their linear number, if not all do. The others never start, so this
+    /// suits only a kernel whose threads do not work together.
+    pub threads: Option<&'a Range<u32>>,
     /// Whether blocks, warps and the lanes of an atomic operation take their turns from the last to the first. A result
     /// that changes with it depends on the schedule.
     pub is_reversed: bool,
@@ -74,6 +79,7 @@ impl<'a> Launch<'a> {
             variables: &[],
             banks: &[],
             blocks: None,
+            threads: None,
             is_reversed: false,
             noise: None,
             garbage: 0,

@@ -37,7 +37,8 @@ impl Format {
         }
     }
 
-    pub(crate) const fn fraction_bits(self) -> u32 {
+    /// The bits of its fraction field.
+    pub const fn fraction_bits(self) -> u32 {
         match self {
             Self::F16 => 10,
             Self::BF16 => 7,
@@ -55,7 +56,8 @@ impl Format {
         1 << (self.bits() - 1)
     }
 
-    pub(crate) const fn smallest_normal(self) -> u64 {
+    /// The bits of the least number that is not a denormal.
+    pub const fn smallest_normal(self) -> u64 {
         1 << self.fraction_bits()
     }
 

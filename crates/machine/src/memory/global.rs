@@ -115,6 +115,11 @@ impl<'a> Memory<'a> {
         located.map(|((region, offset), bytes)| WrittenPage { region, offset, bytes }).collect()
     }
 
+    /// The region and offset of each page that was read or written, in the order of their first use.
+    pub fn touched(&self) -> impl Iterator<Item = (Region, i64)> + '_ {
+        self.pages.iter().filter_map(|page| Region::locate(page.address))
+    }
+
     /// Whether any store changed a byte.
     pub fn is_changed(&self) -> bool {
         self.pages.iter().any(|page| page.is_changed && Region::locate(page.address).is_some())
