@@ -3,7 +3,7 @@
 # usage: api_names.sh CUDA_INCLUDE_DIR HIP_INCLUDE_DIR
 set -eu
 export LC_ALL=C
-out=$(dirname "$0")/../crates/analysis/src/program/api
+out=$(dirname "$0")/../crates/features/src/program/api
 
 # The names in the given headers that match a pattern, outside comments.
 names() {

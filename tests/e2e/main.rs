@@ -7,7 +7,6 @@ mod device;
 mod export;
 mod harness;
 mod program;
-mod public_paths;
 mod quality;
 mod released_formats;
 mod score;

@@ -4,7 +4,8 @@
 
 use std::sync::LazyLock;
 
-use warpwave_analysis::{Cell, Options, analyse};
+use warpwave_schema::Cell;
+use warpwave_analysis::{Options, analyse};
 use warpwave_formats::source::Platform;
 use warpwave_formats::{amdgcn, fatbin, host, ptx, repair, sass, source, symbol};
 use warpwave_machine::{self as machine, Bank, Dimensions, Kernel, Launch, Limits, Memory, PAGE_BYTES, Region};

@@ -1,15 +1,13 @@
 //! One listing or source on its own, outside any row.
 
-use std::fmt;
+use warpwave_features::device::{LaunchFacts, Place, Symbols};
+use warpwave_features::lone_text::{InspectError, prepare};
+use warpwave_features::program::{self, Side};
+use warpwave_formats::{Kind, excerpt, fatbin};
+use warpwave_schema::record::{self, CellStatus, Vendor};
+use warpwave_schema::{ByVendor, ColumnName, columns};
 
-use warpwave_formats::{Kind, declined_dialect, excerpt, fatbin, limits};
-
-use crate::cell::{Cell, Prepared};
-use crate::column_name::ColumnName;
-use crate::device::{LaunchFacts, Place, Symbols};
-use crate::program::{self, Side};
-use crate::record::{self, CellStatus, Vendor};
-use crate::{ByVendor, checks, columns};
+use crate::checks;
 
 columns! {
     /// A kernel or device function that a source defines.
@@ -54,64 +52,6 @@ pub struct Inspection {
     pub fatbin: Vec<fatbin::Entry>,
     /// What is wrong with it.
     pub findings: Vec<record::Finding>,
-}
-
-/// Why a text cannot be inspected.
-#[derive(Debug, PartialEq, Eq)]
-pub enum InspectError {
-    /// It is past the size limit.
-    TooLarge,
-    /// It holds only white space.
-    Empty,
-    /// It is a tool's message, which starts like this.
-    ToolMessage(String),
-    /// It is binary.
-    Binary,
-    /// It is in the dialect of this name, which is not read.
-    Dialect(&'static str),
-    /// It is of no known kind.
-    Unknown,
-}
-
-impl fmt::Display for InspectError {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        const KINDS: &str = "SASS, PTX, AMDGCN, host assembly, or CUDA or HIP source";
-        match self {
-            Self::TooLarge => {
-                write!(out, "it is over the limit of {} MiB; split it by function", limits::CELL_BYTES >> 20)
-            }
-            Self::Empty => write!(out, "it is empty; give {KINDS}"),
-            Self::ToolMessage(start) => {
-                write!(out, "it is a tool's message, not a listing (`{start}`); mend that and run the tool again")
-            }
-            Self::Binary => write!(
-                out,
-                "it is binary, not text; disassemble it with cuobjdump, nvdisasm or llvm-objdump, or give a corpus to `index`"
-            ),
-            Self::Dialect(name) => write!(
-                out,
-                "it is {name}, which warpwave does not read; disassemble the binary with cuobjdump, nvdisasm or llvm-objdump"
-            ),
-            Self::Unknown => write!(out, "it is of no known kind; give {KINDS}"),
-        }
-    }
-}
-
-impl std::error::Error for InspectError {}
-
-/// Prepares a text that stands in no row, and tells its kind.
-pub(crate) fn prepare(text: &str) -> Result<(Prepared<'_>, Kind), InspectError> {
-    if text.len() > limits::CELL_BYTES {
-        return Err(InspectError::TooLarge);
-    } else if text.trim().is_empty() {
-        return Err(InspectError::Empty);
-    } else if text.bytes().take(1024).filter(|&byte| byte == 0).count() > 4 {
-        return Err(InspectError::Binary);
-    }
-    let prepared = Prepared::new(Cell::Text(text));
-    let kind =
-        prepared.kind().ok_or_else(|| declined_dialect(text).map_or(InspectError::Unknown, InspectError::Dialect))?;
-    Ok((prepared, kind))
 }
 
 /// Parses and measures one text of any known kind.

@@ -1,7 +1,8 @@
 //! Turns one corpus row into kernel, pair and finding records, as a pure function.
 //!
 //! ```
-//! use warpwave_analysis::{Cell, Options, analyse};
+//! use warpwave_analysis::{Options, analyse};
+//! use warpwave_schema::Cell;
 //!
 //! let sass = Cell::Text("code for sm_89\nFunction : fill\n/*0000*/ EXIT ;\n");
 //! let amdgcn = Cell::Text(".type fill,@function\nfill:\n s_endpgm\n");
@@ -10,34 +11,12 @@
 //! assert_eq!(records.row.paired_kernels, 1);
 //! ```
 
-mod align;
-mod cell;
 pub mod checks;
-mod column_name;
-mod device;
 mod inspect;
-#[doc(hidden)]
-pub mod judge;
-mod pairing;
-mod pairs;
-mod program;
-pub mod record;
 mod row;
-mod runs;
-#[doc(hidden)]
 pub mod sketch;
-pub mod table;
-mod vendor;
-#[doc(hidden)]
-pub mod verify;
-#[doc(hidden)]
 pub mod view;
 
-pub use cell::Cell;
-pub use column_name::ColumnName;
-pub use inspect::{Definition, InspectError, Inspection, inspect};
-#[doc(hidden)]
-pub use row::{Extras, RowRequest, analyse_all};
-pub use row::{Options, Records, analyse};
-#[doc(hidden)]
-pub use vendor::ByVendor;
+pub use inspect::{Definition, Inspection, inspect};
+pub use row::{Extras, Options, RowRequest, analyse, analyse_all};
+pub use warpwave_features::lone_text::InspectError;

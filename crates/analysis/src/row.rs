@@ -1,19 +1,18 @@
 //! One input row in, its records out.
 
 use rustc_hash::FxHashMap;
+use warpwave_features::cell::{Parsed, Prepared, arch};
+use warpwave_features::device::{Code, Declared, LaunchFacts, Place, Symbols, dynamic_alignment, link_loops};
+use warpwave_features::pairs;
+use warpwave_features::program::{self, Listed, Program, Side};
 use warpwave_formats::source::Header;
 use warpwave_isa::Fingerprint;
+use warpwave_schema::record::{self, Origin, PairStatus, Severity, Vendor};
+use warpwave_schema::{ByVendor, Cell, ColumnName, Records};
+use warpwave_verify::{Aligned, Runner, Verified};
 
-use crate::align::Aligned;
-use crate::cell::{Cell, Parsed, Prepared};
-use crate::column_name::ColumnName;
-use crate::device::{Code, Declared, LaunchFacts, Place, Symbols, dynamic_alignment, link_loops};
-use crate::program::{self, Listed, Program, Side};
-use crate::record::{self, Origin, PairStatus, Severity, Vendor};
-use crate::runs::Runner;
-use crate::sketch::{self, Excerpt, Sketch};
-use crate::verify::Verified;
-use crate::{ByVendor, checks, pairs};
+use crate::checks;
+use crate::sketch;
 
 /// What to produce beyond the usual tables.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,27 +33,6 @@ pub struct Extras<'a> {
     pub verify: bool,
     /// Link the instructions of each pair.
     pub align: bool,
-}
-
-/// Everything that one row adds to the tables.
-#[derive(Clone, Debug, PartialEq)]
-#[expect(missing_docs, reason = "each field is the table of its name")]
-pub struct Records {
-    pub row: record::Row,
-    pub kernels: Vec<record::Kernel>,
-    pub pairs: Vec<record::Pair>,
-    pub opcodes: Vec<record::Opcode>,
-    pub loops: Vec<record::Loop>,
-    pub instructions: Vec<record::Instruction>,
-    pub verdicts: Vec<record::Verdict>,
-    pub alignments: Vec<record::Alignment>,
-    pub block_alignments: Vec<record::BlockAlignment>,
-    pub launches: Vec<record::Launch>,
-    pub host_functions: Vec<record::HostFunction>,
-    pub api_use: Vec<record::ApiUse>,
-    pub findings: Vec<record::Finding>,
-    pub sketches: Vec<Sketch>,
-    pub excerpts: Vec<Excerpt>,
 }
 
 /// A row, and what to make of it.
@@ -88,7 +66,7 @@ pub fn analyse_all(requests: &[RowRequest]) -> Vec<Records> {
     let mut fingerprints = Vec::with_capacity(rows.len());
     for ((((row, program), records), request), aligned) in rows.iter_mut().zip(&mut all).zip(requests).zip(aligned) {
         fingerprints.push(row.add_device_records(program, request.options, records));
-        crate::verify::add_trips(&row.verified, &records.kernels, &mut records.loops);
+        warpwave_verify::add_trips(&row.verified, &records.kernels, &mut records.loops);
         for (pair_id, aligned) in aligned {
             records.pairs[pair_id as usize].linked = aligned.shares;
             records.alignments.extend(aligned.instructions);
@@ -363,13 +341,5 @@ impl<'a> Row<'a> {
             }
         }
         fingerprints
-    }
-}
-
-/// The architecture that `pairs` uses in a device cell.
-pub(crate) fn arch<'c>(device: &'c Parsed, kernels: Option<&[usize]>) -> Option<&'c str> {
-    match kernels?.first() {
-        Some(&first) => device.listing.codes[first].features.arch.as_deref(),
-        None => device.listing.arch.as_deref(),
     }
 }

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use warpwave_analysis::{Cell, Options, analyse};
+use warpwave_analysis::{Options, analyse};
+use warpwave_schema::Cell;
 
 /// Every listing and source under `data/`, shortened to its two ends so that a case is quick.
 static FIXTURES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {

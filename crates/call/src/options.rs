@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use warpwave_analysis::ColumnName;
+use warpwave_schema::ColumnName;
 
 use crate::{Error, Result};
 

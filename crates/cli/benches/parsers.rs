@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use arrow_array::cast::AsArray;
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
-use warpwave_analysis::{Cell, ColumnName, Options, analyse};
+use warpwave_analysis::{Options, analyse};
 use warpwave_formats::source::Platform;
 use warpwave_formats::{amdgcn, fatbin, host, ptx, sass, source};
+use warpwave_schema::{Cell, ColumnName};
 
 fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../data").join(name)

@@ -1,8 +1,8 @@
 //! Finds a pair in an index by its name.
 
-use warpwave_analysis::projection;
-use warpwave_analysis::record::{Pair, PairStatus};
 use warpwave_formats::excerpt;
+use warpwave_schema::projection;
+use warpwave_schema::record::{Pair, PairStatus};
 use warpwave_store::{Index, PairKey};
 
 use crate::terminal;

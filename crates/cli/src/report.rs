@@ -71,7 +71,7 @@ fn print(report: &Report, args: &Args) -> anyhow::Result<()> {
         Print { compare: Some(earlier), .. } => write!(out, "{}", report.compare(earlier)?)?,
         Print { drop: true, .. } => report.rows_to_drop(|line| Ok::<_, anyhow::Error>(writeln!(out, "{line}")?))?,
         _ => {
-            report.save()?;
+            warpwave_explorer::save(report)?;
             writeln!(out, "{}", report.text())?;
             match report.overlaps() {
                 _ if args.against.is_empty() => {}

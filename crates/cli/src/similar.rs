@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use warpwave_analysis::record::Isa;
 use warpwave_compare::similar::{Neighbour, Query};
 use warpwave_index::{Error, Index};
+use warpwave_schema::record::Isa;
 
 use crate::find::{Found, find};
 use crate::{inspect, job, terminal};

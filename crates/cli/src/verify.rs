@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use serde_json::{Map, Value, json};
-use warpwave_analysis::record::Conclusion;
-use warpwave_analysis::verify::{Compared, ListingsError, Request, Sides, Verified, compare_listings};
+use warpwave_schema::record::Conclusion;
+use warpwave_verify::{Compared, ListingsError, Request, Sides, Verified, compare_listings};
 
 use crate::terminal::printable;
 use crate::{inspect, job};

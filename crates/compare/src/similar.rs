@@ -5,10 +5,11 @@
 use std::collections::BTreeMap;
 
 use compact_str::CompactString;
-use warpwave_analysis::record::{Class, Isa, Kernel, Opcode};
+use warpwave_analysis::Inspection;
 use warpwave_analysis::sketch::Profile;
-use warpwave_analysis::{Inspection, columns, projection};
 use warpwave_call::{Error, Result};
+use warpwave_schema::record::{Class, Isa, Kernel, Opcode};
+use warpwave_schema::{columns, projection};
 use warpwave_store::{Index, PairKey};
 
 /// The kernel to look for: a profile for each instruction set that it has.

@@ -1,6 +1,6 @@
 //! The data set card, whose front matter tells the `datasets` library and the Hub what to load.
 
-use warpwave_analysis::table::{Column, ColumnType};
+use warpwave_schema::table::{Column, ColumnType};
 use warpwave_store::{Index, TOOL_VERSION, TableInfo};
 
 use crate::example::Example;

@@ -1,8 +1,8 @@
 //! What the index's duplicate passes found.
 
 use rustc_hash::FxHashMap;
-use warpwave_analysis::projection;
 use warpwave_call::Result;
+use warpwave_schema::projection;
 use warpwave_store::corpus::{Duplicate, KernelDuplicate};
 use warpwave_store::{Index, PairKey};
 

@@ -2,8 +2,8 @@
 
 use std::hash::Hash;
 
-use warpwave_analysis::columns;
-use warpwave_analysis::record::Origin;
+use warpwave_schema::columns;
+use warpwave_schema::record::Origin;
 use xxhash_rust::xxh3::Xxh3;
 
 columns! {

@@ -4,11 +4,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rustc_hash::FxHashSet;
 use tokenizers::Tokenizer;
-use warpwave_analysis::ByVendor;
 use warpwave_analysis::view::{self, Links, PairView};
 use warpwave_call::{Error, Result};
 use warpwave_formats::repair;
 use warpwave_input::InputRow;
+use warpwave_schema::ByVendor;
 
 use crate::example::Example;
 use crate::options::{ExtraOptions, Format, Options};

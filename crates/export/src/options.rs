@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use warpwave_analysis::record::{Origin, Severity};
-use warpwave_analysis::{ByVendor, checks, words};
+use warpwave_analysis::checks;
 use warpwave_call::{Error, Result};
+use warpwave_schema::record::{Origin, Severity};
+use warpwave_schema::{ByVendor, words};
 
 use crate::task::Task;
 

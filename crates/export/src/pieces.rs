@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use warpwave_analysis::ByVendor;
-use warpwave_analysis::record::{Class, Vendor};
 use warpwave_analysis::view::{InstructionView, PairView};
 use warpwave_call::Result;
 use warpwave_formats::{amdgcn, offset_of, sass};
+use warpwave_schema::ByVendor;
+use warpwave_schema::record::{Class, Vendor};
 
 use crate::reason::Reason;
 

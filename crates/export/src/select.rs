@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpwave_analysis::record::{Conclusion, Finding, Origin, Pair, PairStatus, Severity, Vendor, Verdict};
-use warpwave_analysis::{ByVendor, projection};
 use warpwave_call::{Error, Result};
-use warpwave_job::corpus;
+use warpwave_schema::record::{Conclusion, Finding, Origin, Pair, PairStatus, Severity, Vendor, Verdict};
+use warpwave_schema::{ByVendor, projection};
 use warpwave_store::{Index, PairKey};
 
 use crate::copies::{Copies, Item};
@@ -164,7 +163,9 @@ impl<'a> Filter<'a> {
         let mut filter =
             Self { options, copies, overlapping: FxHashSet::default(), flagged: FxHashMap::default(), verified };
         for benchmark in &options.against {
-            for corpus::Overlap { row_id, pair_id, .. } in corpus::overlap(index, &Index::open(benchmark)?)? {
+            for warpwave_duplicates::Overlap { row_id, pair_id, .. } in
+                warpwave_duplicates::overlap(index, &Index::open(benchmark)?)?
+            {
                 let item = pair_id.map_or(Item::Row(row_id), |pair_id| Item::Kernel(PairKey { row_id, pair_id }));
                 filter.overlapping.insert(copies.stand_in(item));
             }

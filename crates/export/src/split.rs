@@ -4,9 +4,9 @@
 //! filters therefore agree, and a model can train on one and be tested on another.
 
 use rustc_hash::FxHashMap;
-use warpwave_analysis::projection;
-use warpwave_analysis::record::{Pair, PairStatus};
 use warpwave_call::Result;
+use warpwave_schema::projection;
+use warpwave_schema::record::{Pair, PairStatus};
 use warpwave_store::{Index, PairKey};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

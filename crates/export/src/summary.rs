@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use warpwave_analysis::words;
+use warpwave_schema::words;
 use warpwave_store::Index;
 
 use crate::example::Example;

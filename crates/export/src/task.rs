@@ -1,8 +1,8 @@
 //! What an example translates.
 
 use serde::{Deserialize, Serialize};
-use warpwave_analysis::record::Vendor;
-use warpwave_analysis::{ColumnName, words};
+use warpwave_schema::record::Vendor;
+use warpwave_schema::{ColumnName, words};
 
 words! {
     /// What an example translates, and into what.

@@ -6,8 +6,8 @@ use std::hash::Hash;
 use std::io::{self, BufWriter, Write};
 
 use serde_json::{Value, json};
-use warpwave_analysis::table::Field;
 use warpwave_call::{Error, Result};
+use warpwave_schema::table::Field;
 use warpwave_store::output::{Output, TableWriter};
 use warpwave_store::{RowKey, TableInfo};
 use xxhash_rust::xxh3::Xxh3;

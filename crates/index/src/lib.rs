@@ -15,10 +15,11 @@
 //! ```
 
 pub use warpwave_call::{Control, Error, Event, Options, Progress, Result, parse_size};
+pub use warpwave_duplicates as corpus;
 #[doc(inline)]
 pub use warpwave_export as export;
 pub use warpwave_input::{Input, InputRow, Source};
-pub use warpwave_job::{Plan, ReportResult, Shard, corpus, finish, index, index_batches, index_shard, plan, run};
+pub use warpwave_job::{Plan, ReportResult, Shard, finish, index, index_batches, index_shard, plan, run};
 #[doc(hidden)]
 pub use warpwave_job::{link, partition};
 pub use warpwave_store::{Batch, Counts, FORMAT_VERSION, Index, Manifest, Scan, TableInfo, tables};

@@ -2,9 +2,8 @@
 
 use std::{fmt, io};
 
-use warpwave_analysis::ColumnName;
-
 use warpwave_call::{FIELDS, Options};
+use warpwave_schema::ColumnName;
 
 const CELLS: usize = ColumnName::ALL.len();
 

@@ -1,10 +1,9 @@
 //! One row as an input holds it.
 
 use bytes::Bytes;
-use warpwave_analysis::{ByVendor, Cell, ColumnName};
-
 use warpwave_call::FIELDS;
 use warpwave_formats::source::Header;
+use warpwave_schema::{ByVendor, Cell, ColumnName};
 
 /// One field of a row.
 #[derive(Clone, Debug)]

@@ -3,8 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use warpwave_analysis::ColumnName;
 use warpwave_call::{Error, Options, Result};
+use warpwave_schema::ColumnName;
 
 use crate::find::files_under;
 use crate::layout::{NoColumn, place};

@@ -3,9 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use warpwave_analysis::{ByVendor, Cell, Extras, Records, RowRequest, analyse_all, sketch};
+use warpwave_analysis::{Extras, RowRequest, analyse_all, sketch};
 use warpwave_call::Options;
 use warpwave_input::{InputRow, row_id};
+use warpwave_schema::{ByVendor, Cell, Records};
 use warpwave_store::{Provenance, RowKey, RowTables};
 
 /// A row's records, which no longer hold on to its text.

@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::ThreadPool;
-use warpwave_analysis::projection;
-use warpwave_analysis::record::{Finding, Pair, Verdict};
 use warpwave_call::{Control, Error, Event, Result};
 use warpwave_input::Input;
+use warpwave_schema::projection;
+use warpwave_schema::record::{Finding, Pair, Verdict};
 use warpwave_store::folder::MANIFEST;
 use warpwave_store::part_name::CORPUS_PART;
 use warpwave_store::{Counts, Index, IndexedRow, Manifest, TableBuilder, TableInfo};
 
-use crate::corpus;
 use crate::plan::{Plan, check_some_input_is_read};
 use crate::receipt::Receipt;
 use crate::shard::Shard;
@@ -31,7 +30,7 @@ pub(crate) fn finish(
 ) -> Result<Index> {
     let against = plan.options.against.iter().map(Index::open).collect::<Result<Vec<_>>>()?;
     let mut index = unfinished_index(plan, control)?;
-    pool.install(|| corpus::run(&mut index, &against))?;
+    pool.install(|| warpwave_duplicates::run(&mut index, &against))?;
     // A reader needs one file to learn a table's columns from.
     for table in wanted_tables(plan).filter(|table| index.manifest.counts.tables[table.name] == 0) {
         TableBuilder::new(table).write(&index.folder, CORPUS_PART)?;

@@ -3,7 +3,6 @@
 //! This crate is a part of `warpwave-index`, which names what is public.
 
 mod analyse;
-pub mod corpus;
 mod cursor;
 mod finish;
 mod in_memory;
@@ -92,14 +91,14 @@ pub fn partition(plan: &Plan, control: &mut Control) -> Result<usize> {
     let _lock = plan.folder().lock(Access::Exclusive)?;
     plan.check_stored()?;
     let index = finish::unfinished_index(plan, control)?;
-    Ok(control.pool()?.install(|| corpus::Workplace::lay_out(&index))?.tasks())
+    Ok(control.pool()?.install(|| warpwave_duplicates::Workplace::lay_out(&index))?.tasks())
 }
 
 /// Finds the copies within these partitions. A call is safe to repeat, and [`finish`] does those that are left.
 #[doc(hidden)]
 pub fn link(plan: &Plan, partitions: &[usize], control: &mut Control) -> Result<()> {
     let _lock = plan.folder().lock(Access::Shared)?;
-    let workplace = corpus::Workplace::open(&plan.folder())?;
+    let workplace = warpwave_duplicates::Workplace::open(&plan.folder())?;
     control.pool()?.install(|| workplace.link(partitions))
 }
 

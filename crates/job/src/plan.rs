@@ -141,7 +141,7 @@ impl Plan {
         if self.options.overwrite || (is_unused && access == Access::Exclusive) {
             // The plan goes last: a kill before that leaves the old job unfinished, and never mixed with the new.
             folder.unfinish()?;
-            crate::corpus::Workplace::remove(&folder)?;
+            warpwave_duplicates::Workplace::remove(&folder)?;
             folder.remove_state(RECEIPTS)?;
             folder.remove_state(SHARDS)?;
             warpwave_store::tables().iter().try_for_each(|table| folder.remove_parts(table.name, |_| false))?;

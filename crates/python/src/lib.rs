@@ -35,7 +35,7 @@ mod _native {
     }
 
     fn write_report(index: &Index) -> ReportResult {
-        Ok(warpwave_report::write(index).map(drop)?)
+        Ok(warpwave_explorer::write(index).map(drop)?)
     }
 
     #[pyfunction]

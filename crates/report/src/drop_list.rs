@@ -1,8 +1,8 @@
 //! The rows to drop.
 
 use serde_json::json;
-use warpwave_analysis::projection;
 use warpwave_call::Error;
+use warpwave_schema::projection;
 use warpwave_store::IndexedRow;
 
 use crate::study::Study;

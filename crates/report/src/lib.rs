@@ -1,32 +1,26 @@
-//! Turns warpwave's tables into a quality report: a page, its figures as JSON, and gates on them.
+//! Turns warpwave's tables into a quality report: its figures as text and JSON, and gates on them.
 //!
 //! ```no_run
 //! let index = warpwave_store::Index::open("out")?;
-//! let report = warpwave_report::write(&index)?;
+//! let report = warpwave_report::Report::of(&index, &[])?;
 //! println!("{}", report.markdown());
 //! # Ok::<(), warpwave_call::Error>(())
 //! ```
 
-mod code;
+#![allow(missing_docs)]
+
 mod compare;
 mod drop_list;
-mod explorer;
-mod fates;
-mod figures;
+pub mod fates;
+pub mod figures;
 mod gate;
-mod lists;
-mod page;
-mod study;
-mod text;
-mod wording;
+pub mod study;
+pub mod text;
+pub mod wording;
 
 use std::path::Path;
 
-#[doc(hidden)]
-pub use explorer::Explorer;
 pub use gate::Gate;
-#[doc(hidden)]
-pub use page::Document;
 pub use warpwave_call::Bound;
 use warpwave_call::{Error, Result};
 use warpwave_store::Index;
@@ -35,33 +29,14 @@ use study::Study;
 
 /// The figures of one index.
 pub struct Report {
-    study: Study,
-}
-
-/// Writes `report.html` and `report.json` into an index's folder.
-pub fn write(index: &Index) -> Result<Report> {
-    let report = Report::of(index, &[])?;
-    report.save()?;
-    Ok(report)
+    /// The index, with all that is worked out about it.
+    pub study: Study,
 }
 
 impl Report {
     /// Works out the figures. Overlap is looked for in `against`; with none, it is what the job itself found.
     pub fn of(index: &Index, against: &[Index]) -> Result<Self> {
         Ok(Self { study: Study::of(index, against)? })
-    }
-
-    /// Writes `report.html` and `report.json` into the index's folder, each whole or not at all.
-    pub fn save(&self) -> Result<()> {
-        let (index, page) = (&self.study.index, page::Offline::of(&self.study)?);
-        page.keep_code(index)?;
-        index.write_file("report.html", page.html.as_bytes())?;
-        index.write_file("report.json", self.json().as_bytes())
-    }
-
-    /// The page: one document that needs nothing else. If the tables can no longer be read, it has the figures only.
-    pub fn html(&self) -> String {
-        page::Offline::of(&self.study).map_or_else(|error| page::figures_only(&self.study, &error), |page| page.html)
     }
 
     /// The page's figures.

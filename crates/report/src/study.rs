@@ -6,7 +6,7 @@ use warpwave_store::Index;
 use crate::fates::Fates;
 use crate::figures::Figures;
 
-pub(crate) struct Study {
+pub struct Study {
     pub index: Index,
     pub fates: Fates,
     pub figures: Figures,

@@ -3,24 +3,24 @@
 use serde::{Serialize, Serializer};
 
 /// Stands for an unknown figure.
-pub(crate) const UNKNOWN: &str = "–";
+pub const UNKNOWN: &str = "–";
 const LONGEST_TEXT: usize = 300;
 
 /// Corpus text on one line and of bounded length, without characters that steer a terminal or reverse a line.
-pub(crate) fn clip(text: &str) -> String {
+pub fn clip(text: &str) -> String {
     let steers = |it: char| it.is_control() || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let shown = text.chars().take(LONGEST_TEXT).map(|it| if steers(it) { char::REPLACEMENT_CHARACTER } else { it });
     shown.chain(text.chars().nth(LONGEST_TEXT).map(|_| '…')).collect()
 }
 
 /// `12,345`.
-pub(crate) fn number(value: u64) -> String {
+pub fn number(value: u64) -> String {
     if value < 1000 { value.to_string() } else { format!("{},{:03}", number(value / 1000), value % 1000) }
 }
 
 /// A number that JSON has without a fraction if it is whole.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Number(pub f64);
+pub struct Number(pub f64);
 
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
@@ -30,18 +30,18 @@ impl Serialize for Number {
 }
 
 /// The median of whole numbers: `135` or `135.5`.
-pub(crate) fn median(value: Option<Number>) -> String {
+pub fn median(value: Option<Number>) -> String {
     let shown = |Number(value)| number(value as u64) + if value.fract() == 0.0 { "" } else { ".5" };
     value.map_or(UNKNOWN.into(), shown)
 }
 
 /// `1 row`, `2 rows`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
 }
 
 /// A share as a percentage that is 0% or 100% only when it is exactly that.
-pub(crate) fn percent(share: Option<f64>) -> String {
+pub fn percent(share: Option<f64>) -> String {
     match share.map(|share| share * 100.0) {
         None => UNKNOWN.into(),
         Some(exact @ (0.0 | 100.0)) => format!("{exact}%"),
@@ -51,7 +51,7 @@ pub(crate) fn percent(share: Option<f64>) -> String {
     }
 }
 
-pub(crate) fn ratio(value: Option<f64>) -> String {
+pub fn ratio(value: Option<f64>) -> String {
     value.map_or(UNKNOWN.into(), |value| format!("{value:.2}×"))
 }
 

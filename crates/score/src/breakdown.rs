@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use warpwave_analysis::judge::Outcome;
-use warpwave_analysis::record::Class;
+use warpwave_schema::record::Class;
 
+use crate::judge::Outcome;
 use crate::judging::{Scored, Texts};
 use crate::statistics::Share;
 

@@ -2,12 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use warpwave_analysis::ColumnName;
-use warpwave_analysis::judge::{self, Attempt, Judgement, Reference, Target, Wanted};
-use warpwave_analysis::record::{Class, Vendor};
 use warpwave_export::Task;
 use warpwave_input::InputRow;
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::{Class, Vendor};
 
+use crate::judge::{self, Attempt, Judgement, Reference, Target, Wanted};
 use crate::measures::{chrf, edit_distance};
 use crate::predictions::Prediction;
 use crate::record::Score;

@@ -6,6 +6,7 @@
 //! This crate joins warpwave's commands and its Python package. Its interface may change in any release.
 
 mod breakdown;
+mod judge;
 mod judging;
 mod measures;
 mod page;

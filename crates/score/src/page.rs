@@ -1,7 +1,7 @@
 //! `score.html`, which `web/score.js` draws.
 
 use serde_json::json;
-use warpwave_report::Document;
+use warpwave_explorer::Document;
 
 use crate::breakdown::{self, Examples};
 use crate::judging::Scored;

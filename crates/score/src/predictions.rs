@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use warpwave_analysis::judge::kind_of;
 use warpwave_call::{Control, Error, Result};
 use warpwave_export::Task;
 use warpwave_formats::{Kind, excerpt};
 use warpwave_input::Value;
 
+use crate::judge::kind_of;
 use crate::references::{Key, References};
 
 /// A record as its file has it.

@@ -1,8 +1,9 @@
 //! The `scores` table.
 
-use warpwave_analysis::columns;
-use warpwave_analysis::judge::Outcome;
 use warpwave_export::Task;
+use warpwave_schema::columns;
+
+use crate::judge::Outcome;
 
 columns! {
     /// One record per prediction and kernel.

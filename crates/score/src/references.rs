@@ -2,12 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
-use warpwave_analysis::judge::{Target, Wanted};
-use warpwave_analysis::record::{Pair, PairStatus};
-use warpwave_analysis::{ByVendor, projection};
 use warpwave_call::Result;
 use warpwave_formats::excerpt;
+use warpwave_schema::record::{Pair, PairStatus};
+use warpwave_schema::{ByVendor, projection};
 use warpwave_store::{Index, IndexedRow};
+
+use crate::judge::{Target, Wanted};
 
 /// How a prediction names what it is for.
 #[derive(Clone, Debug, Default, Deserialize)]

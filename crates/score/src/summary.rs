@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use warpwave_analysis::judge::Outcome;
 use warpwave_call::{Bound, Threshold};
 use warpwave_export::Task;
 
+use crate::judge::Outcome;
 use crate::judging::Scored;
 use crate::record::Score;
 use crate::statistics::{Share, mean, median, pass_at};

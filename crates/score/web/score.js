@@ -1,9 +1,9 @@
 // The page of `warpwave score`.
 
-import { badge, card, cards, facts, nothing, section, table, tiles, wide } from "../../report/web/kit/cards.js";
-import { legend } from "../../report/web/kit/charts.js";
-import { el, prose } from "../../report/web/kit/dom.js";
-import { bytes, counted, number, percent, ratio } from "../../report/web/kit/wording.js";
+import { badge, card, cards, facts, nothing, section, table, tiles, wide } from "../../explorer/web/kit/cards.js";
+import { legend } from "../../explorer/web/kit/charts.js";
+import { el, prose } from "../../explorer/web/kit/dom.js";
+import { bytes, counted, number, percent, ratio } from "../../explorer/web/kit/wording.js";
 
 /** In the order of a group's `counts`. */
 const VERDICTS = [

@@ -14,7 +14,7 @@ use std::thread::JoinHandle;
 
 use tokio::sync::oneshot;
 use warpwave_call::{Error, Result};
-use warpwave_report::Explorer;
+use warpwave_explorer::Explorer;
 use warpwave_store::Index;
 
 use self::reply::Site;

@@ -8,7 +8,7 @@ use hyper::{Method, Response, StatusCode};
 use percent_encoding::percent_decode_str;
 use subtle::ConstantTimeEq;
 use warpwave_call::Error;
-use warpwave_report::Explorer;
+use warpwave_explorer::Explorer;
 
 /// As many as in Jupyter's token.
 const SECRET_BYTES: usize = 24;

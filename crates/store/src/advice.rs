@@ -1,7 +1,7 @@
 //! What to tell a user whose job found no kernel.
 
-use warpwave_analysis::ColumnName;
-use warpwave_analysis::record::PairStatus;
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::PairStatus;
 
 use crate::manifest::Manifest;
 

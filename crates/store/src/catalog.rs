@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use warpwave_analysis::sketch::{Excerpt, Sketch};
-use warpwave_analysis::table::Record;
-use warpwave_analysis::{Records, columns, record};
 use warpwave_call::Options;
+use warpwave_schema::record::{Excerpt, Sketch};
+use warpwave_schema::table::Record;
+use warpwave_schema::{Records, columns, record};
 
 use crate::builder::{RowKey, TableBuilder};
 use crate::corpus::{Contaminated, Duplicate, KernelDuplicate};

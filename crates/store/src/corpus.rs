@@ -1,6 +1,6 @@
 //! The tables that the corpus-wide passes write.
 
-use warpwave_analysis::{columns, words};
+use warpwave_schema::{columns, words};
 
 words! {
     /// How alike two rows or two kernels are. Of the kinds of copy, the closest comes first.

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use warpwave_analysis::record::PairStatus;
 use warpwave_call::Options;
 use warpwave_input::Input;
+use warpwave_schema::record::PairStatus;
 
 /// The version of the folder's layout, and of what its values mean. Every earlier version can be read.
 pub const FORMAT_VERSION: u32 = 2;

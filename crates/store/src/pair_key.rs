@@ -1,6 +1,6 @@
 //! What names a kernel in an index.
 
-use warpwave_analysis::projection;
+use warpwave_schema::projection;
 
 projection! {
     /// The key of a record of `pairs`. Inside a projection it is `key: PairKey => ""`.

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use arrow_schema::SchemaRef;
 use serde::Deserialize;
-use warpwave_analysis::record::Instruction;
-use warpwave_analysis::table::Record;
 use warpwave_call::{Error, Result, STATE};
 use warpwave_input::InputRow;
+use warpwave_schema::record::Instruction;
+use warpwave_schema::table::Record;
 
 use crate::builder::TableBuilder;
 use crate::folder::{Folder, MANIFEST};

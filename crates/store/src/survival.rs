@@ -1,7 +1,7 @@
 //! Which rows survive: the one rule behind `report --drop`, the report's funnel and `clean`.
 
-use warpwave_analysis::projection;
 use warpwave_call::Result;
+use warpwave_schema::projection;
 
 use crate::corpus::{Contaminated, Duplicate};
 use crate::reader::Index;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use warpwave_analysis::columns;
-use warpwave_analysis::table::{Column, ColumnType, Record};
+use warpwave_schema::columns;
+use warpwave_schema::table::{Column, ColumnType, Record};
 
 columns! {
     /// The columns that every table starts with.
@@ -33,7 +33,7 @@ impl TableInfo {
     #[doc(hidden)]
     pub fn of<R: Record>() -> Self {
         let mut columns = Vec::new();
-        <Key as warpwave_analysis::table::Field>::describe("", "", false, &mut columns);
+        <Key as warpwave_schema::table::Field>::describe("", "", false, &mut columns);
         columns.extend(R::columns());
         Self { name: R::TABLE, description: R::DESCRIPTION, columns }
     }

@@ -77,7 +77,7 @@ fn rows_are_found_again_unless_their_input_is_gone_or_changed() {
         let mut sources = Vec::new();
         let read = index.read_rows(&[2, 0], moved_to, |_, row| {
             sources
-                .push(String::from_utf8(row.bytes(warpwave_analysis::ColumnName::CudaSource).unwrap().into()).unwrap());
+                .push(String::from_utf8(row.bytes(warpwave_schema::ColumnName::CudaSource).unwrap().into()).unwrap());
             Ok::<_, Error>(())
         });
         read.map(|()| sources).map_err(|error| error.to_string())

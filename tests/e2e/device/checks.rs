@@ -1,7 +1,8 @@
 //! Each check on cells and pairs: a hit, beside the sound row that it must spare.
 
-use warpwave_analysis::record::{CellStatus, Severity};
-use warpwave_analysis::{Cell, ColumnName, Options, Records, analyse};
+use warpwave_analysis::{Options, analyse};
+use warpwave_schema::record::{CellStatus, Severity};
+use warpwave_schema::{Cell, ColumnName, Records};
 
 const SOURCE: &str = "__global__ void k(float *x) { *x = 1; }\n";
 const SASS: &str = "code for sm_89\nFunction : _Z1kPf\n.headerflags @\"EF_CUDA_SM89\"

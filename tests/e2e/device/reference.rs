@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use warpwave_analysis::checks::{self, Scope};
-use warpwave_analysis::table::{Column, ColumnType};
+use warpwave_schema::table::{Column, ColumnType};
 
 const GENERATED: &str = "<!-- Generated: UPDATE_DOCS=1 cargo test reference -->";
 

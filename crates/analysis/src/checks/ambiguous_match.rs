@@ -1,10 +1,10 @@
+use warpwave_features::device::Code;
+use warpwave_features::program::Twin;
 use warpwave_formats::excerpt;
+use warpwave_schema::ByVendor;
+use warpwave_schema::record::{PairStatus, Severity};
 
 use super::{Check, Report, Rule, Scope};
-use crate::ByVendor;
-use crate::device::Code;
-use crate::program::Twin;
-use crate::record::{PairStatus, Severity};
 
 pub(super) const CHECK: Check = Check {
     name: "ambiguous_match",
@@ -18,6 +18,6 @@ pub(super) const CHECK: Check = Check {
 
 fn run(twin: &Twin, codes: ByVendor<Option<&Code>>, report: &mut Report) {
     if let (PairStatus::Ambiguous, Some(code)) = (twin.status, codes.either()) {
-        report.add(format!("`{}` has more than one possible twin", excerpt(&twin.name))).about(code);
+        report.add(format!("`{}` has more than one possible twin", excerpt(&twin.name))).about(&code.symbol);
     }
 }

@@ -1,14 +1,14 @@
 //! What a check is, and where it puts its findings.
 
+use warpwave_features::cell::Parsed;
+use warpwave_features::device::Code;
+use warpwave_features::program::{Program, Twin};
 use warpwave_formats::excerpt;
+use warpwave_schema::record::{Finding, Severity, Vendor};
+use warpwave_schema::{ByVendor, ColumnName, words};
 
 use super::corpus;
-use crate::cell::Parsed;
-use crate::device::Code;
-use crate::program::{Program, Twin};
-use crate::record::{Finding, Severity, Vendor};
 use crate::row::Row;
-use crate::{ByVendor, ColumnName, words};
 
 words! {
     /// What a check looks at.
@@ -81,32 +81,8 @@ impl Report<'_> {
             {
                 self.add(format!("`{}` has {what}, and its twin has none", excerpt(&code.parsed.name)))
                     .within(ColumnName::DEVICES[vendor])
-                    .about(code);
+                    .about(&code.symbol);
             }
-        }
-    }
-}
-
-impl Finding {
-    pub(super) fn at(&mut self, offset: usize) -> &mut Self {
-        self.offset = Some(offset);
-        self
-    }
-
-    pub(super) fn within(&mut self, column: ColumnName) -> &mut Self {
-        self.column = Some(column);
-        self
-    }
-
-    pub(super) fn about(&mut self, code: &Code) -> &mut Self {
-        self.symbol = Some(code.symbol.clone());
-        self
-    }
-
-    /// Lowers the severity to `milder`, unless the case is `grave`.
-    pub(super) fn unless(&mut self, grave: bool, milder: Severity) {
-        if !grave {
-            self.severity = milder;
         }
     }
 }

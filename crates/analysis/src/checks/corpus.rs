@@ -4,9 +4,8 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-
-use crate::record::{Finding, Severity};
-use crate::{ByVendor, ColumnName};
+use warpwave_schema::record::{Finding, Severity};
+use warpwave_schema::{ByVendor, ColumnName};
 
 /// A text column of `rows` that has few distinct values, each stored once.
 #[derive(Default)]

@@ -1,9 +1,9 @@
+use warpwave_features::program::Program;
 use warpwave_formats::excerpt;
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::ColumnName;
-use crate::program::Program;
-use crate::record::Severity;
 use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {

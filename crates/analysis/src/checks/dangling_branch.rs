@@ -1,8 +1,8 @@
+use warpwave_features::cell::Parsed;
 use warpwave_formats::{excerpt, offset_of};
+use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::cell::Parsed;
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "dangling_branch",
@@ -16,7 +16,7 @@ pub(super) const CHECK: Check = Check {
 
 fn run(cell: &Parsed, report: &mut Report) {
     for (code, branch) in cell.listing.codes.iter().filter_map(|code| Some((code, code.dangling_branch()?))) {
-        let finding = report.add(format!("`{}` branches to nowhere", excerpt(branch))).about(code);
+        let finding = report.add(format!("`{}` branches to nowhere", excerpt(branch))).about(&code.symbol);
         finding.offset = cell.listing_text().map(|text| offset_of(text, branch));
     }
 }

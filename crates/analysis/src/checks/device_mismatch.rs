@@ -1,9 +1,9 @@
+use warpwave_features::program::Program;
 use warpwave_formats::excerpt;
+use warpwave_schema::ByVendor;
+use warpwave_schema::record::{PairStatus, Severity, Vendor};
 
 use super::{Check, Report, Rule, Scope};
-use crate::ByVendor;
-use crate::program::Program;
-use crate::record::{PairStatus, Severity, Vendor};
 use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {

@@ -1,8 +1,8 @@
+use warpwave_features::program::Program;
 use warpwave_formats::excerpt;
+use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::program::Program;
-use crate::record::Severity;
 use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {

@@ -1,6 +1,7 @@
+use warpwave_features::cell::{Parsed, State};
+use warpwave_schema::record::Severity;
+
 use super::{Check, Report, Rule, Scope};
-use crate::cell::{Parsed, State};
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "empty_cell",

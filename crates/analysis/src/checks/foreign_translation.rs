@@ -1,11 +1,11 @@
 use rustc_hash::FxHashSet;
+use warpwave_features::program::Program;
 use warpwave_formats::Fault;
+use warpwave_schema::record::{PairStatus, Severity, Vendor};
+use warpwave_schema::{ByVendor, ColumnName};
 
 use super::{Check, Report, Rule, Scope};
-use crate::program::Program;
-use crate::record::{PairStatus, Severity, Vendor};
 use crate::row::Row;
-use crate::{ByVendor, ColumnName};
 
 pub(super) const CHECK: Check = Check {
     name: "foreign_translation",

@@ -1,7 +1,8 @@
+use warpwave_features::cell::Parsed;
+use warpwave_schema::record::Severity;
+
 use super::personal::home_paths;
 use super::{Check, Report, Rule, Scope};
-use crate::cell::Parsed;
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "home_path",

@@ -1,12 +1,12 @@
 use rustc_hash::FxHashSet;
+use warpwave_features::program::{Program, Twin, Vocabulary};
 use warpwave_formats::excerpt;
 use warpwave_formats::host::Host;
 use warpwave_formats::symbol::Symbol;
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::{Severity, Vendor};
 
 use super::{Check, Report, Rule, Scope};
-use crate::ColumnName;
-use crate::program::{Program, Twin, Vocabulary};
-use crate::record::{Severity, Vendor};
 use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {

@@ -1,6 +1,7 @@
+use warpwave_features::program::Program;
+use warpwave_schema::record::{Origin, PairStatus, Severity};
+
 use super::{Check, Report, Rule, Scope};
-use crate::program::Program;
-use crate::record::{Origin, PairStatus, Severity};
 use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {

@@ -1,7 +1,8 @@
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::Severity;
+
 use super::corpus::{Corpus, CorpusReport};
 use super::{Check, Rule, Scope};
-use crate::ColumnName;
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "mixed_compilers",

@@ -1,8 +1,9 @@
 //! The quality checks: one file each, and one registry from which findings, the report and the docs come.
 
-use crate::cell::Parsed;
-use crate::program::Program;
-use crate::record::Finding;
+use warpwave_features::cell::Parsed;
+use warpwave_features::program::Program;
+use warpwave_schema::record::Finding;
+
 use crate::row::Row;
 pub use check::{Check, Scope};
 use check::{Report, Rule};

@@ -1,6 +1,7 @@
+use warpwave_features::program::Program;
+use warpwave_schema::record::{PairStatus, Severity, Vendor};
+
 use super::{Check, Report, Rule, Scope};
-use crate::program::Program;
-use crate::record::{PairStatus, Severity, Vendor};
 use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {

@@ -1,9 +1,9 @@
+use warpwave_features::device::Code;
 use warpwave_formats::excerpt;
+use warpwave_schema::record::{Class, Severity};
+use warpwave_schema::{ByVendor, ColumnName};
 
 use super::{Check, Report, Rule, Scope};
-use crate::device::Code;
-use crate::record::{Class, Severity};
-use crate::{ByVendor, ColumnName};
 
 pub(super) const CHECK: Check = Check {
     name: "one_sided_body",

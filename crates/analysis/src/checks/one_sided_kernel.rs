@@ -1,9 +1,9 @@
+use warpwave_features::program::Program;
 use warpwave_formats::excerpt;
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::{Origin, PairStatus, Severity};
 
 use super::{Check, Report, Rule, Scope};
-use crate::ColumnName;
-use crate::program::Program;
-use crate::record::{Origin, PairStatus, Severity};
 use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
@@ -24,7 +24,7 @@ fn run(row: &Row, program: &Program, report: &mut Report) {
             if let Some(code) = code {
                 let finding = report
                     .add(format!("`{}` has no twin", excerpt(&twin.name)))
-                    .about(code)
+                    .about(&code.symbol)
                     .within(ColumnName::DEVICES[vendor]);
                 finding.unless(twin.origin == Origin::User, Severity::Note);
             }

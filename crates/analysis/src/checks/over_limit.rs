@@ -1,8 +1,8 @@
+use warpwave_features::cell::{Parsed, State};
 use warpwave_formats::{Fault, limits};
+use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::cell::{Parsed, State};
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "over_limit",

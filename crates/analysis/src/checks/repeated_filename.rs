@@ -1,6 +1,7 @@
+use warpwave_schema::record::Severity;
+
 use super::corpus::{Corpus, CorpusReport};
 use super::{Check, Rule, Scope};
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "repeated_filename",

@@ -1,9 +1,9 @@
+use warpwave_features::device::Code;
 use warpwave_formats::excerpt;
+use warpwave_schema::ByVendor;
+use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::ByVendor;
-use crate::device::Code;
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "size_ratio",

@@ -1,11 +1,11 @@
 use rustc_hash::FxHashSet;
+use warpwave_features::program::{Program, Vocabulary};
 use warpwave_formats::symbol::Symbol;
 use warpwave_formats::{Fault, excerpt};
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::ColumnName;
-use crate::program::{Program, Vocabulary};
-use crate::record::Severity;
 use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
@@ -48,11 +48,11 @@ fn run(row: &Row, program: &Program, report: &mut Report) {
                 let (listed, own) = (excerpt(&twin.name), excerpt(own));
                 let message =
                     format!("{device} has `{listed}`, which the source does not define, and lacks its `{own}`");
-                report.add(message).within(column).about(code);
+                report.add(message).within(column).about(&code.symbol);
             }
             (Some((twin, code)), None) if vocabulary.is_closed() => {
                 let message = format!("{device} has `{}`, which the source does not define", excerpt(&twin.name));
-                report.add(message).within(column).about(code).unless(defines_none, Severity::Warning);
+                report.add(message).within(column).about(&code.symbol).unless(defines_none, Severity::Warning);
             }
             (_, Some(own)) => {
                 let message = format!("the source defines `{}`, which {device} lacks", excerpt(own));

@@ -1,8 +1,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
+use warpwave_schema::record::Severity;
 
 use super::corpus::{Corpus, CorpusReport, GroupMember};
 use super::{Check, Rule, Scope};
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "split_overlap",

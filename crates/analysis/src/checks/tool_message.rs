@@ -1,8 +1,8 @@
+use warpwave_features::cell::Parsed;
 use warpwave_formats::{Kind, excerpt};
+use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::cell::Parsed;
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "tool_message",

@@ -1,9 +1,9 @@
+use warpwave_features::program::{Program, has_hip_twin};
 use warpwave_formats::excerpt;
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::{ApiUse, Severity};
 
 use super::{Check, Report, Rule, Scope};
-use crate::ColumnName;
-use crate::program::{Program, has_hip_twin};
-use crate::record::{ApiUse, Severity};
 use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {

@@ -1,8 +1,8 @@
+use warpwave_features::cell::{Parsed, State};
 use warpwave_formats::{Kind, declined_dialect};
+use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::cell::{Parsed, State};
-use crate::record::Severity;
 
 pub(super) const CHECK: Check = Check {
     name: "wrong_kind",

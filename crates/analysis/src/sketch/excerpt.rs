@@ -1,26 +1,12 @@
 //! The start of some kernels' code, stored so that the report needs no input file.
 
-use crate::record::{Features, Origin, Pair, PairStatus, SourceFeatures};
-use crate::{ColumnName, columns};
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::{Excerpt, Features, Origin, Pair, PairStatus, SourceFeatures};
 
 const PAIRS_PER_ROW: usize = 3;
 const LINES: usize = 120;
 const BYTES: usize = 5000;
 const LINE_BYTES: usize = 160;
-
-columns! {
-    /// The first lines of the code of a sample of pairs, which the report shows side by side.
-    pub struct Excerpt in "excerpts" {
-        /// The kernel's record in `pairs`.
-        pub pair_id: u32,
-        /// Its definition in the CUDA source, or else in the HIP source. A last line of `…` marks a cut.
-        pub source: Option<String>,
-        /// Its SASS, without encodings and closing NOPs.
-        pub sass: Option<String>,
-        /// Its AMDGCN, without directives and comments.
-        pub amdgcn: Option<String>,
-    }
-}
 
 /// Whether the row with this number in its file gets excerpts: the first 64, then 8 more each time the number doubles.
 pub fn is_sampled(row_number: u64) -> bool {

@@ -9,16 +9,15 @@ use std::ops::Range;
 
 use warpwave_formats::source::Source;
 use warpwave_isa::Fingerprint;
+use warpwave_schema::record::{Features, Isa, Kernel, Opcode, Origin, Pair, PairStatus, Sketch, Vendor};
+use warpwave_schema::{ByVendor, ColumnName, Records};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use excerpt::excerpts;
-pub use excerpt::{Excerpt, is_sampled};
+pub use excerpt::is_sampled;
 pub use profile::Profile;
-pub use signature::{band, scatter, similarity};
-
-use crate::record::{Features, Isa, Kernel, Opcode, Origin, Pair, PairStatus, Vendor};
-use crate::{ByVendor, ColumnName, Records, columns};
 use signature::{MinHash, chain};
+pub use signature::{band, scatter, similarity};
 use tokens::Words;
 
 /// A kernel with fewer instructions is trivial: a vector sum has 16.
@@ -26,92 +25,13 @@ const TRIVIAL_INSTRUCTIONS: u32 = 20;
 /// A definition with fewer tokens only calls something or is a macro's use, so its text says little of the kernel.
 const TELLING_TOKENS: usize = 40;
 
-columns! {
-    /// One record per row and per record of `pairs`: the fingerprints that the duplicate and overlap passes read.
-    /// A row with neither source nor kernels has none.
-    #[derive(Default, Eq, Hash)]
-    pub struct Sketch in "sketches" {
-        /// The record in `pairs`; null for the whole row.
-        pub pair_id: Option<u32>,
-        /// Whether the row has no `error` finding.
-        pub usable: bool,
-        /// Whether the kernel, or any kernel of the row, is paired.
-        pub paired: bool,
-        /// Whether it is a library kernel or has fewer than 20 instructions (40 tokens, if it was never compiled).
-        pub trivial: bool,
-        /// Whether the fingerprints below come from source; if not, from machine code.
-        pub from_source: bool,
-        /// Hash of the row's two architectures.
-        pub targets_hash: i64,
-        /// Hash of the text.
-        pub text_hash: Option<i64>,
-        /// Hash of the tokens, or of the machine code with its kernels' names.
-        pub token_hash: Option<i64>,
-        /// Hash of the tokens with the program's own names numbered, or of the machine code alone.
-        pub shape_hash: Option<i64>,
-        /// Hash of the NVIDIA code; for a row, of its user kernels' unless all are trivial.
-        pub cuda_code_hash: Option<i64>,
-        /// Hash of the AMD code, likewise.
-        pub hip_code_hash: Option<i64>,
-        /// For a usable row, a hash of all its kernels' machine code on both sides.
-        pub build_hash: Option<i64>,
-        /// The names of the user kernels, as a Bloom filter with three bits a name.
-        pub name_bits: i64,
-        /// For a kernel, its SASS instructions, or without those its like-for-like AMDGCN instructions.
-        pub instructions: Option<u32>,
-        /// The tokens, or opcode counts, behind `minhash`.
-        pub size: usize,
-        /// One-permutation MinHash, a byte per bin, of runs of four tokens or of opcode counts.
-        pub minhash: Option<Vec<u8>>,
-        /// The tokens behind `device_minhash`.
-        pub device_size: usize,
-        /// For a row, the MinHash of its kernels alone or, without any, of its device functions.
-        pub device_minhash: Option<Vec<u8>>,
-        /// For a kernel without a `minhash`, the MinHash of its NVIDIA opcodes and their counts. Null if that code is
-        /// too small to tell kernels apart, or is mostly subroutines.
-        pub cuda_code_minhash: Option<Vec<u8>>,
-        /// The same for its AMD code; null also if that is mostly runtime code or calls.
-        pub hip_code_minhash: Option<Vec<u8>>,
-        /// The hashes of machine code as format 1 made them, for comparing with a folder of that format.
-        pub format_1: Option<Format1Hashes> => "format_1_",
-    }
-}
-
-columns! {
-    /// The hashes of machine code as format 1 made them, without the guards and targets of branches.
-    #[derive(Default, Eq, Hash)]
-    pub struct Format1Hashes {
-        /// `cuda_code_hash` as format 1 made it, for comparing with a folder of that format.
-        pub cuda_code_hash: Option<i64>,
-        /// `hip_code_hash` as format 1 made it.
-        pub hip_code_hash: Option<i64>,
-        /// `token_hash` as format 1 made it, where that comes from machine code.
-        pub token_hash: Option<i64>,
-        /// `shape_hash` as format 1 made it, where that comes from machine code.
-        pub shape_hash: Option<i64>,
-    }
-}
-
-impl Sketch {
-    /// The sketch that format 1 has for the same row or kernel.
-    pub fn into_format_1(mut self) -> Self {
-        if let Some(old) = self.format_1.take() {
-            self.cuda_code_hash = old.cuda_code_hash;
-            self.hip_code_hash = old.hip_code_hash;
-            self.token_hash = old.token_hash.or(self.token_hash);
-            self.shape_hash = old.shape_hash.or(self.shape_hash);
-        }
-        self
-    }
-
-    /// Sets the code hashes. `hash_of` makes one from a vendor and a choice between a function's two hashes.
-    fn set_code_hashes(&mut self, hash_of: impl Fn(Vendor, Choice) -> Option<i64>) {
-        self.cuda_code_hash = hash_of(Vendor::Cuda, CURRENT);
-        self.hip_code_hash = hash_of(Vendor::Hip, CURRENT);
-        let old = self.format_1.get_or_insert_default();
-        old.cuda_code_hash = hash_of(Vendor::Cuda, FORMAT_1);
-        old.hip_code_hash = hash_of(Vendor::Hip, FORMAT_1);
-    }
+/// Sets the code hashes. `hash_of` makes one from a vendor and a choice between a function's two hashes.
+fn set_code_hashes(sketch: &mut Sketch, hash_of: impl Fn(Vendor, Choice) -> Option<i64>) {
+    sketch.cuda_code_hash = hash_of(Vendor::Cuda, CURRENT);
+    sketch.hip_code_hash = hash_of(Vendor::Hip, CURRENT);
+    let old = sketch.format_1.get_or_insert_default();
+    old.cuda_code_hash = hash_of(Vendor::Cuda, FORMAT_1);
+    old.hip_code_hash = hash_of(Vendor::Hip, FORMAT_1);
 }
 
 /// Picks one of a function's two hashes.
@@ -162,7 +82,7 @@ pub(crate) fn sketches(
         ..blank.clone()
     };
     if users.iter().any(|pair| !is_trivial(pair)) {
-        whole.set_code_hashes(|vendor, choice| {
+        set_code_hashes(&mut whole, |vendor, choice| {
             unordered(users.iter().filter_map(|pair| code[pair.pair_id as usize][vendor]).map(choice))
         });
     }
@@ -190,7 +110,9 @@ pub(crate) fn sketches(
             name_bits: name_bits(pair),
             ..definition.unwrap_or_else(|| blank.clone())
         };
-        sketch.set_code_hashes(|vendor, choice| code[pair.pair_id as usize][vendor].map(|both| choice(both) as i64));
+        set_code_hashes(&mut sketch, |vendor, choice| {
+            code[pair.pair_id as usize][vendor].map(|both| choice(both) as i64)
+        });
         if trivial {
             sketch.minhash = None;
         } else if sketch.minhash.is_none() {

@@ -4,10 +4,10 @@
 //! rungs that are reached stands for the kernel. So a rare opcode weighs more than one more use of a common one, and
 //! an unrolled loop stays near the rolled one.
 
+use warpwave_schema::record::Class;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::signature::{MinHash, chain, scatter};
-use crate::record::Class;
 
 /// A profile with fewer rungs is mostly the idiom of indexing, loading and storing, which unrelated kernels share.
 const TELLING_RUNGS: u32 = 40;

@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-
-use crate::device::{Code, LoopLinks};
-use crate::record::{self, Class, Isa};
+use warpwave_features::device::{Code, LoopLinks};
+use warpwave_schema::record::{self, Class, Isa};
 
 /// One side of a pair.
 #[derive(Clone, Debug, Serialize)]

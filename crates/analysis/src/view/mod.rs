@@ -7,19 +7,19 @@ mod steps;
 
 use std::fmt::Display;
 
-pub use listing::{InstructionView, KernelView, LoopView, times};
 use serde::{Serialize, Serializer};
+use warpwave_features::device::link_loops;
+use warpwave_features::program::Twin;
+use warpwave_formats::source::Header;
+use warpwave_schema::record::{self, Class, LinkBasis, Severity, SourceFeatures, Vendor};
+use warpwave_schema::{ByVendor, Cell, ColumnName};
+use warpwave_verify::{Aligner, Runner};
+
+use crate::checks;
+use crate::row::{Row, prepare};
+pub use listing::{InstructionView, KernelView, LoopView, times};
 pub use steps::Step;
 use steps::{Anchor, in_step};
-use warpwave_formats::source::Header;
-
-use crate::align::Aligner;
-use crate::device::link_loops;
-use crate::program::Twin;
-use crate::record::{self, Class, LinkBasis, Severity, SourceFeatures, Vendor};
-use crate::row::{Row, prepare};
-use crate::runs::Runner;
-use crate::{ByVendor, Cell, ColumnName, checks};
 
 /// How strongly twins pull their lines together. Address arithmetic is scheduled freely, so it gives way.
 const INTEGER_WEIGHT: u64 = 1;
@@ -141,7 +141,7 @@ impl PairView {
         let loops = codes.both().map(link_loops).unwrap_or_default();
         Self {
             pair_id,
-            pair: crate::pairs::record(pair_id, twin, codes, &loops),
+            pair: warpwave_features::pairs::record(pair_id, twin, codes, &loops),
             verdict: None,
             sources: ByVendor::from_fn(|vendor| {
                 let cell = row.cell(ColumnName::SOURCES[vendor]).text;

@@ -1,8 +1,7 @@
 //! Puts two listings in step, so that as many twins as possible stand side by side.
 
 use serde::Serialize;
-
-use crate::ByVendor;
+use warpwave_schema::ByVendor;
 
 /// One line of two listings that are in step. A side without an instruction there has a gap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

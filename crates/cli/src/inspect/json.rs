@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value, json};
 use warpwave_analysis::Inspection;
-use warpwave_analysis::record::{Isa, Kernel};
-use warpwave_analysis::table::Field;
 use warpwave_formats::fatbin;
+use warpwave_schema::record::{Isa, Kernel};
+use warpwave_schema::table::Field;
 
 pub fn of(inspection: &Inspection) -> Value {
     let mut functions = objects(&inspection.functions);

@@ -1,7 +1,7 @@
 //! An inspection as tables for people.
 
-use warpwave_analysis::record::{Basis, Kernel};
 use warpwave_analysis::{Definition, Inspection};
+use warpwave_schema::record::{Basis, Kernel};
 
 use super::json::word;
 use crate::terminal::{figure, printable, table, wrap};

@@ -81,7 +81,7 @@ pub fn after_gates(
 }
 
 pub fn report(index: &Index) -> ReportResult {
-    warpwave_report::write(index)?;
+    warpwave_explorer::write(index)?;
     Ok(())
 }
 

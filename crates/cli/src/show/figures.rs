@@ -1,7 +1,7 @@
 //! The main figures of a pair, one line each.
 
-use warpwave_analysis::record::{Basis, Features, Pair};
 use warpwave_analysis::view::times;
+use warpwave_schema::record::{Basis, Features, Pair};
 
 use crate::terminal::figure;
 

@@ -1,7 +1,7 @@
 //! Lays a pair out in as many columns as the terminal has room for.
 
-use warpwave_analysis::record::Vendor;
 use warpwave_analysis::view::PairView;
+use warpwave_schema::record::Vendor;
 
 use super::selection::Selection;
 use super::styled::{Line, Role, cell, trim_end};

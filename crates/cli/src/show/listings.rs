@@ -1,8 +1,8 @@
 //! The two listings of a pair, in step.
 
-use warpwave_analysis::ByVendor;
-use warpwave_analysis::record::{Class, Vendor};
 use warpwave_analysis::view::{InstructionView, PairView, Step};
+use warpwave_schema::ByVendor;
+use warpwave_schema::record::{Class, Vendor};
 
 use super::selection::Selection;
 use super::styled::{Line, Role, Span, cell};

@@ -12,15 +12,14 @@ mod verdict;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use warpwave_analysis::record::Verdict;
 use warpwave_analysis::view::{self, Links, PairView};
 use warpwave_index::{Error, Index};
+use warpwave_schema::record::Verdict;
 use warpwave_store::PairKey;
-
-use selection::{LoopName, Selection};
 
 use crate::find::find;
 use crate::{job, terminal};
+use selection::{LoopName, Selection};
 
 /// Show one pair: its source, both listings in step, its verdict and its main figures
 #[derive(clap::Args)]

@@ -2,9 +2,9 @@
 
 use std::str::FromStr;
 
-use warpwave_analysis::ByVendor;
-use warpwave_analysis::record::{Class, Vendor};
 use warpwave_analysis::view::{InstructionView, KernelView, PairView};
+use warpwave_schema::ByVendor;
+use warpwave_schema::record::{Class, Vendor};
 
 /// A loop of one side: `2` or `sass:2` is the SASS loop with that number, and `amdgcn:2` the AMDGCN one.
 #[derive(Clone, Copy, Debug)]

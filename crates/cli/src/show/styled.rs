@@ -1,8 +1,8 @@
 //! Text whose parts have a role. The terminal and the notebook each decide how a role looks.
 
 use anstyle::{AnsiColor, Style};
-use warpwave_analysis::record::Vendor;
-use warpwave_analysis::words;
+use warpwave_schema::record::Vendor;
+use warpwave_schema::words;
 
 use crate::terminal::fit;
 

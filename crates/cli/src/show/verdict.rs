@@ -1,6 +1,6 @@
 //! What the runs of a pair showed, in a few lines.
 
-use warpwave_analysis::record::{Behaviour, Verdict};
+use warpwave_schema::record::{Behaviour, Verdict};
 
 use crate::terminal::figure;
 

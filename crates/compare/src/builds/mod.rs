@@ -9,17 +9,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use arrow_array::RecordBatch;
-pub use gate::Gate;
-pub use record::{Built, Change, Figure, Status, Values};
 use serde::Serialize;
 use serde_json::json;
-use warpwave_analysis::record::Isa;
 use warpwave_call::{Error, Result};
+use warpwave_schema::record::Isa;
 use warpwave_store::output::Output;
 use warpwave_store::{Index, RowKey, TableBuilder};
 
+pub use gate::Gate;
 use matching::Matched;
 use read::{Build, Kernel, Program};
+pub use record::{Built, Change, Figure, Status, Values};
 
 /// What changed from build A to build B.
 pub struct Comparison {

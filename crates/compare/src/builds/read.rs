@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_analysis::projection;
-use warpwave_analysis::record::{Isa, Pair};
-use warpwave_analysis::sketch::Sketch;
 use warpwave_call::Result;
+use warpwave_schema::projection;
+use warpwave_schema::record::{Isa, Pair, Sketch};
 use warpwave_store::{Index, IndexedRow};
 
 use super::record::Built;

@@ -1,7 +1,7 @@
 //! The joined table, and the figures that it compares.
 
-use warpwave_analysis::record::Isa;
-use warpwave_analysis::{columns, words};
+use warpwave_schema::record::Isa;
+use warpwave_schema::{columns, words};
 
 words! {
     /// What became of a kernel between two builds.

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use warpwave_analysis::checks;
-use warpwave_analysis::record::{Conclusion, Severity, Verdict};
 use warpwave_call::{Error, Result};
+use warpwave_schema::record::{Conclusion, Severity, Verdict};
 use warpwave_store::Index;
 
 /// What `clean` is asked to do. By default it drops the rows that `warpwave report --drop` lists.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use warpwave_analysis::record::{Conclusion, Finding, Severity, Verdict};
-use warpwave_analysis::{checks, projection};
+use warpwave_analysis::checks;
 use warpwave_call::Result;
-use warpwave_job::corpus;
+use warpwave_schema::projection;
+use warpwave_schema::record::{Conclusion, Finding, Severity, Verdict};
 use warpwave_store::corpus::Contaminated;
 use warpwave_store::survival::Survival;
 use warpwave_store::{Index, IndexedRow};
@@ -100,7 +100,7 @@ fn overlapping(index: &Index, against: &[PathBuf]) -> Result<Option<Vec<i64>>> {
     }
     let mut rows: Vec<i64> = index.records::<Overlap>()?.map(|overlap| Ok(overlap?.row_id)).collect::<Result<_>>()?;
     for other in against {
-        rows.extend(corpus::overlap(index, &Index::open(other)?)?.iter().map(|overlap| overlap.row_id));
+        rows.extend(warpwave_duplicates::overlap(index, &Index::open(other)?)?.iter().map(|overlap| overlap.row_id));
     }
     Ok(Some(rows))
 }

@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use warpwave_analysis::ColumnName::{self, CudaDevice, CudaHost, CudaSource, HipDevice, HipHost, HipSource};
-use warpwave_analysis::record::Vendor;
 use warpwave_call::Options;
 use warpwave_formats::limits::CELL_BYTES;
 use warpwave_formats::{Kind, decode, detect};
+use warpwave_schema::ColumnName::{self, CudaDevice, CudaHost, CudaSource, HipDevice, HipHost, HipSource};
+use warpwave_schema::record::Vendor;
 
 use super::names::vendor_of_file;
 use crate::paths::slashed;

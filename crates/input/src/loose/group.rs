@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use warpwave_analysis::ColumnName;
-use warpwave_analysis::record::Vendor;
 use warpwave_call::{Error, Options, Result};
+use warpwave_schema::ColumnName;
+use warpwave_schema::record::Vendor;
 
 use super::column::{Placed, place};
 use super::headers::{Headers, Include, Tree};

@@ -1,6 +1,6 @@
 //! What the name of a loose file, and of its folder, says of its program and its vendor.
 
-use warpwave_analysis::record::Vendor;
+use warpwave_schema::record::Vendor;
 
 use crate::paths::{file_name, folder};
 

@@ -5,9 +5,9 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use warpwave_analysis::ColumnName;
 use warpwave_call::FIELDS;
 use warpwave_formats::decode;
+use warpwave_schema::ColumnName;
 
 use super::column::read;
 use super::group::Program;

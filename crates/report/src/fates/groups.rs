@@ -1,12 +1,12 @@
 //! The groups of copies, in memory: 40 bytes for each member and 8 for each group.
 
-use warpwave_analysis::projection;
 use warpwave_call::Result;
+use warpwave_schema::projection;
 use warpwave_store::corpus::{Duplicate, KernelDuplicate, Likeness};
 use warpwave_store::{Index, PairKey};
 
 /// A row or kernel that has a copy. A row's `pair_id` is 0.
-pub(crate) struct Member {
+pub struct Member {
     pub row_id: i64,
     pub pair_id: u32,
     pub group: u32,
@@ -31,14 +31,14 @@ impl Member {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Group {
+pub struct Group {
     pub size: u32,
     /// The place among the members of the one that names the group: the first that survives, if any does.
     leader: u32,
 }
 
 /// The groups of rows, or those of kernels.
-pub(crate) struct Groups {
+pub struct Groups {
     /// In the order of their keys.
     pub members: Vec<Member>,
     /// By their number.

@@ -1,11 +1,11 @@
 //! What becomes of each row and kernel. The figures count these fates and the lists filter by them, so the two agree.
 
-pub(crate) mod groups;
-pub(crate) mod overlaps;
+pub mod groups;
+pub mod overlaps;
 
-use warpwave_analysis::record::{Conclusion, Origin, PairStatus, Verdict};
-use warpwave_analysis::{projection, words};
 use warpwave_call::Result;
+use warpwave_schema::record::{Conclusion, Origin, PairStatus, Verdict};
+use warpwave_schema::{projection, words};
 use warpwave_store::survival::{Reason, Survival};
 use warpwave_store::{Index, IndexedRow, PairKey};
 
@@ -14,7 +14,7 @@ use overlaps::Overlaps;
 
 words! {
     /// Whether a row or kernel survives, or else the first reason why not. Kernels meet the reasons in this order.
-    pub(crate) enum Fate {
+    pub enum Fate {
         /// It survives.
         Kept = "kept",
         /// A source defines the kernel, and no listing has it.
@@ -39,14 +39,14 @@ impl Fate {
 }
 
 /// What a kernel's fate depends on, besides the other rows.
-pub(crate) struct Standing {
+pub struct Standing {
     pub key: PairKey,
     pub status: PairStatus,
     pub origin: Origin,
     pub usable: bool,
 }
 
-pub(crate) struct Fates {
+pub struct Fates {
     pub survival: Survival,
     pub row_groups: Groups,
     pub kernel_groups: Groups,

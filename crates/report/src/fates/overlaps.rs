@@ -1,10 +1,9 @@
 //! What the corpus shares with other indexes.
 
 use serde::Serialize;
-use warpwave_analysis::projection;
-use warpwave_analysis::record::Pair;
 use warpwave_call::Result;
-use warpwave_job::corpus;
+use warpwave_schema::projection;
+use warpwave_schema::record::Pair;
 use warpwave_store::corpus::Contaminated;
 use warpwave_store::{Index, PairKey};
 
@@ -14,7 +13,7 @@ const EXAMPLES: usize = 20;
 
 /// A row or kernel that has a copy in another index.
 #[derive(Clone, Serialize)]
-pub(crate) struct Shared {
+pub struct Shared {
     pub row_id: i64,
     pub filename: Option<String>,
     /// Null, like `kernel`, if the whole row is a copy.
@@ -35,7 +34,7 @@ impl Shared {
     }
 }
 
-pub(crate) struct Overlaps {
+pub struct Overlaps {
     /// Whether the corpus was compared with another at all.
     is_compared: bool,
     /// In the order of their rows.
@@ -44,7 +43,7 @@ pub(crate) struct Overlaps {
 
 /// The figures of `report.json`.
 #[derive(Serialize)]
-pub(crate) struct Contamination {
+pub struct Contamination {
     /// Rows that are a copy of another index's, or share a kernel with it.
     pub rows: u64,
     pub whole_rows: u64,
@@ -83,7 +82,7 @@ fn of_row(overlaps: &[Shared], row_id: i64) -> &[Shared] {
 fn find(index: &Index, against: &[Index]) -> Result<Vec<Shared>> {
     let mut all = if against.is_empty() { index.fold(add_stored, Vec::extend)? } else { Vec::new() };
     for other in against {
-        all.extend(corpus::overlap(index, other)?.into_iter().map(|overlap| Shared {
+        all.extend(warpwave_duplicates::overlap(index, other)?.into_iter().map(|overlap| Shared {
             row_id: overlap.row_id,
             filename: overlap.filename.as_deref().map(clip),
             pair_id: overlap.pair_id,

@@ -1,8 +1,8 @@
 //! Copies of rows and of kernels.
 
 use serde::Serialize;
-use warpwave_analysis::projection;
 use warpwave_call::Result;
+use warpwave_schema::projection;
 use warpwave_store::Index;
 use warpwave_store::corpus::{Duplicate, Likeness};
 
@@ -15,10 +15,10 @@ use crate::wording::clip;
 const LARGEST_LISTED: usize = 6;
 
 /// Copies, by how they differ from the member that stands for them.
-pub(crate) type ByKind = [u64; Likeness::ALL.len()];
+pub type ByKind = [u64; Likeness::ALL.len()];
 
 #[derive(Serialize)]
-pub(crate) struct Duplicates {
+pub struct Duplicates {
     pub rows: Copies,
     pub kernels: Copies,
     /// Among the kernels that are copies.
@@ -27,7 +27,7 @@ pub(crate) struct Duplicates {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Copies {
+pub struct Copies {
     pub groups: u64,
     /// Members that a kept one stands for.
     pub copies: u64,
@@ -37,7 +37,7 @@ pub(crate) struct Copies {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Group {
+pub struct Group {
     pub group: u32,
     pub rows: u64,
     /// Null if no member survives.
@@ -67,7 +67,7 @@ impl Copies {
 }
 
 /// `dropped_kernels` are the pairs whose fate is to be a copy.
-pub(crate) fn read(index: &Index, fates: &Fates, dropped_kernels: ByKind) -> Result<Duplicates> {
+pub fn read(index: &Index, fates: &Fates, dropped_kernels: ByKind) -> Result<Duplicates> {
     let mut dropped_rows = ByKind::default();
     for member in fates.row_groups.members.iter().filter(|member| fates.of_row(member.row_id) == Fate::Copy) {
         dropped_rows[member.kind as usize] += 1;

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use warpwave_analysis::record::{Finding, Severity};
-use warpwave_analysis::{ColumnName, checks, projection};
+use warpwave_analysis::checks;
 use warpwave_call::Result;
+use warpwave_schema::record::{Finding, Severity};
+use warpwave_schema::{ColumnName, projection};
 use warpwave_store::Index;
 
 use super::table::fold;
@@ -14,7 +15,7 @@ use super::tally::{Lowest, Merge, entry, merged};
 use crate::wording::clip;
 
 #[derive(Serialize)]
-pub(crate) struct Check {
+pub struct Check {
     pub check: String,
     pub severity: &'static str,
     pub findings: u64,
@@ -26,14 +27,14 @@ pub(crate) struct Check {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Example {
+pub struct Example {
     pub row_id: i64,
     pub filename: Option<String>,
     pub column: Option<String>,
     pub message: String,
 }
 
-pub(crate) struct Findings {
+pub struct Findings {
     /// Errors first, and within a severity the commonest first.
     pub checks: Vec<Check>,
     /// The rows that each check found, at any severity.
@@ -111,7 +112,7 @@ fn add(tally: &mut Tally, Found { row_id, filename, check, severity, column, mes
     }
 }
 
-pub(crate) fn read(index: &Index) -> Result<Findings> {
+pub fn read(index: &Index) -> Result<Findings> {
     let tally = fold(index, add)?;
     let mut all = Vec::new();
     for (severity, found) in Severity::ALL.into_iter().zip(tally.by_severity) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use warpwave_analysis::record::Conclusion;
+use warpwave_schema::record::Conclusion;
 
 use super::summary::Summary;
 use super::tally::share;
@@ -14,7 +14,7 @@ use crate::wording::{counted, percent};
 const FEW_ROWS: u64 = 10;
 
 #[derive(Serialize)]
-pub(crate) struct Fitness {
+pub struct Fitness {
     /// `fit`, `fit_after_filtering` or `unfit`.
     pub level: &'static str,
     pub headline: String,
@@ -25,14 +25,14 @@ pub(crate) struct Fitness {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Caution {
+pub struct Caution {
     pub text: String,
     /// The page's address for the records behind it.
     pub records: Option<&'static str>,
 }
 
 /// The counts that the verdict is drawn from.
-pub(crate) struct Evidence<'a> {
+pub struct Evidence<'a> {
     pub summary: &'a Summary,
     pub rows: &'a rows::Counts,
     pub pairs: &'a pairs::Counts,

@@ -1,20 +1,20 @@
 //! From all rows and kernels to those that survive. Each total is the one above it less the losses between them.
 
 use serde::Serialize;
-use warpwave_analysis::record::Conclusion;
+use warpwave_schema::record::Conclusion;
 
 use super::pairs;
 use super::summary::Summary;
 use crate::fates::Fate;
 
 #[derive(Serialize)]
-pub(crate) struct Funnels {
+pub struct Funnels {
     pub rows: Vec<Step>,
     pub pairs: Vec<Step>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Step {
+pub struct Step {
     pub label: &'static str,
     pub count: u64,
     pub is_loss: bool,

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use warpwave_analysis::projection;
-use warpwave_analysis::record::ApiUse;
 use warpwave_call::Result;
+use warpwave_schema::projection;
+use warpwave_schema::record::ApiUse;
 use warpwave_store::Index;
 
 use super::table::fold;
@@ -14,7 +14,7 @@ use super::tally::{Counted, commonest};
 const MOST_LISTED: usize = 24;
 
 #[derive(Serialize)]
-pub(crate) struct Leftovers {
+pub struct Leftovers {
     pub rows: u64,
     /// One for each row and name.
     #[serde(skip)]
@@ -32,7 +32,7 @@ projection! {
 }
 
 /// `rows` is how many rows have any; with none, the large `api_use` table is not read.
-pub(crate) fn read(index: &Index, rows: u64) -> Result<Leftovers> {
+pub fn read(index: &Index, rows: u64) -> Result<Leftovers> {
     let mut names = BTreeMap::new();
     if rows > 0 {
         names = fold(index, |names: &mut BTreeMap<String, u64>, Name { name, leftover }| {

@@ -2,20 +2,20 @@
 //!
 //! Tables are streamed a part per thread.
 
-pub(crate) mod duplicates;
-pub(crate) mod findings;
+pub mod duplicates;
+pub mod findings;
 mod fitness;
-pub(crate) mod funnel;
-pub(crate) mod leftovers;
-pub(crate) mod opcodes;
-pub(crate) mod pairs;
+pub mod funnel;
+pub mod leftovers;
+pub mod opcodes;
+pub mod pairs;
 mod phrase_book;
-pub(crate) mod rows;
-pub(crate) mod sample;
+pub mod rows;
+pub mod sample;
 mod spread;
-pub(crate) mod summary;
+pub mod summary;
 mod table;
-pub(crate) mod tally;
+pub mod tally;
 mod verdicts;
 
 use std::collections::BTreeMap;
@@ -36,7 +36,7 @@ const FORMAT_VERSION: u32 = 1;
 const INPUTS_NAMED: usize = 20;
 
 #[derive(Serialize)]
-pub(crate) struct Figures {
+pub struct Figures {
     pub format_version: u32,
     pub tool_version: String,
     pub input_count: usize,

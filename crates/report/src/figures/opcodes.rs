@@ -10,10 +10,10 @@ use compact_str::CompactString;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use warpwave_analysis::projection;
-use warpwave_analysis::record::{self, Class, Isa};
-use warpwave_analysis::table::Record;
 use warpwave_call::Result;
+use warpwave_schema::projection;
+use warpwave_schema::record::{self, Class, Isa};
+use warpwave_schema::table::Record;
 use warpwave_store::{Index, PairKey, PartReader};
 
 use super::table::fold;
@@ -32,7 +32,7 @@ const LEAST_TOGETHER: u32 = 5;
 const CORRELATED: usize = 400;
 
 #[derive(Serialize)]
-pub(crate) struct Coverage {
+pub struct Coverage {
     pub isa: &'static str,
     pub functions: u64,
     pub distinct: usize,
@@ -48,20 +48,20 @@ pub(crate) struct Coverage {
 }
 
 #[derive(Clone, Serialize)]
-pub(crate) struct Opcode {
+pub struct Opcode {
     pub opcode: String,
     pub uses: u64,
     pub functions: u64,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Together {
+pub struct Together {
     pub pairs_studied: usize,
     pub strongest: Vec<Association>,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Association {
+pub struct Association {
     pub sass: String,
     pub amdgcn: String,
     /// Pairs that have both.
@@ -107,7 +107,7 @@ type Tally = [FxHashMap<CompactString, Uses>; Isa::ALL.len()];
 type ByOpcode = BTreeMap<CompactString, Uses>;
 
 /// `studied` are the pairs, in order, in which opcodes are correlated.
-pub(crate) fn read(index: &Index, studied: &[PairKey]) -> Result<(Vec<Coverage>, Together)> {
+pub fn read(index: &Index, studied: &[PairKey]) -> Result<(Vec<Coverage>, Together)> {
     let functions = fold(index, |functions: &mut Functions, Function { key, pair_id, isa }| {
         functions.by_isa[isa as usize] += 1;
         if let Some(pair_id) = pair_id

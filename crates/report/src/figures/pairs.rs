@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use warpwave_analysis::record::{Class, Limiter, Mix, Origin, Pair, PairStatus};
-use warpwave_analysis::{ByVendor, projection};
 use warpwave_call::Result;
+use warpwave_schema::record::{Class, Limiter, Mix, Origin, Pair, PairStatus};
+use warpwave_schema::{ByVendor, projection};
 use warpwave_store::{Index, PairKey};
 
 use super::duplicates::ByKind;
@@ -21,7 +21,7 @@ use crate::wording::clip;
 const STUDIED: usize = 2000;
 
 #[derive(Serialize)]
-pub(crate) struct Comparison {
+pub struct Comparison {
     /// True if the figures are over the surviving pairs; if there are none, they are over all kernels.
     pub of_distinct_pairs: bool,
     pub sass: Side,
@@ -35,7 +35,7 @@ pub(crate) struct Comparison {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Side {
+pub struct Side {
     pub instructions: Distribution,
     pub registers: Distribution,
     /// Kernels by occupancy in tenths: up to 10%, up to 20%, and so on.
@@ -46,7 +46,7 @@ pub(crate) struct Side {
 }
 
 merged! {
-    pub(crate) struct Counts {
+    pub struct Counts {
         pub by_fate: [u64; Fate::ALL.len()],
         /// Those whose fate is to be a copy of another kernel.
         pub copies: ByKind,
@@ -55,7 +55,7 @@ merged! {
     }
 }
 
-pub(crate) struct Pairs {
+pub struct Pairs {
     pub counts: Counts,
     pub statuses: Vec<Counted>,
     pub comparison: Comparison,
@@ -207,7 +207,7 @@ impl Tally {
     }
 }
 
-pub(crate) fn read(index: &Index, fates: &Fates, code: &BTreeMap<PairKey, Code>) -> Result<Pairs> {
+pub fn read(index: &Index, fates: &Fates, code: &BTreeMap<PairKey, Code>) -> Result<Pairs> {
     let over = |all| fold(index, |tally: &mut Tally, kernel| tally.add(kernel, fates, code, all));
     let mut tally = over(false)?;
     // A corpus of one vendor has no pairs, but its one side is still worth describing.

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use compact_str::CompactString;
 use serde::Serialize;
-use warpwave_analysis::projection;
-use warpwave_analysis::record::{Alignment, LinkBasis};
 use warpwave_call::Result;
+use warpwave_schema::projection;
+use warpwave_schema::record::{Alignment, LinkBasis};
 use warpwave_store::{Index, PairKey};
 
 use crate::wording::clip;
@@ -16,7 +16,7 @@ const OPCODES_LISTED: usize = 40;
 const PHRASES_LISTED: usize = 3;
 
 #[derive(Serialize)]
-pub(crate) struct PhraseBook {
+pub struct PhraseBook {
     links: u64,
     /// The SASS opcodes that have a link.
     opcodes: usize,
@@ -73,7 +73,7 @@ fn add(phrases: &mut Phrases, opcodes: (CompactString, CompactString), new: Phra
 }
 
 /// `None` without `--align`.
-pub(crate) fn read(index: &Index) -> Result<Option<PhraseBook>> {
+pub fn read(index: &Index) -> Result<Option<PhraseBook>> {
     if !index.has::<Alignment>() {
         return Ok(None);
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use warpwave_analysis::{ColumnName, projection};
 use warpwave_call::Result;
+use warpwave_schema::{ColumnName, projection};
 use warpwave_store::{Index, IndexedRow};
 
 use super::spread::{Distribution, Values};
@@ -19,7 +19,7 @@ const TOOLCHAINS: [&str; 5] =
 const MOST_LISTED: usize = 12;
 
 merged! {
-    pub(crate) struct Counts {
+    pub struct Counts {
         pub by_fate: [u64; Fate::ALL.len()],
         /// Usable, and with a paired kernel.
         pub paired: u64,
@@ -33,14 +33,14 @@ merged! {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Size {
+pub struct Size {
     pub column: &'static str,
     pub total_bytes: u64,
     pub bytes: Distribution,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Split {
+pub struct Split {
     pub split: String,
     pub rows: u64,
     pub usable_rows: u64,
@@ -48,13 +48,13 @@ pub(crate) struct Split {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Toolchain {
+pub struct Toolchain {
     pub column: &'static str,
     pub distinct: usize,
     pub rows: Vec<Counted>,
 }
 
-pub(crate) struct Rows {
+pub struct Rows {
     pub counts: Counts,
     pub sizes: Vec<Size>,
     pub splits: Vec<Split>,
@@ -147,7 +147,7 @@ impl Tally {
     }
 }
 
-pub(crate) fn read(index: &Index, fates: &Fates, across_splits: &[i64]) -> Result<Rows> {
+pub fn read(index: &Index, fates: &Fates, across_splits: &[i64]) -> Result<Rows> {
     let tally = fold(index, |tally: &mut Tally, row| tally.add(row, fates, across_splits))?;
     let size = |column: ColumnName| Size {
         column: column.as_str(),

@@ -3,20 +3,20 @@
 use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
-use warpwave_analysis::sketch::Excerpt;
-use warpwave_analysis::{ByVendor, projection};
 use warpwave_call::Result;
+use warpwave_schema::record::Excerpt;
+use warpwave_schema::{ByVendor, projection};
 use warpwave_store::{Index, PairKey};
 
 use super::table::{fold, shuffled};
 use super::tally::Lowest;
 use crate::fates::{Fate, Fates};
 
-pub(crate) const SHOWN: usize = 120;
+pub const SHOWN: usize = 120;
 
 projection! {
     #[derive(Clone, Serialize)]
-    pub(crate) struct Code from Excerpt {
+    pub struct Code from Excerpt {
         #[serde(skip)]
         pub key: PairKey => "",
         pub source: Option<String>,
@@ -26,7 +26,7 @@ projection! {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Shown {
+pub struct Shown {
     pub row_id: i64,
     pub pair_id: u32,
     pub filename: Option<String>,
@@ -50,7 +50,7 @@ fn as_list<S: Serializer>(values: &ByVendor<impl Serialize>, out: S) -> Result<S
 }
 
 /// The stored code of some surviving pairs.
-pub(crate) fn read(index: &Index, fates: &Fates) -> Result<BTreeMap<PairKey, Code>> {
+pub fn read(index: &Index, fates: &Fates) -> Result<BTreeMap<PairKey, Code>> {
     let chosen = fold(index, |chosen: &mut Lowest<_, Code, SHOWN>, code: Code| {
         if fates.of_row(code.key.row_id) == Fate::Kept && !fates.is_kernel_copy(code.key) {
             chosen.offer(shuffled(code.key), || code);

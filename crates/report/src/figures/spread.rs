@@ -13,7 +13,7 @@ const EXACT_VALUES: usize = 10_000;
 
 /// Whole numbers, counted by value.
 #[derive(Default)]
-pub(crate) struct Values {
+pub struct Values {
     counts: FxHashMap<u64, u64>,
     is_rounded: bool,
     /// By the largest power of two in the value, and 0 for 0.
@@ -23,7 +23,7 @@ pub(crate) struct Values {
 
 /// Each bin runs from its key to twice that.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Distribution {
+pub struct Distribution {
     pub count: u64,
     pub median: Option<Number>,
     pub p90: Option<u64>,

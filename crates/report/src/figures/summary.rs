@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use warpwave_analysis::record::{Conclusion, Severity};
+use warpwave_schema::record::{Conclusion, Severity};
 
 use super::duplicates::Duplicates;
 use super::findings::Findings;
@@ -13,7 +13,7 @@ use crate::fates::Fate;
 use crate::fates::overlaps::Contamination;
 
 #[derive(Default, Serialize)]
-pub(crate) struct Summary {
+pub struct Summary {
     pub rows: u64,
     pub usable_rows: u64,
     pub paired_rows: u64,

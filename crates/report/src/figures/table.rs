@@ -1,7 +1,7 @@
 //! How the figures read a table.
 
-use warpwave_analysis::table::Projection;
 use warpwave_call::Result;
+use warpwave_schema::table::Projection;
 use warpwave_store::{Index, PairKey};
 
 use super::tally::Merge;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 /// State to which the state of the records after its own can be added.
-pub(crate) trait Merge: Default + Send {
+pub trait Merge: Default + Send {
     fn merge(&mut self, later: Self);
 }
 
@@ -61,7 +61,7 @@ impl<K: Eq + Hash + Send, V: Merge> Merge for FxHashMap<K, V> {
 }
 
 /// The entry for `key`, which is copied only when it is new.
-pub(crate) fn entry<'a, V: Default>(map: &'a mut BTreeMap<String, V>, key: &str) -> &'a mut V {
+pub fn entry<'a, V: Default>(map: &'a mut BTreeMap<String, V>, key: &str) -> &'a mut V {
     if !map.contains_key(key) {
         map.insert(key.into(), V::default());
     }
@@ -70,7 +70,7 @@ pub(crate) fn entry<'a, V: Default>(map: &'a mut BTreeMap<String, V>, key: &str)
 
 /// A name and how often it occurs.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Counted {
+pub struct Counted {
     pub name: String,
     pub count: u64,
 }
@@ -82,14 +82,14 @@ impl Counted {
 }
 
 /// The commonest names, commonest first.
-pub(crate) fn commonest(counts: BTreeMap<String, u64>, most: usize) -> Vec<Counted> {
+pub fn commonest(counts: BTreeMap<String, u64>, most: usize) -> Vec<Counted> {
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     counts.into_iter().take(most).map(|(name, count)| Counted { name: crate::wording::clip(&name), count }).collect()
 }
 
 /// The `N` values with the lowest keys.
-pub(crate) struct Lowest<K, V, const N: usize>(pub BTreeMap<K, V>);
+pub struct Lowest<K, V, const N: usize>(pub BTreeMap<K, V>);
 
 impl<K, V, const N: usize> Default for Lowest<K, V, N> {
     fn default() -> Self {
@@ -115,7 +115,7 @@ impl<K: Ord + Send, V: Send, const N: usize> Merge for Lowest<K, V, N> {
 }
 
 /// `part` over `whole`, unless there is no whole.
-pub(crate) fn share(part: u64, whole: u64) -> Option<f64> {
+pub fn share(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }
 

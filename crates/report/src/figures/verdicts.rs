@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use warpwave_analysis::projection;
-use warpwave_analysis::record::{Conclusion, Verdict};
 use warpwave_call::Result;
+use warpwave_schema::projection;
+use warpwave_schema::record::{Conclusion, Verdict};
 use warpwave_store::Index;
 
 use super::table::fold;
@@ -13,10 +13,10 @@ use super::tally::{Counted, commonest, merged};
 
 const REASONS_LISTED: usize = 12;
 
-pub(crate) type ByConclusion = [u64; Conclusion::ALL.len()];
+pub type ByConclusion = [u64; Conclusion::ALL.len()];
 
 #[derive(Serialize)]
-pub(crate) struct Verdicts {
+pub struct Verdicts {
     #[serde(skip)]
     pub counts: ByConclusion,
     pub by_verdict: Vec<Counted>,
@@ -40,7 +40,7 @@ merged! {
 }
 
 /// `None` if the job had no `--verify`.
-pub(crate) fn read(index: &Index) -> Result<Option<Verdicts>> {
+pub fn read(index: &Index) -> Result<Option<Verdicts>> {
     let Tally { counts, mut reasons } = fold(index, |tally: &mut Tally, Judged { verdict, reason }| {
         tally.counts[verdict as usize] += 1;
         if let Some(reason) = reason {

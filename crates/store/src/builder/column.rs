@@ -8,7 +8,7 @@ use arrow_array::{ArrayRef, BinaryArray, BooleanArray, Float64Array, Int64Array,
 use arrow_schema::ArrowError;
 use hashbrown::HashTable;
 use rustc_hash::{FxHashMap, FxHasher};
-use warpwave_analysis::table::ColumnType;
+use warpwave_schema::table::ColumnType;
 
 /// The key of an unknown value.
 pub(super) const NULL: u32 = u32::MAX;

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::ArrowError;
-use warpwave_analysis::table::{Record, Sink};
 use warpwave_call::{Error, Result};
+use warpwave_schema::table::{Record, Sink};
 
 use crate::folder::Folder;
 use crate::table_info::TableInfo;

@@ -13,7 +13,7 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::statistics::Statistics;
 use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
-use warpwave_analysis::table::ColumnType;
+use warpwave_schema::table::ColumnType;
 use zstd::bulk::Compressor;
 
 use super::column::{Column, Dictionary, NULL};

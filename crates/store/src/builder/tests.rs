@@ -1,8 +1,8 @@
 use arrow_array::{ArrayRef, BinaryArray, BooleanArray, Float64Array, Int64Array, StringArray};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::statistics::Statistics;
-use warpwave_analysis::columns;
-use warpwave_analysis::record::Isa;
+use warpwave_schema::columns;
+use warpwave_schema::record::Isa;
 
 use super::*;
 

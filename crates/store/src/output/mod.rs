@@ -4,7 +4,7 @@
 //! The record `<command>.json` lists them with their digests, and no other file is ever deleted or replaced.
 //!
 //! ```
-//! use warpwave_analysis::record::Finding;
+//! use warpwave_schema::record::Finding;
 //! use warpwave_store::output::Output;
 //!
 //! let folder = tempfile::tempdir()?;
@@ -28,8 +28,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value;
-use warpwave_analysis::table::Record;
 use warpwave_call::{Error, Result, STATE};
+use warpwave_schema::table::Record;
 
 use crate::folder::{Access, Folder, Lock};
 use record::{Digests, digest};

@@ -9,8 +9,8 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
-use warpwave_analysis::table::Record;
 use warpwave_call::{Error, Result};
+use warpwave_schema::table::Record;
 
 use crate::builder::{RowKey, TableBuilder};
 use crate::table_info::TableInfo;

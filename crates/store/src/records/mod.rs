@@ -1,7 +1,7 @@
 //! Reads a table as typed records.
 //!
 //! A reader names a whole record, such as `Pair`, or declares the columns that it needs with
-//! [`projection!`](warpwave_analysis::projection). A table that the index lacks has no records, and a column that it
+//! [`projection!`](warpwave_schema::projection). A table that the index lacks has no records, and a column that it
 //! lacks is null.
 
 use std::marker::PhantomData;
@@ -9,8 +9,8 @@ use std::path::PathBuf;
 
 use arrow_array::{Array, BinaryArray, BooleanArray, Float64Array, Int64Array, StringArray};
 use rayon::prelude::*;
-use warpwave_analysis::table::{Column, ColumnType, Projection, Read, Record, Source};
 use warpwave_call::{Result, on_a_pool};
+use warpwave_schema::table::{Column, ColumnType, Projection, Read, Record, Source};
 
 use crate::part_name::with_row;
 use crate::reader::Index;

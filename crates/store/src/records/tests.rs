@@ -1,5 +1,5 @@
-use warpwave_analysis::record::{Finding, Pair, PairStatus};
-use warpwave_analysis::{columns, projection};
+use warpwave_schema::record::{Finding, Pair, PairStatus};
+use warpwave_schema::{columns, projection};
 
 use super::*;
 
@@ -36,8 +36,8 @@ fn a_projection_gives_the_values_of_the_whole_record() {
 fn every_table_of_format_1_reads_whole() {
     let index = fixture();
     assert!(!all::<crate::IndexedRow>(&index).unwrap().is_empty());
-    assert!(!all::<warpwave_analysis::record::Kernel>(&index).unwrap().is_empty());
-    assert!(!all::<warpwave_analysis::sketch::Sketch>(&index).unwrap().is_empty());
+    assert!(!all::<warpwave_schema::record::Kernel>(&index).unwrap().is_empty());
+    assert!(!all::<warpwave_schema::record::Sketch>(&index).unwrap().is_empty());
     assert!(!all::<Finding>(&index).unwrap().is_empty());
 }
 

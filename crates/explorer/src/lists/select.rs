@@ -1,0 +1,163 @@
+//! Finds the records that queries ask for, in one pass over the columns that they name.
+//!
+//! Only the first `offset + limit` matches of each query are held, as a sort key and a place.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use warpwave_call::{Error, Result};
+use warpwave_report::study::Study;
+use warpwave_report::wording::number;
+use warpwave_store::PartReader;
+
+use super::batch::Values;
+use super::catalog::List;
+use super::first::{First, Hit, Order, Place};
+use super::query::{Condition, Query};
+use super::value::Value;
+
+/// Past this offset the matches are counted first, which shows the cheaper way to the page.
+const SHALLOW_OFFSET: usize = 200;
+/// A sorted page needs the keys of all records between it and the nearer end of the list.
+const DEEPEST_SORTED: usize = 500_000;
+
+pub(crate) struct Matches {
+    pub total: usize,
+    /// The page that the query asked for, in its order.
+    pub places: Vec<Place>,
+}
+
+/// A query with its names resolved.
+struct Plan {
+    conditions: Vec<Condition>,
+    sort: Option<usize>,
+    order: Order,
+    /// The ranks of the matches that are wanted.
+    ranks: Range<usize>,
+}
+
+struct Found {
+    /// The matches in each part that was searched.
+    counts: Vec<usize>,
+    first: First,
+}
+
+impl Plan {
+    fn new(query: &Query, list: &List) -> Result<Self> {
+        let sort = query.sort.as_deref();
+        Ok(Self {
+            conditions: query.conditions(list)?,
+            sort: sort.map(|sort| list.place(sort.strip_prefix('-').unwrap_or(sort))).transpose()?,
+            order: Order { is_descending: sort.is_some_and(|sort| sort.starts_with('-')), is_from_end: false },
+            ranks: query.offset..query.offset.saturating_add(query.limit),
+        })
+    }
+
+    fn columns(&self) -> impl Iterator<Item = usize> {
+        self.conditions.iter().flat_map(|condition| &condition.columns).copied().chain(self.sort)
+    }
+
+    fn nothing_yet(&self) -> Found {
+        Found { counts: Vec::new(), first: First::new(self.order, self.ranks.end) }
+    }
+
+    /// Offers a batch's matches, and counts them. `values` are by column, and `start` is its first record's place.
+    fn add(&self, values: &[Values], records: u32, start: Place, first: &mut First) -> usize {
+        let mut matching: Vec<u32> = (0..records).collect();
+        for Condition { columns, test } in &self.conditions {
+            let mut passes = vec![false; matching.len()];
+            columns.iter().for_each(|&column| values[column].mark_passing(test, &matching, &mut passes));
+            let mut passes = passes.into_iter();
+            matching.retain(|_| passes.next() == Some(true));
+        }
+        let offered = if self.sort.is_some() { matching.len() } else { self.ranks.end };
+        for &at in matching.iter().take(offered) {
+            let key = self.sort.map_or(Value::Unknown, |column| values[column].at(at as usize));
+            first.offer(Hit { key, place: Place { record: start.record + at, ..start } });
+        }
+        matching.len()
+    }
+}
+
+/// The places that each of several queries asks for. It runs on the current rayon pool.
+pub(crate) fn select_each(study: &Study, list: &List, queries: &[Query]) -> Result<Vec<Vec<Place>>> {
+    let plans = queries.iter().map(|query| Plan::new(query, list)).collect::<Result<Vec<_>>>()?;
+    let parts: Vec<_> = (0..).zip(study.index.part_readers(list.table)?).collect();
+    let found = search(study, list, &parts, &plans)?;
+    Ok(found.into_iter().zip(&plans).map(|(found, plan)| found.first.after(plan.ranks.start)).collect())
+}
+
+/// One page, at any depth. It runs on the current rayon pool.
+pub(crate) fn select(study: &Study, list: &List, query: &Query) -> Result<Matches> {
+    let mut parts: Vec<(u32, PartReader)> = (0..).zip(study.index.part_readers(list.table)?).collect();
+    if let Some(row_id) = query.row_id() {
+        let holding = study.index.parts_with_row(list.table, row_id)?;
+        parts.retain(|(part, _)| holding.contains(&(*part as usize)));
+    }
+    let search = |parts: &[(u32, PartReader)], plan: &Plan| {
+        search(study, list, parts, std::slice::from_ref(plan)).map(|mut found| found.remove(0))
+    };
+    let mut plan = Plan::new(query, list)?;
+    if query.offset <= SHALLOW_OFFSET {
+        let Found { counts, first } = search(&parts, &plan)?;
+        return Ok(Matches { total: counts.iter().sum(), places: first.after(query.offset) });
+    }
+
+    let counts = search(&parts, &Plan { sort: None, ranks: 0..0, ..Plan::new(query, list)? })?.counts;
+    let total: usize = counts.iter().sum();
+    let Range { start, end } = plan.ranks.start.min(total)..plan.ranks.end.min(total);
+    let mut searched = &parts[..];
+    if plan.sort.is_none() {
+        // In the table's order, only the parts that the page lies in are needed.
+        let before = |part: usize| counts[..part].iter().sum::<usize>();
+        let from = (0..parts.len()).rfind(|&part| before(part) <= start).unwrap_or(0);
+        searched = &parts[from..(from..parts.len()).find(|&part| before(part) >= end).unwrap_or(parts.len())];
+        plan.ranks = start - before(from)..end - before(from);
+    } else if total - start < end {
+        (plan.ranks, plan.order.is_from_end) = (total - end..total - start, true);
+    }
+    if plan.sort.is_some() && plan.ranks.end > DEEPEST_SORTED {
+        let (deepest, total) = (number(DEEPEST_SORTED as u64), number(total as u64));
+        return Err(Error::Usage(format!(
+            "A sorted list has pages for its first and last {deepest} records, and this one has {total}. Add a filter."
+        )));
+    }
+    let mut places = search(searched, &plan)?.first.after(plan.ranks.start);
+    if plan.order.is_from_end {
+        places.reverse();
+    }
+    Ok(Matches { total, places })
+}
+
+fn search(study: &Study, list: &List, parts: &[(u32, PartReader)], plans: &[Plan]) -> Result<Vec<Found>> {
+    let columns: Vec<usize> = plans.iter().flat_map(Plan::columns).collect();
+    let stored = list.stored_for(&columns);
+    let search_part = |(part, reader): &(u32, PartReader)| -> Result<Vec<Found>> {
+        let mut found: Vec<Found> = plans.iter().map(|plan| Found { counts: vec![0], ..plan.nothing_yet() }).collect();
+        let mut start = Place { part: *part, record: 0 };
+        for batch in reader.read(&stored, None)? {
+            let batch = batch?;
+            let values_of = |(place, column)| match columns.contains(&place) {
+                true => Values::of(column, &batch, study),
+                false => Values::Absent,
+            };
+            let values: Vec<Values> = list.columns.iter().enumerate().map(values_of).collect();
+            for (plan, found) in plans.iter().zip(&mut found) {
+                found.counts[0] += plan.add(&values, batch.num_rows() as u32, start, &mut found.first);
+            }
+            start.record += batch.num_rows() as u32;
+        }
+        Ok(found)
+    };
+    let mut all: Vec<Found> = plans.iter().map(Plan::nothing_yet).collect();
+    // A few parts for each thread at a time, so that few of their matches wait to be merged.
+    for some in parts.chunks(4 * rayon::current_num_threads()) {
+        for in_part in some.par_iter().map(search_part).collect::<Result<Vec<_>>>()? {
+            for (found, later) in all.iter_mut().zip(in_part) {
+                found.counts.extend(later.counts);
+                found.first.merge(later.first);
+            }
+        }
+    }
+    Ok(all)
+}

@@ -1,0 +1,71 @@
+//! What the page knows before it asks anything.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use warpwave_report::figures::Figures;
+use warpwave_report::study::Study;
+use warpwave_report::text;
+use warpwave_report::wording::counted;
+
+use super::document::{Document, EXPLORER_MODULES, EXPLORER_STYLE};
+use super::sample::EXTREME_RECORDS;
+use crate::code::PART_BYTES;
+use crate::lists::List;
+
+#[derive(Serialize)]
+pub(crate) struct About<'a> {
+    corpus: String,
+    figures: &'a Figures,
+    lists: BTreeMap<&'static str, Held<'a>>,
+    /// How much of the index the page can show, in a sentence.
+    holds: String,
+    /// Sentences for the top of every view.
+    notices: Vec<String>,
+    cell_part_bytes: usize,
+}
+
+#[derive(Serialize)]
+struct Held<'a> {
+    #[serde(flatten)]
+    list: &'a List,
+    /// How many of its records the page can reach.
+    held: u64,
+    extreme_records: usize,
+}
+
+impl<'a> About<'a> {
+    pub fn new(
+        study: &'a Study,
+        held: impl Iterator<Item = (&'a List, u64)>,
+        holds: String,
+        notices: Vec<String>,
+    ) -> Self {
+        let figures = &study.figures;
+        let mut corpus = figures.inputs.first().cloned().unwrap_or_default();
+        if figures.input_count > 1 {
+            corpus += &format!(" and {}", counted(figures.input_count as u64 - 1, "more file"));
+        }
+        let lists =
+            held.map(|(list, held)| (list.name, Held { list, held, extreme_records: EXTREME_RECORDS })).collect();
+        Self { corpus, figures, lists, holds, notices, cell_part_bytes: PART_BYTES }
+    }
+
+    /// The page. `packs` are the members of a JSON object of answers; without them, the page asks its server.
+    pub fn page(&self, packs: Option<&str>) -> String {
+        let about = serde_json::to_string(self).expect("figures have only numbers and text as keys");
+        let data = match packs {
+            Some(packs) => format!("{{\"about\":{about},\"packs\":{{\n{packs}}}}}"),
+            None => format!("{{\"about\":{about}}}"),
+        };
+        let document = Document {
+            title: &format!("Quality report · {}", self.corpus),
+            style: EXPLORER_STYLE,
+            modules: EXPLORER_MODULES,
+            data: &data,
+            plain_text: &text::plain(self.figures),
+            is_served: packs.is_none(),
+        };
+        document.html()
+    }
+}

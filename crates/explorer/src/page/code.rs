@@ -1,0 +1,125 @@
+//! The code that `report.html` holds of a small corpus: every pair, every difference between copies, and every cell.
+//!
+//! It is read from the inputs, and a copy is kept beside the tables, so that the report can be rebuilt without them.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use warpwave_analysis::view::Links;
+use warpwave_call::Result;
+use warpwave_input::InputRow;
+use warpwave_report::fates::groups::Groups;
+use warpwave_report::study::Study;
+use warpwave_schema::record::Alignment;
+use warpwave_schema::{ColumnName, projection};
+use warpwave_store::{Index, PairKey, TOOL_VERSION};
+
+use super::packs::{Answer, Packs};
+use crate::code::{self, CELLS, CellText, CodePath, PairCode};
+
+const KEPT_FILE: &str = "report.code.json";
+/// Rows whose answers are made at a time. When there is no more room, the rest are not made at all.
+const ROWS_AT_ONCE: usize = 16;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Code {
+    /// Another version's page may expect other answers.
+    tool_version: String,
+    pub packs: Packs,
+    #[serde(skip)]
+    is_new: bool,
+}
+
+impl Code {
+    /// The code of these rows or, if their inputs cannot be read, what was kept. `None` if nothing was.
+    pub fn of(study: &Study, row_ids: &[i64], most_bytes: usize) -> Option<Self> {
+        let Ok(rows) = code::read_rows(&study.index, row_ids, &[]) else { return Self::kept(&study.index) };
+        let mut packs = Packs::within(most_bytes);
+        add_all(study, &rows, stored_links(&study.index).ok().flatten().as_ref(), &mut packs);
+        Some(Self { tool_version: TOOL_VERSION.into(), packs, is_new: true })
+    }
+
+    fn kept(index: &Index) -> Option<Self> {
+        let code: Self = serde_json::from_slice(&std::fs::read(index.path().join(KEPT_FILE)).ok()?).ok()?;
+        (code.tool_version == TOOL_VERSION && code.packs.is_only_code()).then_some(code)
+    }
+
+    pub fn keep(&self, index: &Index) -> Result<()> {
+        match self.is_new {
+            true => index.write_file(KEPT_FILE, &serde_json::to_vec(self).expect("its keys are text")),
+            false => Ok(()),
+        }
+    }
+}
+
+/// Each row's records in `alignments`.
+type StoredLinks = BTreeMap<i64, Vec<Alignment>>;
+
+projection! {
+    struct StoredLink from Alignment {
+        row_id: i64,
+        link: Alignment => "",
+    }
+}
+
+fn stored_links(index: &Index) -> Result<Option<StoredLinks>> {
+    let mut by_row = StoredLinks::new();
+    for stored in index.records::<StoredLink>()? {
+        let StoredLink { row_id, link } = stored?;
+        by_row.entry(row_id).or_default().push(link);
+    }
+    Ok(index.has::<Alignment>().then_some(by_row))
+}
+
+/// Adds the answers in the order in which readers want them, in case there is no room for all.
+fn add_all(study: &Study, rows: &BTreeMap<i64, InputRow>, links: Option<&StoredLinks>, packs: &mut Packs) {
+    let in_order: Vec<(i64, &InputRow)> = rows.iter().map(|(&row_id, row)| (row_id, row)).collect();
+    let mut pairs: BTreeMap<PairKey, PairCode> = BTreeMap::new();
+    for some in in_order.chunks(ROWS_AT_ONCE) {
+        if packs.is_full {
+            return;
+        }
+        let of_row = |&(row_id, row): &(i64, &InputRow)| {
+            // A job that was not asked to run kernels runs none.
+            let links = links.map_or(Links::DataFlow, |all| Links::Given(all.get(&row_id).map_or(&[], Vec::as_slice)));
+            PairCode::of_row(row, None, links)
+                .into_iter()
+                .map(move |pair| (PairKey { row_id, pair_id: pair.pair_id }, pair))
+        };
+        let made: Vec<(PairKey, PairCode)> = some.par_iter().flat_map_iter(of_row).collect();
+        packs.add(made.par_iter().map(|(key, pair)| Answer::new(CodePath::Pair(*key), pair)).collect());
+        pairs.extend(made);
+    }
+    add_each(packs, &compared(&study.fates.kernel_groups), |&(before, after)| {
+        let texts =
+            pairs.get(&before).zip(pairs.get(&after)).map(|(before, after)| code::kernel_difference(before, after));
+        texts.iter().map(|texts| Answer::new(CodePath::KernelDifference { before, after }, texts)).collect()
+    });
+    add_each(packs, &compared(&study.fates.row_groups), |(before, after)| {
+        let (before, after) = (before.row_id, after.row_id);
+        let texts = rows.get(&before).zip(rows.get(&after)).map(|(before, after)| code::row_difference(before, after));
+        texts.iter().map(|texts| Answer::new(CodePath::RowDifference { before, after }, texts)).collect()
+    });
+    for column in CELLS {
+        add_each(packs, &in_order, |&(row_id, row)| cell_parts(row_id, row, column));
+    }
+}
+
+fn add_each<T: Sync>(packs: &mut Packs, items: &[T], answers: impl Fn(&T) -> Vec<Answer> + Sync) {
+    for some in items.chunks(ROWS_AT_ONCE) {
+        if !packs.is_full {
+            packs.add(some.par_iter().flat_map_iter(&answers).collect());
+        }
+    }
+}
+
+/// Each member of a group, after the one that it is compared with.
+fn compared(groups: &Groups) -> Vec<(PairKey, PairKey)> {
+    groups.members.iter().filter_map(|member| Some((groups.counterpart(member)?, member.key()))).collect()
+}
+
+fn cell_parts(row_id: i64, row: &InputRow, column: ColumnName) -> Vec<Answer> {
+    let cell = CellText::of(row, column);
+    cell.parts().map(|part| Answer::new(CodePath::Cell { row_id, column, part }, &cell.part(part))).collect()
+}

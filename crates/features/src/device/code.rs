@@ -1,0 +1,171 @@
+//! One kernel or device function, measured.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use warpwave_formats::ptx::Space;
+use warpwave_formats::symbol::Symbol;
+use warpwave_formats::{self as formats, fatbin};
+use warpwave_isa::{Fingerprint, Meaning, Outline};
+use warpwave_schema::record::{AmdgcnFigures, Class, Features, Isa, PtxFigures, SassFigures};
+
+use super::shared_memory::SharedUse;
+use super::{amdgcn, features, sass};
+
+/// A parsed function with the figures of its ISA.
+#[derive(Debug)]
+pub(super) enum Body<'a> {
+    Sass(formats::sass::Function<'a>, SassFigures),
+    Amdgcn(formats::amdgcn::Function<'a>, AmdgcnFigures),
+    Ptx(formats::ptx::Function<'a>, PtxFigures),
+}
+
+/// One kernel or device function, measured.
+#[derive(Debug)]
+pub struct Code<'a> {
+    pub symbol: Arc<str>,
+    pub parsed: Symbol,
+    pub is_kernel: bool,
+    pub features: Features,
+    pub outline: Outline<'a>,
+    /// A hash of the code of all that it calls in its listing; 0 if that is nothing.
+    pub(super) callees_hash: u64,
+    /// For SASS, what its instructions show of shared memory.
+    pub(super) shared_use: SharedUse,
+    pub(super) body: Body<'a>,
+}
+
+/// A row's demangled symbols; both vendors' listings mostly have the same ones.
+#[derive(Default)]
+pub struct Symbols<'a>(FxHashMap<&'a str, (Arc<str>, Symbol)>);
+
+impl<'a> Code<'a> {
+    pub(super) fn of_sass(function: formats::sass::Function<'a>, symbols: &mut Symbols<'a>) -> Self {
+        let (outline, usage) = warpwave_isa::sass::outline(&function);
+        let figures = sass::figures(&function, &outline, &usage);
+        Self { shared_use: SharedUse::of(&usage), ..Self::new(Body::Sass(function, figures), outline, symbols) }
+    }
+
+    pub(super) fn of_amdgcn(function: formats::amdgcn::Function<'a>, symbols: &mut Symbols<'a>) -> Self {
+        let (outline, scheduling) = warpwave_isa::amdgcn::outline(&function);
+        let figures = amdgcn::figures(&function.stated, &scheduling);
+        Self::new(Body::Amdgcn(function, figures), outline, symbols)
+    }
+
+    pub(super) fn of_ptx(function: formats::ptx::Function<'a>, symbols: &mut Symbols<'a>) -> Self {
+        let outline = warpwave_isa::ptx::outline(&function);
+        let figures = PtxFigures {
+            virtual_registers: function.registers(),
+            parameter_bytes: function.parameter_bytes(),
+            shared_bytes: function.bytes_in(Space::Shared),
+            local_bytes: function.bytes_in(Space::Local),
+        };
+        Self::new(Body::Ptx(function, figures), outline, symbols)
+    }
+
+    fn new(body: Body<'a>, outline: Outline<'a>, symbols: &mut Symbols<'a>) -> Self {
+        let (symbol, is_kernel, arch, span, parameters) = match &body {
+            Body::Sass(it, _) => (it.symbol, it.is_kernel, it.arch.as_deref(), &it.span, None),
+            Body::Amdgcn(it, _) => {
+                let visible = it.arguments.as_ref().map(|all| all.iter().filter(|one| !one.is_hidden()).count());
+                (it.symbol, it.is_kernel, it.arch.as_deref(), &it.span, visible)
+            }
+            Body::Ptx(it, _) => (it.symbol, it.is_kernel, it.arch, &it.span, Some(it.parameters.len())),
+        };
+        let (symbol, parsed) =
+            symbols.0.entry(symbol).or_insert_with(|| (symbol.into(), Symbol::parse(symbol))).clone();
+        let features = Features {
+            arch: arch.map(Into::into),
+            span_start: Some(span.start),
+            span_end: Some(span.end),
+            parameters: parameters.map(|count| count as u32).or(parsed.parameter_count),
+            ..features::measure(&outline)
+        };
+        Self { symbol, parsed, is_kernel, features, outline, callees_hash: 0, shared_use: SharedUse::default(), body }
+    }
+
+    pub fn isa(&self) -> Isa {
+        match self.body {
+            Body::Sass(..) => Isa::Sass,
+            Body::Amdgcn(..) => Isa::Amdgcn,
+            Body::Ptx(..) => Isa::Ptx,
+        }
+    }
+
+    /// The parsed function, if it is SASS.
+    pub fn sass(&self) -> Option<&formats::sass::Function<'a>> {
+        if let Body::Sass(function, _) = &self.body { Some(function) } else { None }
+    }
+
+    /// The parsed function, if it is AMDGCN.
+    pub fn amdgcn(&self) -> Option<&formats::amdgcn::Function<'a>> {
+        if let Body::Amdgcn(function, _) = &self.body { Some(function) } else { None }
+    }
+
+    /// The registers that an instruction reads and writes; `None` in PTX.
+    pub fn effects(&self, index: usize) -> Option<warpwave_isa::Effects> {
+        if let Some(function) = self.sass() {
+            let generation = function.arch.as_deref().and_then(formats::sass::generation);
+            return Some(warpwave_isa::sass::Instruction::decode(&function.instructions[index]).effects(generation));
+        }
+        let function = self.amdgcn()?;
+        let instruction = warpwave_isa::amdgcn::Instruction::decode(&function.instructions[index]);
+        Some(instruction.effects(amdgcn::wavefront_size(function)))
+    }
+
+    /// The indices of its own instructions, without those of its subroutines.
+    pub(super) fn own_instructions(&self) -> Range<usize> {
+        0..self.outline.flow.subroutines.first().map_or(self.outline.operations.len(), |&start| start as usize)
+    }
+
+    /// Whether control can go on past its last instruction, as in a text that was cut off.
+    pub fn runs_past_its_end(&self) -> bool {
+        match &self.body {
+            Body::Sass(function, _) => !function.instructions.last().is_some_and(formats::sass::stops),
+            Body::Amdgcn(function, _) => !formats::amdgcn::has_stopped(&function.instructions),
+            Body::Ptx(..) => false,
+        }
+    }
+
+    /// The text of its first branch to nowhere.
+    pub fn dangling_branch(&self) -> Option<&'a str> {
+        self.outline.flow.dangling
+    }
+
+    /// Whether it has an operation of this class that is no runtime code.
+    pub fn has_user_op(&self, class: Class) -> bool {
+        self.features.mix[class] > 0
+            && self.outline.operations.iter().any(|op| op.meaning.class == class && !op.is_runtime)
+    }
+
+    /// Each operation that is no runtime code, with its mnemonic. In PTX that is only the modifiers, which hold the types.
+    pub fn user_operations(&self) -> impl Iterator<Item = (Meaning, &'a str)> {
+        let mnemonic = |index: usize| match &self.body {
+            Body::Sass(function, _) => function.instructions[index].mnemonic,
+            Body::Amdgcn(function, _) => function.instructions[index].mnemonic,
+            Body::Ptx(function, _) => function.instructions[index].modifiers,
+        };
+        let operations = self.outline.operations.iter().enumerate().filter(|(_, operation)| !operation.is_runtime);
+        operations.map(move |(index, operation)| (operation.meaning, mnemonic(index)))
+    }
+
+    /// Its hashes together with those of its callees, which tell apart kernels that only differ in what they call.
+    pub fn fingerprint_with_callees(&self) -> Fingerprint {
+        let own = self.outline.fingerprint;
+        Fingerprint { hash: own.hash ^ self.callees_hash, ..own }
+    }
+
+    /// Whether it has an instruction with one of these opcodes.
+    pub fn uses(&self, opcodes: &[&str]) -> bool {
+        self.outline.opcodes.iter().any(|used| opcodes.contains(&used.opcode.as_str()))
+    }
+
+    /// Takes over what the cubin in the host assembly states about this kernel.
+    pub fn adopt(&mut self, stated: &fatbin::Kernel) {
+        if let Body::Sass(_, figures) = &mut self.body {
+            sass::adopt(figures, stated);
+            self.features.parameters = Some(stated.parameter_sizes.len() as u32);
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Turns one row's cells into measured, paired kernels. It runs nothing, and knows nothing of Arrow, files or threads.
+
+#![allow(missing_docs)]
+
+pub mod cell;
+pub mod device;
+pub mod lone_text;
+pub mod pairing;
+pub mod pairs;
+pub mod program;

@@ -1,0 +1,13 @@
+//! Defines warpwave's records, their tables and their columns. It knows nothing of how a figure is made.
+
+mod cell;
+mod column_name;
+pub mod record;
+mod records;
+pub mod table;
+mod vendor;
+
+pub use cell::Cell;
+pub use column_name::ColumnName;
+pub use records::Records;
+pub use vendor::ByVendor;

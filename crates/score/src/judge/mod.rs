@@ -1,0 +1,154 @@
+//! Judges a model's translations of a row's kernels against the row's own.
+//!
+//! A reply is searched for its code, the code for each wanted kernel, and that kernel is checked as an assembler would
+//! check it and then run against the reference.
+
+mod machine_code;
+mod reply;
+mod source;
+
+use warpwave_features::cell::Prepared;
+use warpwave_features::device::Symbols;
+use warpwave_formats::source::Header;
+use warpwave_schema::record::{Class, Vendor};
+use warpwave_schema::{Cell, ColumnName, words};
+
+pub use reply::kind_of;
+
+words! {
+    /// What became of one kernel in one prediction.
+    pub enum Outcome {
+        /// It has the reference's instructions, or agreed with the reference in runs.
+        Same = "same",
+        /// A run told it from the reference.
+        Differs = "differs",
+        /// The vendor's assembler would refuse it.
+        Invalid = "invalid",
+        /// It is not there.
+        Missing = "missing",
+        /// Nothing above could be shown.
+        Unknown = "unknown",
+    }
+}
+
+/// The language that a model is to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Target {
+    /// Whose language it is.
+    pub vendor: Vendor,
+    /// Whether it is source, and not machine code.
+    pub is_source: bool,
+}
+
+/// One vendor's cells of a row.
+#[derive(Clone, Copy)]
+pub struct Reference<'a> {
+    pub source: Cell<'a>,
+    pub host: Cell<'a>,
+    pub device: Cell<'a>,
+    /// What the source includes from its own tree.
+    pub headers: &'a [Header<'a>],
+}
+
+/// A kernel that a reply should hold, as `pairs` knows it on the target's side.
+#[derive(Clone, Debug)]
+pub struct Wanted {
+    /// Its symbol, if it was compiled.
+    pub symbol: Option<String>,
+    /// Where its definition starts in the source cell.
+    pub source_start: Option<usize>,
+}
+
+/// One reply of a model.
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    /// Its text, with any fences and prose.
+    pub reply: &'a str,
+    /// The kernels to judge.
+    pub wanted: &'a [&'a Wanted],
+    /// Whether the model was asked for a whole program, and not for one kernel.
+    pub is_whole: bool,
+}
+
+/// A kernel in the form in which texts are compared: without addresses, encodings, comments and layout.
+#[derive(Clone, Debug, Default)]
+pub struct Plain {
+    /// Machine code has an instruction to a line and canonical labels, and source has a space between tokens.
+    pub text: String,
+    /// The opcodes of machine code, in order.
+    pub opcodes: Vec<String>,
+    /// The classes of those opcodes, each once.
+    pub classes: Vec<Class>,
+    /// The registers of a thread that machine code uses, up to the highest.
+    pub registers: Option<u32>,
+}
+
+/// A verdict with its grounds.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    /// The verdict.
+    pub outcome: Outcome,
+    /// Why it is not `same`, in words that can be counted.
+    pub cause: Option<String>,
+    /// The same with the particulars.
+    pub reason: Option<String>,
+    /// The reply's line that is at fault, from 1.
+    pub line: Option<usize>,
+    /// The share of the prediction's instructions that ran.
+    pub coverage: Option<f64>,
+    /// The instructions that it executed, over those that the reference did in the same launch.
+    pub executed_ratio: Option<f64>,
+}
+
+impl Ruling {
+    const SAME: Self =
+        Self { outcome: Outcome::Same, cause: None, reason: None, line: None, coverage: None, executed_ratio: None };
+
+    /// A ruling that needs no more words than its cause.
+    pub fn new(outcome: Outcome, cause: &str) -> Self {
+        Self { outcome, cause: Some(cause.into()), reason: Some(cause.into()), ..Self::SAME }
+    }
+
+    fn because(self, particulars: impl std::fmt::Display) -> Self {
+        Self { reason: Some(format!("{}: {particulars}", self.cause.as_deref().unwrap_or_default())), ..self }
+    }
+}
+
+/// All that is known of one kernel in one reply.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    /// The verdict.
+    pub ruling: Ruling,
+    /// The reference's kernel; `None` if its cell does not hold it.
+    pub reference: Option<Plain>,
+    /// The reply's kernel; `None` if it has none.
+    pub prediction: Option<Plain>,
+    /// Uses of CUDA's names in a reply that is to be HIP source.
+    pub cuda_leftovers: Option<u32>,
+}
+
+impl Judgement {
+    /// For a kernel that there is nothing to hold against.
+    pub fn without_reference(cause: &str) -> Self {
+        Self { ruling: Ruling::new(Outcome::Unknown, cause), reference: None, prediction: None, cuda_leftovers: None }
+    }
+}
+
+/// For each attempt, a judgement of each kernel that it wants.
+pub fn judge(target: Target, reference: Reference, attempts: &[Attempt]) -> Vec<Vec<Judgement>> {
+    let vendor = target.vendor;
+    let mut source = Prepared::new(reference.source);
+    source.headers = reference.headers;
+    let (host, device) = (Prepared::new(reference.host), Prepared::new(reference.device));
+    let mut symbols = Symbols::default();
+    let device = device.parse(ColumnName::DEVICES[vendor], None, &mut symbols);
+    let kernels = device.kernels_to_pair();
+    let arch = warpwave_features::cell::arch(&device, Some(&kernels));
+    let source = source.parse(ColumnName::SOURCES[vendor], arch, &mut symbols);
+    if target.is_source {
+        return attempts.iter().map(|attempt| source::judge(source.source.as_ref(), vendor, arch, attempt)).collect();
+    }
+    let host = host.parse(ColumnName::HOSTS[vendor], None, &mut symbols);
+    let originals = machine_code::Originals::new(&device, &source, &host, arch);
+    attempts.iter().map(|attempt| originals.judge(attempt)).collect()
+}

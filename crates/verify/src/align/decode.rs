@@ -1,0 +1,107 @@
+//! Each vendor's instructions, reduced to what they read and write.
+
+use warpwave_features::device::{Code, wavefront_size};
+use warpwave_formats as formats;
+use warpwave_isa::{Effects, File, Registers, amdgcn, sass};
+use warpwave_schema::record::Class;
+
+/// One operation's operands, in the same terms for both vendors.
+#[derive(Debug, Default)]
+pub struct Decoded {
+    /// The registers that hold the values that it works on.
+    pub values: Vec<Registers>,
+    /// The registers that form its address.
+    pub address: Vec<Registers>,
+    pub writes: Vec<Registers>,
+    /// The numbers among its operands, as the bits of their magnitude. A double gives its upper word.
+    pub constants: Vec<u32>,
+    /// The byte offsets of the kernel parameters among its operands.
+    pub parameters: Vec<u32>,
+    /// The constant part of its address.
+    pub offset: i64,
+    /// Whether it is a scalar load, which reads parameters if its base is a register that the hardware set.
+    pub is_scalar_load: bool,
+}
+
+impl Decoded {
+    fn new(effects: Effects, is_address: impl Fn(usize) -> bool) -> Self {
+        let mut decoded =
+            Self { writes: effects.writes.iter().map(|write| write.registers).collect(), ..Self::default() };
+        // Guards and lane masks say who runs an operation, and not what it computes.
+        for read in effects.reads.iter().filter(|read| read.registers.file != File::Exec) {
+            match read.operand {
+                Some(operand) if is_address(operand) => decoded.address.push(read.registers),
+                Some(_) => decoded.values.push(read.registers),
+                None if matches!(read.registers.file, File::Vcc | File::Scc) => decoded.values.push(read.registers),
+                None => {}
+            }
+        }
+        decoded
+    }
+}
+
+/// One for each operation of a function; `None` for PTX.
+pub fn function(code: &Code) -> Option<Vec<Decoded>> {
+    let classes = code.outline.operations.iter().map(|operation| operation.meaning.class);
+    if let Some(function) = code.sass() {
+        let generation = function.arch.as_deref().and_then(formats::sass::generation);
+        return Some(
+            function.instructions.iter().zip(classes).map(|(one, class)| sass(one, class, generation)).collect(),
+        );
+    }
+    let function = code.amdgcn()?;
+    let lanes = wavefront_size(function);
+    Some(function.instructions.iter().zip(classes).map(|(one, class)| amdgcn(one, class, lanes)).collect())
+}
+
+/// `generation` is the number in the architecture's name.
+fn sass(parsed: &formats::sass::Instruction, class: Class, generation: Option<u32>) -> Decoded {
+    let instruction = sass::Instruction::decode(parsed);
+    let is_address = |operand: usize| {
+        matches!(instruction.operands[operand].value, sass::Value::Memory(_) | sass::Value::Constant(_))
+    };
+    let mut decoded = Decoded::new(instruction.effects(generation), is_address);
+    for operand in &instruction.operands {
+        match operand.value {
+            sass::Value::Float(value) => decoded.constants.push(float_bits(value, class)),
+            sass::Value::Integer(bits) if class == Class::Move => decoded.constants.push(magnitude(bits)),
+            sass::Value::Memory(address) => decoded.offset = address.offset,
+            sass::Value::Constant(constant) if constant.bank == 0 => {
+                let first = generation.map(warpwave_isa::sass::parameters_start).map(i64::from);
+                decoded.parameters.extend(first.and_then(|first| u32::try_from(constant.offset - first).ok()));
+            }
+            _ => {}
+        }
+    }
+    decoded
+}
+
+fn amdgcn(parsed: &formats::amdgcn::Instruction, class: Class, wavefront_size: u32) -> Decoded {
+    let instruction = amdgcn::Instruction::decode(parsed);
+    let effects = instruction.effects(wavefront_size);
+    // The first operand that is read is the address, and a scalar base may close the list.
+    let first_read = effects.reads.iter().find_map(|read| read.operand);
+    let is_scalar = |operand: usize| matches!(instruction.operands[operand].value, amdgcn::Value::Registers(registers) if registers.file == File::Scalar);
+    let is_access = instruction.facts().meaning.bytes > 0;
+    let mut decoded = Decoded::new(effects, |operand| is_access && (Some(operand) == first_read || is_scalar(operand)));
+    decoded.is_scalar_load = class == Class::LoadConstant;
+    decoded.offset = instruction.integer("offset").unwrap_or(0);
+    for operand in &instruction.operands {
+        match operand.value {
+            amdgcn::Value::Integer(offset) if decoded.is_scalar_load => decoded.offset = offset,
+            amdgcn::Value::Integer(bits) if class != Class::Integer => decoded.constants.push(magnitude(bits)),
+            amdgcn::Value::Float(value) => decoded.constants.push(float_bits(value, class)),
+            _ => {}
+        }
+    }
+    decoded
+}
+
+fn float_bits(value: f64, class: Class) -> u32 {
+    if class == Class::Fp64 { (value.abs().to_bits() >> 32) as u32 } else { (value.abs() as f32).to_bits() }
+}
+
+/// One compiler adds `-c` where the other subtracts `c`.
+fn magnitude(bits: i64) -> u32 {
+    bits as u32 & !(1 << 31)
+}

@@ -1,0 +1,172 @@
+//! A kernel's parameters: where each lies, its type, and its value in a run.
+
+use warpwave_machine::Region;
+
+use super::buffer::{Buffers, Draw, Field};
+use super::recipe::{Floats, Recipe, Scalars, mix, without_overflow};
+use crate::element::{Declared, Element};
+use crate::subject::{Slot, Subject};
+use crate::usage::Use;
+
+/// CUDA's limit on a kernel's parameters.
+const MOST_BYTES: usize = 32_764;
+
+/// The parameters that both kernels are given.
+#[derive(Clone, Debug)]
+pub(crate) struct Parameters {
+    /// The fields of each parameter. All that follow a struct whose size nothing states count as part of it.
+    all: Vec<Vec<Field>>,
+    bytes: usize,
+}
+
+impl Parameters {
+    /// Types the parameters and adds a buffer for each pointer. `None` if the two kernels take different ones.
+    pub fn new(reference: &Subject, candidate: &Subject, buffers: &mut Buffers) -> Option<Self> {
+        let both = [reference, candidate];
+        let types = match (reference.declared(), candidate.declared()) {
+            (Some(ours), Some(theirs)) if !are_alike(&ours, &theirs) => return None,
+            (ours, theirs) => ours.or(theirs).unwrap_or_default(),
+        };
+        let read_bytes = both.iter().map(|subject| subject.usage.parameter_bytes()).max()?;
+        let places = |slots: &[Slot]| slots.iter().map(|slot| (slot.offset, slot.bytes)).collect::<Vec<_>>();
+        let slots = match (&reference.slots, &candidate.slots) {
+            (Some(ours), Some(theirs)) if places(ours) != places(theirs) => return None,
+            (ours, theirs) => ours.clone().or_else(|| theirs.clone()).unwrap_or_else(|| lay_out(&types, read_bytes)),
+        };
+        let bytes = slots.iter().map(|slot| slot.offset + slot.bytes).max().unwrap_or(0);
+        if bytes > MOST_BYTES || slots.iter().map(|slot| slot.bytes).sum::<usize>() > bytes {
+            return None;
+        }
+        let use_at = |offset| both.iter().filter_map(|subject| subject.usage.parameter(offset)).max();
+        let mut all = Vec::new();
+        for (index, slot) in slots.into_iter().enumerate() {
+            let declared = types.get(index).copied().filter(|declared| declared.bytes() == Some(slot.bytes));
+            let declared = declared.unwrap_or(Declared { indirections: slot.is_pointer.into(), base: None });
+            all.push(fields(index, slot, declared, use_at, buffers));
+        }
+        // SASS states no layout, so a struct that the vendors pad differently shows only in how far it reads.
+        let reads_past =
+            |subject: &&Subject| subject.slots.is_none() && subject.usage.parameter_bytes() > bytes.next_multiple_of(8);
+        (!both.iter().any(reads_past)).then_some(Self { all, bytes })
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.all.iter().flatten()
+    }
+
+    pub fn has_untyped_words(&self) -> bool {
+        self.fields().any(|field| field.element == Element::Word)
+    }
+
+    /// How many of their fields are integers.
+    pub fn integers(&self) -> usize {
+        self.fields().filter(|field| matches!(field.element, Element::Integer { .. } | Element::Word)).count()
+    }
+
+    /// The argument block of a run, in which the integer fields hold `integers`.
+    pub fn fill(&self, draw: &Draw, integers: &[i64]) -> Vec<u8> {
+        let mut block = vec![0; self.bytes];
+        let mut integers = integers.iter();
+        // A zero factor would hide all that it multiplies.
+        let positive = Recipe { floats: Floats::Positive, ..*draw.recipe };
+        for field in self.fields() {
+            let random = mix(!draw.recipe.seed, field.offset as u64);
+            let drawn = |recipe: &Recipe| recipe.element(field.element, 0, random, draw.constants);
+            let bits = match field.element {
+                Element::Pointer(region) => region.map_or(0, Region::address),
+                Element::Bool => random >> 63,
+                Element::Float(_) => Some(drawn(draw.recipe)).filter(|&bits| bits != 0).unwrap_or(drawn(&positive)),
+                Element::Word | Element::Integer { .. } => {
+                    let value = integers.next().copied().unwrap_or(0);
+                    let is_upper = field.element == Element::Word && draw.has_long_words && field.offset % 8 != 0;
+                    if is_upper {
+                        0
+                    } else {
+                        without_overflow(field.element, value, draw.recipe.scalars == Scalars::Wide)
+                    }
+                }
+            };
+            let bytes = field.element.bytes();
+            block[field.offset as usize..][..bytes].copy_from_slice(&bits.to_le_bytes()[..bytes]);
+        }
+        block
+    }
+
+    /// The arguments in `block`, as a call would list them: `float*, {37, 0.5}, 41`.
+    pub fn show(&self, block: &[u8], buffers: &Buffers) -> String {
+        const MOST_FIELDS: usize = 16;
+        let field = |field: &Field| match field.element {
+            Element::Pointer(Some(region)) => match buffers.get(region).map(|buffer| buffer.filler) {
+                Some(Element::Word) | None => "void*".into(),
+                Some(filler) => filler.name() + "*",
+            },
+            element => element.show(element.read(&block[field.offset as usize..])),
+        };
+        let parameter = |fields: &Vec<Field>| match &fields[..] {
+            [only] => field(only),
+            fields => {
+                let shown: Vec<_> = fields.iter().take(MOST_FIELDS).map(field).collect();
+                format!("{{{}{}}}", shown.join(", "), if fields.len() > MOST_FIELDS { ", ..." } else { "" })
+            }
+        };
+        self.all.iter().map(parameter).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// Whether one argument block serves both lists. A struct or a pointer's target may have another name.
+fn are_alike(ours: &[Declared], theirs: &[Declared]) -> bool {
+    let is_float = |declared: &Declared| declared.base.map(|base| matches!(base.element, Element::Float(_)));
+    let is_alike = |(ours, theirs): (&Declared, &Declared)| match (ours.bytes(), theirs.bytes()) {
+        _ if ours.indirections > 0 || theirs.indirections > 0 => ours.indirections.min(theirs.indirections) > 0,
+        (Some(bytes), Some(other)) => bytes == other && is_float(ours) == is_float(theirs),
+        _ => true,
+    };
+    ours.len() == theirs.len() && ours.iter().zip(theirs).all(is_alike)
+}
+
+/// Where the compiler puts parameters of these types. From the first of unknown size on, all the rest is one slot.
+fn lay_out(types: &[Declared], read_bytes: usize) -> Vec<Slot> {
+    let (mut slots, mut end) = (Vec::new(), 0usize);
+    for (bytes, alignment) in types.iter().map_while(|declared| declared.bytes().zip(declared.alignment())) {
+        let offset = end.next_multiple_of(alignment);
+        slots.push(Slot { offset, bytes, is_pointer: false });
+        end = offset + bytes;
+    }
+    let offset = end.next_multiple_of(4);
+    if (types.is_empty() || slots.len() < types.len()) && read_bytes > offset {
+        slots.push(Slot { offset, bytes: read_bytes.next_multiple_of(8) - offset, is_pointer: false });
+    }
+    slots
+}
+
+/// The fields of parameter `index`: by its declared type, or else by what the code first does with each word.
+fn fields(
+    index: usize,
+    slot: Slot,
+    declared: Declared,
+    use_at: impl Fn(usize) -> Option<Use>,
+    buffers: &mut Buffers,
+) -> Vec<Field> {
+    let name = format!("argument {}", index + 1);
+    if let Some(indirections) = declared.indirections.checked_sub(1).filter(|_| slot.bytes == 8) {
+        let region = buffers.add(name, 1, Declared { indirections, ..declared });
+        return vec![Field { offset: slot.offset as i64, element: Element::Pointer(region) }];
+    }
+    let (mut fields, mut offset, end) = (Vec::new(), slot.offset, slot.offset + slot.bytes);
+    while offset < end {
+        let room = (end - offset).min(1 << offset.trailing_zeros().min(3));
+        let element = match declared.base {
+            Some(base) => base.element,
+            None => match Use::element(use_at(offset), use_at(offset + 4), room) {
+                Element::Pointer(_) => {
+                    let name = format!("the pointer at byte {} of {name}", offset - slot.offset);
+                    Element::Pointer(buffers.add(name, 1, Declared::UNKNOWN))
+                }
+                element => element,
+            },
+        };
+        fields.push(Field { offset: offset as i64, element });
+        offset += element.bytes();
+    }
+    fields
+}

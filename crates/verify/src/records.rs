@@ -1,0 +1,137 @@
+//! Compares two measured kernels, and makes their record of `verdicts`.
+
+use std::sync::Arc;
+
+use warpwave_features::cell::Parsed;
+use warpwave_features::device::Code;
+use warpwave_machine::{Run, Traffic};
+use warpwave_schema::record::{Behaviour, Isa, Kernel, Loop, Verdict};
+
+use super::build::{Build, KernelName};
+use super::comparison::{Comparison, Watcher};
+use super::search::compare;
+use super::sides::{Side, Sides};
+use super::subject::{Stated, Subject};
+
+/// What the runs of one pair showed.
+#[derive(Clone, Debug)]
+pub struct Verified {
+    /// Its record. The reference has NVIDIA's columns, and the candidate has AMD's.
+    pub verdict: Verdict,
+    /// A sentence on what differs.
+    pub difference: Option<String>,
+    /// The trips of each loop in the verdict's launch, by `loop_id`; empty without a launch that ran to its end.
+    pub trips: Sides<Vec<i64>>,
+}
+
+/// Compares the kernels of two listings.
+pub(crate) struct Verifier<'a> {
+    builds: Sides<Build<'a>>,
+    /// What a sentence calls each side.
+    names: Sides<&'static str>,
+    /// The launch to use in place of the sources'.
+    pub(super) launch: Option<Stated>,
+}
+
+/// The cells of one side.
+pub(crate) struct Cells<'a> {
+    pub device: &'a Parsed<'a>,
+    pub source: &'a Parsed<'a>,
+    pub host: &'a Parsed<'a>,
+}
+
+impl<'a> Verifier<'a> {
+    pub fn new(cells: Sides<Cells<'a>>, names: Sides<&'static str>) -> Self {
+        let builds = Sides::from_fn(|side| {
+            let Cells { device, source, host } = cells[side];
+            let mut build = Build::read(device.code_text, device.kind.unwrap_or(warpwave_formats::Kind::Sass), None);
+            (build.source, build.fatbin) = (source.source.as_ref(), host.fatbin);
+            build
+        });
+        Self { builds, names, launch: None }
+    }
+
+    pub fn verify(
+        &self,
+        pair_id: u32,
+        name: Arc<str>,
+        codes: Sides<&Code>,
+        watcher: Option<&mut dyn Watcher>,
+    ) -> Verified {
+        let subjects = Sides::from_fn(|side| {
+            let name = KernelName { symbol: &codes[side].symbol, arch: codes[side].features.arch.as_deref() };
+            let mut subject = self.builds[side].kernel(name)?;
+            subject.launches = self.launch.map_or(subject.launches, |launch| vec![launch]);
+            Some(subject)
+        });
+        let comparison = match &subjects {
+            Sides { reference: Some(reference), candidate: Some(candidate) } => compare(reference, candidate, watcher),
+            _ => Comparison::unknown("no machine code"),
+        };
+        let shown = comparison.shown.as_ref();
+        let trips = Sides::from_fn(|side| match subjects[side].as_ref().zip(shown) {
+            Some((subject, shown)) if shown.runs[side].stop.is_none() => trips(codes[side], subject, &shown.runs[side]),
+            _ => Vec::new(),
+        });
+        let example = comparison.counterexample.as_ref();
+        let verdict = Verdict {
+            pair_id,
+            name,
+            cuda_symbol: codes.reference.symbol.clone(),
+            hip_symbol: codes.candidate.symbol.clone(),
+            verdict: comparison.conclusion,
+            reason: comparison.reason.clone(),
+            runs: comparison.runs,
+            agreeing_runs: comparison.agreeing_runs,
+            hazard: comparison.hazard.clone(),
+            launch: shown.map(|shown| shown.launch.clone()),
+            threads: shown.map(|shown| shown.threads as i64),
+            arguments: shown.map(|shown| shown.arguments.clone()),
+            inputs: shown.map(|shown| shown.inputs.clone()),
+            element: example.and_then(|example| example.element.clone()),
+            sass: behaviour(&comparison, Side::Reference, &trips.reference),
+            amdgcn: behaviour(&comparison, Side::Candidate, &trips.candidate),
+        };
+        Verified { verdict, difference: example.map(|example| example.describe(self.names)), trips }
+    }
+}
+
+/// Gives the loops of a row's paired kernels their trips. `verified` is in the order of `pair_id`.
+pub fn add_trips(verified: &[Verified], kernels: &[Kernel], loops: &mut [Loop]) {
+    let trips = |of: &Loop| {
+        let pair_id = kernels[of.kernel_id as usize].pair_id?;
+        let pair = &verified[verified.binary_search_by_key(&pair_id, |it| it.verdict.pair_id).ok()?];
+        let side = if of.isa == Isa::Amdgcn { Side::Candidate } else { Side::Reference };
+        pair.trips[side].get(of.loop_id as usize).copied()
+    };
+    loops.iter_mut().for_each(|it| it.trips = trips(it));
+}
+
+/// A trip is one thread's pass through a loop's header.
+fn trips(code: &Code, subject: &Subject, run: &Run) -> Vec<i64> {
+    let indices = subject.machine_indices();
+    let threads = |header: u32| Some(run.counts.get(*indices.get(header as usize)?)?.threads as i64);
+    let mut loops = Vec::new();
+    code.loop_records(0, &[], &mut loops);
+    loops.iter().map(|it| threads(it.header_instruction).unwrap_or(0)).collect()
+}
+
+fn behaviour(comparison: &Comparison, side: Side, trips: &[i64]) -> Behaviour {
+    let example = comparison.counterexample.as_ref();
+    let cited = example.and_then(|example| example.instructions[side].as_ref());
+    // A run that stopped early has no totals.
+    let run = comparison.shown.as_ref().map(|shown| &shown.runs[side]).filter(|run| run.stop.is_none());
+    let moved = |traffic: Traffic| (traffic.loaded + traffic.stored) as i64;
+    Behaviour {
+        coverage: comparison.coverage.map(|coverage| coverage[side]),
+        value: example.and_then(|example| Some(example.values.as_ref()?[side].clone())),
+        instruction: cited.map(|cited| cited.text.clone()),
+        instruction_index: cited.and_then(|cited| cited.index),
+        executed_instructions: run.map(|run| run.counts.iter().map(|count| count.threads as i64).sum()),
+        executed_warp_instructions: run.map(|run| run.steps as i64),
+        executed_flops: run.map(|run| run.flops as i64),
+        executed_global_bytes: run.map(|run| moved(run.global)),
+        executed_shared_bytes: run.map(|run| moved(run.shared)),
+        loop_trips: run.map(|_| trips.iter().sum()),
+    }
+}
