@@ -10,6 +10,7 @@ mod constant_names;
 mod element;
 mod evidence;
 mod inputs;
+pub mod launch_file;
 mod listings;
 mod mismatch;
 mod planner;
