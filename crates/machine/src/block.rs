@@ -1,14 +1,18 @@
 //! All that an instruction can reach outside its own warp.
 
-use crate::arithmetic::Format;
+use std::ops::Range;
+
+use warpwave_lane::Format;
+
 use crate::hazard::HazardKind;
 use crate::lanes::{LANES, LaneCount, Lanes, Register};
 use crate::launch::{Dimensions, Launch};
+use crate::memory::host_calls::{host_call_word, is_host_call};
 pub(crate) use crate::memory::{Access, LAUNCH_DATA, LOCAL_WINDOW, PROGRAM_DATA, SHARED_WINDOW};
 use crate::memory::{Constants, Memory, Part, Space, Spaces};
 use crate::run::{Count, Run};
 use crate::stop::Stop;
-use crate::trace::{Direction, Site, Touch, Tracer};
+use crate::trace::{Comparison, Direction, Site, Touch, Tracer};
 
 /// How many instructions a warp runs before another gets a turn, so that one that spins on a flag is released.
 const TURN_STEPS: u64 = 1 << 14;
@@ -26,6 +30,10 @@ pub struct Layout<'a> {
     pub local_bytes: u32,
     /// Read-only bytes at [`LAUNCH_DATA`], such as the arguments and the dispatch packet.
     pub launch_data: Vec<u8>,
+    /// The address of the arguments among those, for code that reaches them by an address.
+    pub arguments_address: u64,
+    /// For code that reads those bytes as constant bank 0, the offsets of what only the driver knows.
+    pub driver_fields: Range<usize>,
     /// Read-only bytes at [`PROGRAM_DATA`], such as the listing's tables and strings.
     pub program_data: &'a [u8],
 }
@@ -145,8 +153,32 @@ impl<'a, 'm> Block<'a, 'm> {
     /// Counts `each` floating-point operations in each of `lanes`. Additions, multiplications and transcendental
     /// functions are one, and a fused multiply-add is two. Comparisons, minima and conversions are none.
     #[inline]
-    pub fn count_flops(&mut self, lanes: u32, each: u32) {
-        self.run.flops += self.lane_count.of(lanes.into()) * u64::from(each);
+    pub fn count_flops(&mut self, lanes: u64, each: u32) {
+        self.run.flops += self.lane_count.of(lanes) * u64::from(each);
+    }
+
+    /// Counts an operation that does not round to nearest.
+    pub fn count_directed_rounding(&mut self) {
+        self.run.directed_roundings += 1;
+    }
+
+    /// Notes that a thread printed.
+    pub fn note_print(&mut self) {
+        self.run.has_printed = true;
+    }
+
+    /// The number in the block of the running warp's first thread.
+    pub fn first_thread(&self) -> u32 {
+        self.warp_start
+    }
+
+    /// One of NVIDIA's constant banks, if the launch gives it.
+    #[inline]
+    pub fn bank(&self, number: u8) -> Option<&[u8]> {
+        match number {
+            0 => Some(&self.layout.launch_data),
+            _ => self.launch.banks.iter().find(|bank| bank.number == number).map(|bank| bank.bytes),
+        }
     }
 
     /// Whether rounded results must pass through [`Block::with_noise`].
@@ -190,10 +222,21 @@ impl<'a, 'm> Block<'a, 'm> {
         }
     }
 
+    /// Tells the tracer of a comparison.
+    pub fn trace_comparison(&mut self, half: u32, lanes: u32, comparison: Comparison<'_>) {
+        let site = self.site(half, lanes);
+        if let Some(tracer) = &mut self.tracer {
+            tracer.compared(site, comparison);
+        }
+    }
+
     /// Loads one register of `into` for each 32 bits, and changes only the lanes of the access. Fewer than 4 bytes are
     /// extended with zeros.
     pub fn load(&mut self, access: &Access<'_>, into: &mut [Register]) -> Result<(), Stop> {
         let into = &mut into[..access.bytes.div_ceil(4) as usize];
+        if self.serves_host_call(access, into)? {
+            return Ok(());
+        }
         self.in_parts(access, Direction::Load, &[], |block, part| {
             block.spaces.load(part, block.layout.constants(), into)
         })
@@ -201,6 +244,10 @@ impl<'a, 'm> Block<'a, 'm> {
 
     /// Loads words from one global address for a whole warp, as a scalar load does.
     pub fn load_scalar(&mut self, address: u64, active: u64, into: &mut [u32]) -> Result<(), Stop> {
+        if is_host_call(address)? {
+            into.iter_mut().zip((address..).step_by(4)).for_each(|(word, address)| *word = host_call_word(address));
+            return Ok(());
+        }
         let bytes = 4 * into.len() as u32;
         let space = if matches!(address >> 32 << 32, LAUNCH_DATA | PROGRAM_DATA) {
             self.spaces.load_constants(address, self.layout.constants(), into);
@@ -226,6 +273,9 @@ impl<'a, 'm> Block<'a, 'm> {
     /// Stores one register of `values` for each 32 bits.
     pub fn store(&mut self, access: &Access<'_>, values: &[Register]) -> Result<(), Stop> {
         let values = &values[..access.bytes.div_ceil(4) as usize];
+        if self.serves_host_call(access, &mut [])? {
+            return Ok(());
+        }
         self.in_parts(access, Direction::Store, values, |block, part| block.spaces.store(part, values))
     }
 
@@ -239,6 +289,9 @@ impl<'a, 'm> Block<'a, 'm> {
         update: &mut dyn FnMut(usize, u64) -> u64,
     ) -> Result<[Register; 2], Stop> {
         let mut old = [Register::ZERO; 2];
+        if self.serves_host_call(access, &mut old)? {
+            return Ok(old);
+        }
         self.in_parts(access, Direction::Atomic, &[], |block, part| {
             block.spaces.atomic(part, is_ordered, update, &mut old)
         })?;
@@ -248,6 +301,20 @@ impl<'a, 'm> Block<'a, 'm> {
     /// Allocates as `malloc` does on the device.
     pub fn allocate(&mut self, bytes: u64) -> u64 {
         self.spaces.allocate(bytes)
+    }
+
+    /// Whether an access goes to AMD's buffer for calls to the host. If so, `into` gets what that holds.
+    #[inline]
+    fn serves_host_call(&mut self, access: &Access<'_>, into: &mut [Register]) -> Result<bool, Stop> {
+        let Some(&first) = access.addresses.get(access.lanes.trailing_zeros() as usize) else { return Ok(false) };
+        if !is_host_call(first)? {
+            return Ok(false);
+        }
+        self.note_print();
+        for (word, address) in into.iter_mut().zip((first..).step_by(4)) {
+            *word = Register::splat(host_call_word(address));
+        }
+        Ok(true)
     }
 
     /// Counts, traces and carries out an access, in one space after another.

@@ -85,11 +85,30 @@ pub fn each<T: Copy + Default>(mut value: impl FnMut(usize) -> T) -> [T; LANES] 
 
 /// The mask of the lanes for which `test` holds.
 #[inline(always)]
-pub fn mask_of(mut test: impl FnMut(usize) -> bool) -> u32 {
+pub fn mask_of(test: impl FnMut(usize) -> bool) -> u32 {
+    mask_of_first::<LANES>(test)
+}
+
+/// The same for the first `N` lanes, which are one or all.
+#[inline(always)]
+pub fn mask_of_first<const N: usize>(mut test: impl FnMut(usize) -> bool) -> u32 {
+    if N == 1 {
+        return test(0).into();
+    }
     // Left to itself, the compiler gathers the bits one lane at a time.
-    let flags = each(|lane| -i32::from(test(lane)));
+    let flags = each(|lane| -i32::from(test(lane % N)));
     let groups = flags.as_chunks().0.iter().map(|&group| wide::i32x4::from_array(group).to_bitmask());
-    groups.rfold(0, |mask, group| mask << 4 | group)
+    groups.rfold(0, |mask, group| (mask << 4) | group)
+}
+
+/// Each value that some of `lanes` hold, with those lanes.
+pub fn groups<T: Copy + PartialEq>(mut lanes: u32, values: &[T; LANES]) -> impl Iterator<Item = (T, u32)> {
+    std::iter::from_fn(move || {
+        let value = *values.get(lanes.trailing_zeros() as usize)?;
+        let alike = lanes & mask_of(|lane| values[lane] == value);
+        lanes &= !alike;
+        Some((value, alike))
+    })
 }
 
 /// Whether `mask` has `lane`, in a form that vectorises.
@@ -100,8 +119,8 @@ pub fn has(mask: u32, lane: usize) -> bool {
 
 /// `set` in the lanes of `mask`, and `clear` in the others.
 #[inline]
-pub fn select(mask: u32, set: &Lanes, clear: &Lanes) -> Lanes {
-    each(|lane| {
+pub fn select<const N: usize>(mask: u32, set: &[u32; N], clear: &[u32; N]) -> [u32; N] {
+    std::array::from_fn(|lane| {
         let chosen = u32::from(has(mask, lane)).wrapping_neg();
         set[lane] & chosen | clear[lane] & !chosen
     })

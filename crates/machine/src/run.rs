@@ -20,6 +20,10 @@ pub struct Run {
     pub steps: u64,
     /// Floating-point operations over all threads. A fused multiply-add is two.
     pub flops: u64,
+    /// How many of the operations that make those, counted once per warp, rounded otherwise than to nearest.
+    pub directed_roundings: u64,
+    /// Whether a thread called `printf`, or on AMD's side anything else that the host serves.
+    pub has_printed: bool,
     /// Bytes moved to and from global memory.
     pub global: Traffic,
     /// Bytes moved to and from shared memory.

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use warpwave_lane::Unsupported;
+
 /// Why a run ended early. The machine never guesses what an instruction means.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -31,6 +33,18 @@ pub enum Stop {
     Deadlock,
     /// It trapped, as a failed `assert` does.
     Trap,
+}
+
+impl From<&Unsupported> for Stop {
+    fn from(reason: &Unsupported) -> Self {
+        match reason.clone() {
+            Unsupported::Opcode(opcode) => Self::UnsupportedOpcode(opcode),
+            Unsupported::Modifier(modifier) => Self::UnsupportedModifier(modifier),
+            Unsupported::Operand(opcode) => Self::UnsupportedOperand(opcode),
+            Unsupported::Bank(number) => Self::MissingBank(number),
+            Unsupported::Symbol(symbol) => Self::MissingSymbol(symbol),
+        }
+    }
 }
 
 /// A reason that can be counted: it names no address and no instruction.

@@ -1,5 +1,7 @@
 //! Watching a run, instruction by instruction.
 
+use warpwave_lane::{LaneType, Relation};
+
 use crate::lanes::{LANES, Lanes};
 use crate::memory::Space;
 
@@ -11,6 +13,9 @@ pub trait Tracer {
     /// It wrote one register: `word` is 0 for its result's lowest 32 bits, 1 for the next, and so on. A scalar or uniform
     /// result stands in every lane. Predicates and lane masks are not reported.
     fn wrote(&mut self, site: Site, word: u32, values: &Lanes);
+
+    /// It compared two numbers, or chose the lesser or the greater of them.
+    fn compared(&mut self, _site: Site, _comparison: Comparison<'_>) {}
 
     /// It accessed memory.
     fn touched(&mut self, site: Site, touch: Touch<'_>);
@@ -25,6 +30,23 @@ pub struct Site {
     pub first_thread: u32,
     /// One bit for each lane that takes part.
     pub lanes: u32,
+}
+
+/// One comparison by up to 32 lanes. A scalar one stands in every lane.
+#[derive(Clone, Copy, Debug)]
+pub struct Comparison<'a> {
+    /// The type of both sides: an integer or a float.
+    pub kind: LaneType,
+    /// What was tested.
+    pub relation: Relation,
+    /// Whether it is a minimum or a maximum, which tests `left < right`.
+    pub is_choice: bool,
+    /// Each lane's left side: a float's bits, or an integer extended to 64 bits as its type says.
+    pub left: &'a [u64; LANES],
+    /// Each lane's right side.
+    pub right: &'a [u64; LANES],
+    /// The lanes that take part and in which it holds.
+    pub holds: u32,
 }
 
 /// One access to memory by up to 32 lanes.

@@ -126,6 +126,7 @@ impl Isa for Program {
             local_bytes: descriptor.local_bytes,
             launch_data,
             program_data: &self.image.data,
+            ..Layout::default()
         })
     }
 

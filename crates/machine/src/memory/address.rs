@@ -1,5 +1,7 @@
 //! The address map. Each region has a window of 2^40 bytes to itself, and the first windows are the machine's own.
-//! Windows 8 to 15 are left to the instruction sets.
+//! Windows 1 and 2 are shared and local memory. Windows 8 to 15 are left to the instruction sets.
+
+pub(crate) use warpwave_lane::{LOCAL_WINDOW, SHARED_WINDOW, Space};
 
 /// The bytes in a page.
 pub const PAGE_BYTES: usize = 256;
@@ -10,10 +12,6 @@ const FIRST_REGION_WINDOW: u64 = 16;
 /// A region starts 256 bytes below a multiple of 4 GiB, so that sums of addresses carry into their upper word.
 const START_IN_WINDOW: u64 = (1 << (WINDOW_BITS - 1)) - 256;
 
-/// The generic address of shared memory's first byte. Its lower word is zero.
-pub(crate) const SHARED_WINDOW: u64 = 1 << WINDOW_BITS;
-/// The generic address of local memory's first byte. Its lower word is zero.
-pub(crate) const LOCAL_WINDOW: u64 = 2 << WINDOW_BITS;
 /// The address of `Layout::launch_data`.
 pub(crate) const LAUNCH_DATA: u64 = 4 << WINDOW_BITS;
 /// The address of `Layout::program_data`.
@@ -23,21 +21,6 @@ const SERVICES: u64 = 6 << WINDOW_BITS;
 pub(super) const HEAP: u64 = 3 << WINDOW_BITS;
 /// Stands for an address that the caller does not know. A run stops if it reads, writes or calls there.
 pub const UNBOUND_ADDRESS: u64 = 7 << WINDOW_BITS | START_IN_WINDOW;
-
-/// A kind of memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Space {
-    /// The regions of a [`Memory`](crate::Memory).
-    Global,
-    /// A block's shared memory, which AMD calls LDS.
-    Shared,
-    /// A thread's local memory, which AMD calls scratch.
-    Local,
-    /// The arguments, the constant banks and a listing's own tables.
-    Constant,
-    /// Any of these, as the address says. AMD calls it flat.
-    Generic,
-}
 
 /// The memory behind one pointer or variable. Regions are numbered from 0 in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,7 +42,7 @@ impl Region {
 /// A function of the CUDA runtime, which SASS calls through an address in bank 4.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Service {
-    /// `vprintf`. It prints nothing.
+    /// `vprintf`. The run only notes that it was called.
     Print,
     /// `malloc`.
     Allocate,

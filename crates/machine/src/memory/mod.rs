@@ -4,6 +4,7 @@ mod access;
 mod address;
 mod constants;
 mod global;
+pub(crate) mod host_calls;
 mod listed;
 mod local;
 mod page;
@@ -13,8 +14,8 @@ mod shared;
 mod spaces;
 
 pub(crate) use access::{Access, Part};
-pub(crate) use address::{LAUNCH_DATA, LOCAL_WINDOW, PROGRAM_DATA, SHARED_WINDOW};
-pub use address::{PAGE_BYTES, Region, Service, Space, UNBOUND_ADDRESS};
+pub(crate) use address::{LAUNCH_DATA, LOCAL_WINDOW, PROGRAM_DATA, SHARED_WINDOW, Space};
+pub use address::{PAGE_BYTES, Region, Service, UNBOUND_ADDRESS};
 pub(crate) use constants::Constants;
 pub use global::{Contents, Difference, Memory, WrittenPage};
 pub(crate) use spaces::Spaces;

@@ -83,6 +83,7 @@ impl Isa for Program {
             local_bytes: LOCAL_BYTES,
             launch_data: convention.bank_0(launch),
             program_data: &[],
+            ..Layout::default()
         })
     }
 

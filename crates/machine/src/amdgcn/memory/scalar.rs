@@ -2,12 +2,12 @@
 
 use warpwave_isa::amdgcn::Value;
 
-use super::runtime::{host_call_word, is_host_call};
 use crate::amdgcn::operands::{Operands, U32, U64, Uniform};
 use crate::amdgcn::waits::RegisterSet;
 use crate::amdgcn::wave::{Scalar, Wave};
 use crate::block::Block;
 use crate::hazard::HazardKind;
+use crate::memory::host_calls::{host_call_word, is_host_call};
 use crate::stop::Stop;
 
 const MOST_WORDS: usize = 16;

@@ -1,6 +1,5 @@
 //! Carries out a vector load, store or atomic operation, in any space.
 
-use super::runtime::{host_call_word, is_host_call};
 use crate::amdgcn::operands::{Type, Uniform};
 use crate::amdgcn::waits::RegisterSet;
 use crate::amdgcn::wave::{Target, Wave};
@@ -9,6 +8,7 @@ use crate::block::{Access, Block, SHARED_WINDOW};
 use crate::hazard::HazardKind;
 use crate::lanes::{LANES, Register, each, lanes_of};
 use crate::memory::Space;
+use crate::memory::host_calls::{host_call_word, is_host_call};
 use crate::stop::Stop;
 
 const MOST_WORDS: usize = 4;
@@ -127,6 +127,7 @@ impl Transfer {
         let register = |first: u8, word: usize| wave.vector(usize::from(first) + word, access.half);
         let first_address = access.addresses[access.lanes.trailing_zeros() as usize % LANES];
         if is_host_call(first_address)? {
+            block.note_print();
             for (result, address) in results.iter_mut().zip((first_address..).step_by(4)) {
                 *result = Register::splat(host_call_word(address));
             }
@@ -156,7 +157,7 @@ impl Transfer {
                 let is_ordered = self.has_result() || matches!(atomic, Atomic::Exchange | Atomic::CompareSwap);
                 results.copy_from_slice(&block.atomic(access, is_ordered, &mut update)?[..words]);
                 if let Atomic::FloatAdd(_) = atomic {
-                    block.count_flops(access.lanes, 1);
+                    block.count_flops(access.lanes.into(), 1);
                 }
                 Ok(())
             }

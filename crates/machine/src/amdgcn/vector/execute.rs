@@ -162,6 +162,32 @@ impl VectorOperation {
             context: Context { format, result: rule.result, rounding, variant: rule.variant },
         };
         (rule.compute)(&inputs, output);
+        if block.is_traced()
+            && rule.result == crate::amdgcn::operands::Type::Absent
+            && rule.sources[0] == rule.sources[1]
+        {
+            use crate::amdgcn::operands::Type;
+            use warpwave_lane::{Integer, LaneType, Relation};
+            let kind = match rule.sources[0] {
+                Type::Float(format) => LaneType::Float(format),
+                other => LaneType::Integer(Integer::new(other.bits(), other.is_signed())),
+            };
+            let numbers = |source| {
+                inputs
+                    .all_wide(source)
+                    .map(|bits| if let LaneType::Integer(it) = kind { it.value(bits) as u64 } else { bits })
+            };
+            let orders = [Relation::LESS, Relation::EQUAL, Relation::GREATER, Relation::UNORDERED];
+            let never = Relation::AT_MOST.or(Relation::GREATER).or(Relation::UNORDERED).opposite();
+            let relation =
+                (0..4).filter(|bit| (rule.variant >> bit) & 1 == 1).fold(never, |all, bit| all.or(orders[bit]));
+            let (left, right, holds) = (&numbers(0), &numbers(1), output.flags & lanes);
+            block.trace_comparison(
+                half,
+                lanes,
+                crate::Comparison { kind, relation, is_choice: false, left, right, holds },
+            );
+        }
 
         let undefined = read.as_flattened().iter().fold(0, |all, word| all | word.undefined) & lanes;
         let spoiled =
@@ -169,7 +195,7 @@ impl VectorOperation {
         output.words[0].undefined = spoiled[0] | mask.undefined as u32;
         output.words[1].undefined = spoiled[1] | mask.undefined as u32;
         if let Some(format) = rule.result.format() {
-            block.count_flops(lanes, rule.flops.into());
+            block.count_flops(lanes.into(), rule.flops.into());
             if rule.divides_integers && lanes & mask_of(|lane| inputs.low[0][lane] == 0) != 0 {
                 block.flag(HazardKind::DivisionByZero);
             }

@@ -145,7 +145,10 @@ pub(super) fn call(decoder: &mut Decoder<'_, '_>) -> Decoded {
 fn serve(step: &mut Step<'_, '_, '_>, lanes: u32, service: Service, argument: Source, result: Destination) {
     step.lanes = lanes;
     match service {
-        Service::Print => step.write(result, &[0; LANES]),
+        Service::Print => {
+            step.block.note_print();
+            step.write(result, &[0; LANES]);
+        }
         Service::Allocate => {
             let mut sizes = step.read_pair(argument);
             lanes_of(lanes).for_each(|lane| sizes[lane] = step.block.allocate(sizes[lane]));

@@ -73,7 +73,7 @@ pub(super) fn arithmetic(decoder: &mut Decoder<'_, '_>, arithmetic: Arithmetic, 
     let c = if arithmetic == Arithmetic::Fused { decoder.number(format)? } else { Number::plain(Source::ZERO) };
     let is_plain = recipe.rounding == Rounding::Nearest && !recipe.saturates && recipe.power == 0;
     action(move |step| {
-        step.block.count_flops(step.lanes, arithmetic.flops());
+        step.block.count_flops(step.lanes.into(), arithmetic.flops());
         if is_plain && is_single && !step.block.is_noisy() {
             let result = plain_single(step, recipe, [a, b, c]);
             return step.write(destination, &result);
@@ -180,7 +180,7 @@ pub(super) fn function(decoder: &mut Decoder<'_, '_>) -> Decoded {
         return action(move |step| {
             let a = step.read_float(a);
             let evaluate = |a: u32| format.flush(format.evaluate(function, format.flush(u64::from(a) << 32))) >> 32;
-            step.block.count_flops(step.lanes, 1);
+            step.block.count_flops(step.lanes.into(), 1);
             step.write_bits(destination, 32, &step.map(|lane| a[lane], evaluate));
         });
     }
@@ -188,7 +188,7 @@ pub(super) fn function(decoder: &mut Decoder<'_, '_>) -> Decoded {
     let flush = move |x: u64| if format == Format::F32 && function != Function::Tanh { format.flush(x) } else { x };
     action(move |step| {
         let a = step.read_number(a, format);
-        step.block.count_flops(step.lanes, 1);
+        step.block.count_flops(step.lanes.into(), 1);
         step.write_rounded(
             destination,
             format,

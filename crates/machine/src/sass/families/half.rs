@@ -51,7 +51,7 @@ pub(super) fn arithmetic(decoder: &mut Decoder<'_, '_>, arithmetic: Arithmetic) 
             result => block.with_noise(format, result),
         };
         let results = step.map(|lane| [a[lane], b[lane], c[lane]], |operands| pair(|shift| result(operands, shift)));
-        step.block.count_flops(step.lanes, if is_move { 0 } else { 2 * arithmetic.flops() });
+        step.block.count_flops(step.lanes.into(), if is_move { 0 } else { 2 * arithmetic.flops() });
         step.write_bits(destination, 32, &results);
     })
 }

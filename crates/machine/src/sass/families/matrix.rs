@@ -57,7 +57,7 @@ pub(super) fn multiply_add(decoder: &mut Decoder<'_, '_>) -> Decoded {
     action(move |step| {
         let (a, b, c) = (read_tiles(step, a, depth / 4), read_tiles(step, b, depth / 8), read_tiles(step, c, words));
         step.undefined = if step.undefined == 0 { 0 } else { u32::MAX };
-        step.block.count_flops(step.lanes, 8 * depth as u32);
+        step.block.count_flops(step.lanes.into(), 8 * depth as u32);
         let mut results = vec![[0; LANES]; words];
         // Each lane has four results: two neighbours in one of the upper 8 rows, and the two that are 8 rows below.
         for (lane, result) in (0..LANES).flat_map(|lane| (0..4).map(move |result| (lane, result))) {

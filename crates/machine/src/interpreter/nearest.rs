@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::format::Format;
+use warpwave_lane::Format;
 
 #[inline(always)]
 fn bits_f32(value: f32) -> u32 {
@@ -49,7 +49,7 @@ pub(crate) fn fma_f32<const N: usize>(a: &[u32; N], b: &[u32; N], c: &[u32; N]) 
 
 /// Turns subnormal floats into zeros of their sign.
 pub(crate) fn flush_f32<const N: usize>(a: &[u32; N]) -> [u32; N] {
-    from_fn(|lane| if a[lane] & Format::F32.infinity() as u32 == 0 { a[lane] & 1 << 31 } else { a[lane] })
+    from_fn(|lane| if a[lane] & Format::F32.infinity() as u32 == 0 { a[lane] & (1 << 31) } else { a[lane] })
 }
 
 pub(crate) fn add_f64<const N: usize>(a: &[u64; N], b: &[u64; N]) -> [u64; N] {

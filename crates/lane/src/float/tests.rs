@@ -82,28 +82,12 @@ fn rounding_to_nearest_matches_rust() {
         assert_eq!(F32.add(a, b, Nearest), single(x + y));
         assert_eq!(F32.mul(a, b, Nearest), single(x * y));
         assert_eq!(F32.fma(a, b, c, Nearest), single(x.mul_add(y, z)), "{x} {y} {z}");
-        let [a, b, c] = [a, b, c].map(|bits| [bits as u32]);
-        assert_eq!(u64::from(warp::add_f32(&a, &b)[0]), single(x + y));
-        assert_eq!(u64::from(warp::mul_f32(&a, &b)[0]), single(x * y));
-        assert_eq!(u64::from(warp::fma_f32(&a, &b, &c)[0]), single(x.mul_add(y, z)), "{x} {y} {z}");
     }
     for [a, b, c] in triples(F64) {
         let [x, y, z] = [a, b, c].map(f64::from_bits);
         assert_eq!(F64.fma(a, b, c, Nearest), double(x.mul_add(y, z)), "{x} {y} {z}");
         assert_eq!(F64.fma(a, b, double(-(x * y)), Nearest), double(x.mul_add(y, -(x * y))), "{x} {y}");
-        assert_eq!(warp::add_f64(&[a], &[b]), [double(x + y)]);
-        assert_eq!(warp::mul_f64(&[a], &[b]), [double(x * y)]);
-        assert_eq!(warp::fma_f64(&[a], &[b], &[c]), [double(x.mul_add(y, z))]);
     }
-}
-
-#[test]
-fn a_fused_float_is_not_rounded_twice() {
-    // The product lies half way between two floats, and the addend is too small for a double to notice.
-    let (factor, addend) = (1.0 + 1.0 / 4096_f32, 1e-30_f32);
-    let fused = factor.mul_add(factor, addend);
-    assert_ne!(fused, (f64::from(factor) * f64::from(factor) + f64::from(addend)) as f32);
-    assert_eq!(warp::fma_f32(&[factor.to_bits()], &[factor.to_bits()], &[addend.to_bits()]), [fused.to_bits()]);
 }
 
 #[test]
@@ -173,7 +157,6 @@ fn limits_treat_nans_and_zeros_as_gpus_do() {
     assert_eq!([F32.min(0, minus_zero), F32.max(minus_zero, 0)], [minus_zero, 0]);
     assert_eq!(F32.min(single(-1.0), single(-3.0)), single(-3.0));
     assert_eq!([nan, two, minus_zero, single(0.5)].map(|x| F32.saturate(x)), [0, single(1.0), 0, single(0.5)]);
-    assert_eq!(warp::flush_f32(&[0x807f_ffff, 0x0080_0000]), [0x8000_0000, 0x0080_0000]);
     assert_eq!([F16.flush(0x83ff), F16.flush(0x0400)], [0x8000, 0x0400]);
 }
 
@@ -183,34 +166,37 @@ fn transcendentals_match_the_standard_library() {
     for step in 1..500 {
         let x = f64::from(step as f32 / 37.0);
         for (function, expected) in [
-            (Function::Reciprocal, x.recip()),
-            (Function::Sqrt, x.sqrt()),
-            (Function::ReciprocalSqrt, x.powf(-0.5)),
-            (Function::Exp2, x.exp2()),
-            (Function::Log2, x.log2()),
-            (Function::SinTurns, (x * tau).sin()),
-            (Function::CosTurns, (x * tau).cos()),
-            (Function::Tanh, x.tanh()),
+            (Approximation::Reciprocal, x.recip()),
+            (Approximation::Sqrt, x.sqrt()),
+            (Approximation::ReciprocalSqrt, x.powf(-0.5)),
+            (Approximation::Exp2, x.exp2()),
+            (Approximation::Log2, x.log2()),
+            (Approximation::SinTurns, (x * tau).sin()),
+            (Approximation::CosTurns, (x * tau).cos()),
+            (Approximation::Tanh, x.tanh()),
         ] {
             let got = F32.value(F32.evaluate(function, single(x as f32)));
             assert!((got - expected).abs() <= 6e-8 * expected.abs() + 1e-13, "{function:?} {x}");
         }
     }
-    assert_eq!(F32.evaluate(Function::SinTurns, single(-7.5)), 0);
-    assert_eq!(F32.evaluate(Function::CosTurns, F32.infinity()), F32.nan());
-    assert_eq!(F32.evaluate(Function::ReciprocalSqrt, single(-0.0)), single(f32::NEG_INFINITY));
+    assert_eq!(F32.evaluate(Approximation::SinTurns, single(-7.5)), 0);
+    assert_eq!(F32.evaluate(Approximation::CosTurns, F32.infinity()), F32.nan());
+    assert_eq!(F32.evaluate(Approximation::ReciprocalSqrt, single(-0.0)), single(f32::NEG_INFINITY));
 }
 
 #[test]
-fn atomics_follow_the_cuda_programming_guide() {
-    let word = |atomic: Atomic, old, value| atomic.apply(old, value, 7, 4);
-    assert_eq!(word(Atomic::Add, 0xffff_ffff, 2), 1);
-    assert_eq!(word(Atomic::Sub, 1, 2), 0xffff_ffff);
-    assert_eq!([word(Atomic::MinSigned, 0xffff_ffff, 2), word(Atomic::MinUnsigned, 0xffff_ffff, 2)], [0xffff_ffff, 2]);
-    assert_eq!(Atomic::MaxSigned.apply(0xffff_ffff, 2, 0, 8), 0xffff_ffff);
-    assert_eq!([4, 5, 6].map(|old| word(Atomic::Increment, old, 5)), [5, 0, 0]);
-    assert_eq!([0, 5, 6].map(|old| word(Atomic::Decrement, old, 5)), [5, 4, 5]);
-    assert_eq!([7, 8].map(|old| word(Atomic::CompareSwap, old, 1)), [1, 8]);
-    assert_eq!(word(Atomic::FloatAdd(F32), single(1.5), single(2.0)), single(3.5));
-    assert_eq!(word(Atomic::FloatAdd(F16), 0x3c00_4000, 0x3c00_4000), 0x4000_4400);
+fn quotients_and_roots_round_in_every_direction() {
+    for ([a, b, _], rounding) in triples(F64).zip(ROUNDINGS.into_iter().cycle()) {
+        let x = f64::from_bits(a);
+        let y = f64::from_bits(b);
+        if [x, y].iter().all(|value| (1e-100..1e100).contains(&value.abs())) {
+            let error = (-(x / y)).mul_add(y, x) / y;
+            assert_eq!(F64.div(a, b, rounding), searched(F64, x / y, error, rounding), "{rounding:?} {x} {y}");
+            let root = x.abs().sqrt();
+            let error = (-root).mul_add(root, x.abs()) / (2.0 * root);
+            assert_eq!(F64.sqrt(F64.abs(a), rounding), searched(F64, root, error, rounding), "{rounding:?} {x}");
+        }
+    }
+    assert_eq!([Down, Up].map(|rounding| F32.div(single(1.0), single(3.0), rounding)), [0x3eaa_aaaa, 0x3eaa_aaab]);
+    assert_eq!([F32.div(single(-1.0), 0, Up), F32.sqrt(single(-1.0), Up)], [single(f32::NEG_INFINITY), F32.nan()]);
 }

@@ -18,7 +18,7 @@ impl Exact {
         let hidden = if field == 0 { 0 } else { format.smallest_normal() };
         Self {
             negative: format.is_negative(x),
-            significand: (hidden | x & (format.smallest_normal() - 1)).into(),
+            significand: (hidden | (x & (format.smallest_normal() - 1))).into(),
             exponent: field.max(1) - format.bias() - format.fraction_bits() as i32,
         }
     }
@@ -54,6 +54,25 @@ impl Exact {
             false if large.significand == addend => zero(rounding == Rounding::Down),
             false => Self { significand: large.significand - addend, ..large },
         }
+    }
+
+    /// The quotient by a number that is not zero. A remainder is folded into the lowest bit.
+    pub fn over(self, other: Self) -> Self {
+        let dividend = self.aligned_high();
+        let is_inexact = !dividend.significand.is_multiple_of(other.significand);
+        Self {
+            negative: self.negative != other.negative,
+            significand: (dividend.significand / other.significand) | u128::from(is_inexact),
+            exponent: dividend.exponent - other.exponent,
+        }
+    }
+
+    /// The root of a positive number, in the same form.
+    pub fn root(self) -> Self {
+        let high = self.aligned_high();
+        let square = high.significand << (high.exponent & 1);
+        let root = square.isqrt();
+        Self { significand: root | u128::from(root * root != square), exponent: high.exponent >> 1, ..self }
     }
 
     /// The same number with its top bit at 125, which leaves room for a carry.

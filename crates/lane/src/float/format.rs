@@ -1,5 +1,7 @@
 //! The binary floating-point formats, and the fields of a number in each.
 
+use crate::types::Width;
+
 /// Which neighbour a result takes when it lies between two numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rounding {
@@ -12,6 +14,36 @@ pub enum Rounding {
     Down,
     /// The greater.
     Up,
+}
+
+/// How an operation on floats treats what it cannot hold exactly.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FloatMode {
+    /// How it rounds.
+    pub rounding: Rounding,
+    /// Whether a subnormal source counts as the zero of its sign.
+    pub flushes_sources: bool,
+    /// Whether a subnormal result becomes that.
+    pub flushes_results: bool,
+}
+
+impl FloatMode {
+    /// A mode that flushes both sources and results, or neither.
+    #[inline]
+    pub const fn new(rounding: Rounding, flushes: bool) -> Self {
+        Self { rounding, flushes_sources: flushes, flushes_results: flushes }
+    }
+
+    /// Reads a mode as AMD's MODE register has it for f32: bits 0 and 1 say nearest, up, down or zero, bit 4 keeps
+    /// subnormal sources, and bit 5 keeps subnormal results.
+    #[inline]
+    pub const fn from_bits(bits: u32) -> Self {
+        Self {
+            rounding: [Rounding::Nearest, Rounding::Up, Rounding::Down, Rounding::Zero][bits as usize & 3],
+            flushes_sources: bits & 0x10 == 0,
+            flushes_results: bits & 0x20 == 0,
+        }
+    }
 }
 
 /// A binary floating-point format.
@@ -29,6 +61,7 @@ pub enum Format {
 
 impl Format {
     /// The bits of a number.
+    #[inline]
     pub const fn bits(self) -> u32 {
         match self {
             Self::F16 | Self::BF16 => 16,
@@ -37,7 +70,8 @@ impl Format {
         }
     }
 
-    /// The bits of its fraction field.
+    /// The bits after the hidden one.
+    #[inline]
     pub const fn fraction_bits(self) -> u32 {
         match self {
             Self::F16 => 10,
@@ -47,56 +81,93 @@ impl Format {
         }
     }
 
-    pub(crate) const fn bias(self) -> i32 {
+    /// The exponent field of 1.0.
+    #[inline]
+    pub const fn bias(self) -> i32 {
         (1 << (self.bits() - self.fraction_bits() - 2)) - 1
     }
 
+    /// The registers that hold a number.
+    #[inline]
+    pub const fn width(self) -> Width {
+        Width::holding(self.bits())
+    }
+
+    /// All bits of a number.
+    #[inline]
+    pub const fn mask(self) -> u64 {
+        u64::MAX >> (64 - self.bits())
+    }
+
     /// The sign bit.
-    pub(crate) const fn sign(self) -> u64 {
+    #[inline]
+    pub const fn sign(self) -> u64 {
         1 << (self.bits() - 1)
     }
 
-    /// The bits of the least number that is not a denormal.
+    /// The least positive number that is not subnormal.
+    #[inline]
     pub const fn smallest_normal(self) -> u64 {
         1 << self.fraction_bits()
     }
 
-    pub(crate) const fn one(self) -> u64 {
+    /// 1.0.
+    #[inline]
+    pub const fn one(self) -> u64 {
         (self.bias() as u64) << self.fraction_bits()
     }
 
-    pub(crate) const fn infinity(self) -> u64 {
+    /// Plus infinity.
+    #[inline]
+    pub const fn infinity(self) -> u64 {
         self.sign() - self.smallest_normal()
     }
 
     /// The quiet NaN.
-    pub(crate) const fn nan(self) -> u64 {
-        self.infinity() | self.smallest_normal() >> 1
+    #[inline]
+    pub const fn nan(self) -> u64 {
+        self.infinity() | (self.smallest_normal() >> 1)
     }
 
-    pub(crate) const fn abs(self, x: u64) -> u64 {
+    /// The magnitude.
+    #[inline]
+    pub const fn abs(self, x: u64) -> u64 {
         x & (self.sign() - 1)
     }
 
-    pub(crate) const fn is_nan(self, x: u64) -> bool {
+    /// Whether it is a NaN.
+    #[inline]
+    pub const fn is_nan(self, x: u64) -> bool {
         self.abs(x) > self.infinity()
     }
 
-    pub(crate) const fn is_finite(self, x: u64) -> bool {
+    /// Whether it is neither infinite nor a NaN.
+    #[inline]
+    pub const fn is_finite(self, x: u64) -> bool {
         self.abs(x) < self.infinity()
     }
 
-    pub(crate) const fn is_negative(self, x: u64) -> bool {
+    /// Whether it is finite and not zero.
+    #[inline]
+    pub const fn is_ordinary(self, x: u64) -> bool {
+        self.is_finite(x) && self.abs(x) != 0
+    }
+
+    /// Whether its sign is set.
+    #[inline]
+    pub const fn is_negative(self, x: u64) -> bool {
         x & self.sign() != 0
     }
 
     /// The exponent field, with its bias.
-    pub(crate) const fn exponent_field(self, x: u64) -> i32 {
+    #[inline]
+    pub const fn exponent_field(self, x: u64) -> i32 {
         (self.abs(x) >> self.fraction_bits()) as i32
     }
 
     /// Turns a subnormal number into the zero of its sign.
-    pub(crate) const fn flush(self, x: u64) -> u64 {
+    #[inline]
+    pub const fn flush(self, x: u64) -> u64 {
         if self.abs(x) < self.smallest_normal() { x & self.sign() } else { x }
     }
 

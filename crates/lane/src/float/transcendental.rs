@@ -4,8 +4,10 @@ use std::f64::consts::TAU;
 
 use super::format::{Format, Rounding};
 
+/// A function that a GPU approximates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Function {
+#[expect(missing_docs, reason = "most variants are named for what they do")]
+pub enum Approximation {
     Reciprocal,
     Sqrt,
     ReciprocalSqrt,
@@ -18,19 +20,20 @@ pub(crate) enum Function {
 }
 
 impl Format {
+    /// The function's value.
     #[inline]
-    pub(crate) fn evaluate(self, function: Function, x: u64) -> u64 {
+    pub fn evaluate(self, function: Approximation, x: u64) -> u64 {
         let x = self.value(x);
         let result = match function {
-            Function::Reciprocal => 1.0 / x,
-            Function::Sqrt => x.sqrt(),
-            Function::ReciprocalSqrt => 1.0 / x.sqrt(),
-            Function::Exp2 => libm::exp2(x),
-            Function::Log2 => libm::log2(x),
-            Function::SinTurns if x == 0.0 => x,
-            Function::SinTurns => sin_turns(x, 0),
-            Function::CosTurns => sin_turns(x, 1),
-            Function::Tanh => libm::tanh(x),
+            Approximation::Reciprocal => 1.0 / x,
+            Approximation::Sqrt => x.sqrt(),
+            Approximation::ReciprocalSqrt => 1.0 / x.sqrt(),
+            Approximation::Exp2 => libm::exp2(x),
+            Approximation::Log2 => libm::log2(x),
+            Approximation::SinTurns if x == 0.0 => x,
+            Approximation::SinTurns => sin_turns(x, 0),
+            Approximation::CosTurns => sin_turns(x, 1),
+            Approximation::Tanh => libm::tanh(x),
         };
         self.encode(result, Rounding::Nearest)
     }

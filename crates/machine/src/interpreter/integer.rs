@@ -1,0 +1,239 @@
+//! Integer arithmetic. Words have loops that the compiler vectorises.
+
+use std::array::from_fn;
+
+use warpwave_lane::{Integer, Relation, Width};
+
+use super::values::{Arguments, Output, Words};
+use crate::lanes::{has, mask_of_first, select};
+
+pub(super) fn add<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    match width {
+        Width::Word => output.words(given, |a, b, c| a.wrapping_add(b).wrapping_add(c)),
+        Width::Pair => output.pairs(given, |a, b, c| a.wrapping_add(b).wrapping_add(c)),
+    }
+}
+
+pub(super) fn subtract<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    match width {
+        Width::Word => output.words(given, |a, b, _| a.wrapping_sub(b)),
+        Width::Pair => output.pairs(given, |a, b, _| a.wrapping_sub(b)),
+    }
+}
+
+/// `a + b`, plus one in the lanes of `carry`.
+#[inline(always)]
+fn sum<const N: usize>(a: &[u32; N], b: &[u32; N], carry: u32) -> [u32; N] {
+    match carry {
+        0 => from_fn(|lane| a[lane].wrapping_add(b[lane])),
+        _ => from_fn(|lane| a[lane].wrapping_add(b[lane]).wrapping_add(has(carry, lane).into())),
+    }
+}
+
+/// The lanes in which `a + b`, with or without a carry in, carried out to give `sum`.
+#[inline(always)]
+fn carries<const N: usize>(a: &[u32; N], b: &[u32; N], sum: &[u32; N]) -> u32 {
+    mask_of_first::<N>(|lane| (((a[lane] & b[lane]) | ((a[lane] | b[lane]) & !sum[lane])) as i32) < 0)
+}
+
+#[inline(always)]
+fn add_words<const N: usize>(
+    width: Width,
+    is_flag_wanted: bool,
+    [a, b]: [Words<'_, N>; 2],
+    carry: u32,
+    output: &mut Output<N>,
+) {
+    output.lower = sum(a.lower, b.lower, carry);
+    if width == Width::Pair {
+        output.upper = sum(a.upper, b.upper, carries(a.lower, b.lower, &output.lower));
+    }
+    output.flags = Some(match width {
+        _ if !is_flag_wanted => 0,
+        Width::Word => carries(a.lower, b.lower, &output.lower),
+        Width::Pair => carries(a.upper, b.upper, &output.upper),
+    });
+}
+
+pub(super) fn add_carry<const N: usize>(
+    width: Width,
+    is_flag_wanted: bool,
+    given: &Arguments<'_, N>,
+    output: &mut Output<N>,
+) {
+    add_words(width, is_flag_wanted, [given.a, given.b], given.condition, output);
+}
+
+/// To subtract is to add the inverted bits and one, and a borrow is the lack of a carry.
+pub(super) fn subtract_borrow<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    let lower = &given.b.lower.map(|bits| !bits);
+    let upper = &given.b.upper.map(|bits| !bits);
+    add_words(width, true, [given.a, Words { lower, upper, ..given.b }], !given.condition, output);
+    output.flags = output.flags.map(|carries| !carries);
+}
+
+pub(super) fn shift_add<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    let count = given.b.lower[0];
+    match width {
+        Width::Word if given.b.is_alike => output.words(given, |a, _, c| a.wrapping_shl(count).wrapping_add(c)),
+        Width::Word => output.words(given, |a, b, c| a.wrapping_shl(b).wrapping_add(c)),
+        Width::Pair if given.b.is_alike => output.pairs(given, |a, _, c| a.wrapping_shl(count).wrapping_add(c)),
+        Width::Pair => output.pairs(given, |a, b, c| a.wrapping_shl(b as u32).wrapping_add(c)),
+    }
+}
+
+pub(super) fn multiply_add<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    match width {
+        Width::Word => output.words(given, |a, b, c| a.wrapping_mul(b).wrapping_add(c)),
+        Width::Pair => output.pairs(given, |a, b, c| a.wrapping_mul(b).wrapping_add(c)),
+    }
+}
+
+/// The whole product of two words.
+#[inline(always)]
+fn product<const N: usize>(is_signed: bool, a: &[u32; N], b: &[u32; N]) -> Output<N> {
+    let mut product = Output::ZERO;
+    product.set_pairs(&from_fn(|lane| u64::from(a[lane]) * u64::from(b[lane])));
+    if is_signed {
+        // Read as unsigned, a negative factor is 2^32 too large.
+        let if_negative = |factor: u32, other: u32| (factor as i32 >> 31) as u32 & other;
+        let excess = |lane: usize| if_negative(a[lane], b[lane]).wrapping_add(if_negative(b[lane], a[lane]));
+        product.upper = from_fn(|lane| product.upper[lane].wrapping_sub(excess(lane)));
+    }
+    product
+}
+
+pub(super) fn multiply_wide<const N: usize>(
+    is_signed: bool,
+    is_flag_wanted: bool,
+    given: &Arguments<'_, N>,
+    output: &mut Output<N>,
+) {
+    let Output { lower, upper, .. } = &product(is_signed, given.a.lower, given.b.lower);
+    let product = Words { lower, upper, is_alike: false };
+    add_words(Width::Pair, is_flag_wanted, [product, given.c], given.condition, output);
+}
+
+pub(super) fn multiply_high<const N: usize>(kind: Integer, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    match kind.bits() {
+        32 => output.lower = product(kind.is_signed, given.a.lower, given.b.lower).upper,
+        bits => output.by_lane(given, |a, b, _| (kind.value(a).wrapping_mul(kind.value(b)) >> bits) as u64),
+    }
+}
+
+pub(super) fn divide<const N: usize>(kind: Integer, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    output.by_lane(given, |a, b, _| kind.value(kind.value(a).checked_div(kind.value(b)).unwrap_or(-1) as u64) as u64);
+}
+
+pub(super) fn remainder<const N: usize>(kind: Integer, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    output.by_lane(given, |a, b, _| kind.value(a).checked_rem(kind.value(b)).unwrap_or(kind.value(a)) as u64);
+}
+
+/// Words that order as signed ones just as the numbers of `kind` in them, or in their upper words, do.
+#[inline(always)]
+fn ranks<const N: usize>(kind: Integer, words: &[u32; N]) -> [i32; N] {
+    let unused = 32_u32.saturating_sub(kind.bits());
+    let flip = u32::from(!kind.is_signed) << 31;
+    from_fn(|lane| ((words[lane] << unused) ^ flip) as i32)
+}
+
+/// The lanes in which `a < b`, and those in which `a == b`.
+#[inline(always)]
+fn order<const N: usize>(kind: Integer, given: &Arguments<'_, N>) -> (u32, u32) {
+    let of_words = |kind: Integer, a: &[u32; N], b: &[u32; N]| {
+        let a = ranks(kind, a);
+        let b = ranks(kind, b);
+        (mask_of_first::<N>(|lane| a[lane] < b[lane]), mask_of_first::<N>(|lane| a[lane] == b[lane]))
+    };
+    if kind.width() == Width::Word {
+        return of_words(kind, given.a.lower, given.b.lower);
+    }
+    let (lower_is_less, lower_is_equal) = of_words(Integer::U32, given.a.lower, given.b.lower);
+    let (is_less, is_equal) = of_words(kind, given.a.upper, given.b.upper);
+    (is_less | (is_equal & lower_is_less), is_equal & lower_is_equal)
+}
+
+pub(super) fn extreme<const N: usize>(
+    kind: Integer,
+    takes_least: bool,
+    given: &Arguments<'_, N>,
+    output: &mut Output<N>,
+) {
+    let (is_less, _) = order(kind, given);
+    let takes_a = if takes_least { is_less } else { !is_less };
+    output.lower = select(takes_a, given.a.lower, given.b.lower);
+    match kind.bits() {
+        64 => output.upper = select(takes_a, given.a.upper, given.b.upper),
+        32 => {}
+        _ => output.lower = output.lower.map(|bits| kind.value(bits.into()) as u32),
+    }
+    output.flags = Some(is_less);
+}
+
+pub(super) fn absolute<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    match width {
+        Width::Word => output.words(given, |a, _, _| (a as i32).unsigned_abs()),
+        Width::Pair => output.pairs(given, |a, _, _| (a as i64).unsigned_abs()),
+    }
+}
+
+pub(super) fn compare<const N: usize>(
+    kind: Integer,
+    relation: Relation,
+    is_chained: bool,
+    given: &Arguments<'_, N>,
+    output: &mut Output<N>,
+) {
+    let (is_less, is_equal) = order(kind, given);
+    let when = |order: Relation| u32::from(relation.has(order)).wrapping_neg();
+    let when_equal = if is_chained { given.condition } else { when(Relation::EQUAL) };
+    let is_greater = !(is_less | is_equal);
+    output.flags =
+        Some((is_less & when(Relation::LESS)) | (is_equal & when_equal) | (is_greater & when(Relation::GREATER)));
+}
+
+pub(super) fn convert<const N: usize>(
+    from: Integer,
+    to: Integer,
+    saturates: bool,
+    given: &Arguments<'_, N>,
+    output: &mut Output<N>,
+) {
+    if saturates {
+        return output.by_lane(given, |a, _, _| to.clamp(from.value(a)));
+    }
+    output.lower = *given.a.lower;
+    output.upper = *given.a.upper;
+    for kind in [from, to].into_iter().filter(|kind| kind.bits() <= 32) {
+        let unused = 32 - kind.bits();
+        if kind.is_signed {
+            output.lower = output.lower.map(|bits| ((bits << unused) as i32 >> unused) as u32);
+            output.upper = output.lower.map(|bits| (bits as i32 >> 31) as u32);
+        } else {
+            output.lower = output.lower.map(|bits| (bits << unused) >> unused);
+            output.upper = [0; N];
+        }
+    }
+}
+
+pub(super) fn dot<const N: usize>(
+    [left, right]: [Integer; 2],
+    sum: Integer,
+    saturates: bool,
+    given: &Arguments<'_, N>,
+    output: &mut Output<N>,
+) {
+    output.by_lane(given, |a, b, c| {
+        let product = |at: u32| left.value(a >> (at * left.bits())) * right.value(b >> (at * right.bits()));
+        let total = sum.value(c) + (0..32 / left.bits()).map(product).sum::<i128>();
+        if saturates { sum.clamp(total) } else { total as u64 }
+    });
+}
+
+pub(super) fn distance<const N: usize>(element: Integer, sums: bool, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    output.by_lane(given, |a, b, c| {
+        let distance = |at: u32| element.value(a >> at).abs_diff(element.value(b >> at)) as u64;
+        let places = (0..32).step_by(element.bits() as usize);
+        if sums { places.map(distance).sum::<u64>() + c } else { places.map(|at| distance(at) << at).sum() }
+    });
+}

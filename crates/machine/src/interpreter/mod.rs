@@ -1,0 +1,160 @@
+//! The one interpreter of lane operations.
+//!
+//! A warp of 64 lanes is two halves of 32. An operation reads its sources in both before it writes a scalar.
+
+mod access;
+mod bits;
+mod compute;
+mod cross_lane;
+mod float;
+mod integer;
+mod locate;
+mod matrix;
+pub(crate) mod nearest;
+mod registers;
+#[cfg(test)]
+mod tests;
+mod unwritten;
+mod values;
+
+pub(crate) use registers::{Bits, RegisterFile};
+use warpwave_lane::{Action, Dst, LaneCode, LaneOperation, Mask};
+
+use crate::block::Block;
+use crate::lanes::{LANES, Register};
+use crate::stop::Stop;
+use values::Output;
+
+/// Runs operations on the registers of one warp.
+pub(crate) struct Interpreter<'i, 'a, 'm> {
+    pub registers: &'i mut RegisterFile,
+    pub block: &'i mut Block<'a, 'm>,
+    code: &'i LaneCode,
+    /// How many registers the running instruction has written, which numbers them for a tracer.
+    words_written: u32,
+    /// Room for the words of three sources that are not simply a vector register, and for a result.
+    spare: [[Register; 2]; 3],
+    output: Output<LANES>,
+}
+
+impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
+    pub fn new(code: &'i LaneCode, registers: &'i mut RegisterFile, block: &'i mut Block<'a, 'm>) -> Self {
+        Self { registers, block, code, words_written: 0, spare: [[Register::ZERO; 2]; 3], output: Output::ZERO }
+    }
+
+    /// Runs the operations of one instruction, or the prologue.
+    #[inline]
+    pub fn run(&mut self, operations: &[LaneOperation]) -> Result<(), Stop> {
+        self.words_written = 0;
+        for operation in operations {
+            let lanes = self.registers.mask(operation.lanes);
+            match &operation.action {
+                Action::Compute(compute) => self.compute(compute, lanes),
+                action => self.act(action, lanes)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn act(&mut self, action: &Action, lanes: Bits) -> Result<(), Stop> {
+        match *action {
+            Action::Compute(ref compute) => self.compute(compute, lanes),
+            Action::Combine { result, table, masks, is_uniform } => {
+                self.combine(result, table, masks, is_uniform, lanes);
+            }
+            Action::Locate { result, coordinate } => self.locate(result, coordinate, lanes),
+            Action::Pattern { result, ref values } => self.write_each(result, lanes, |lane| values[lane]),
+            Action::ReadLane { result, value, lane } => self.read_lane(result, value, lane, lanes),
+            Action::WriteLane { result, value, lane } => self.write_lane(result, value, lane),
+            Action::Gather { result, reached, value, from, readable, otherwise } => {
+                let (gathered, found) = self.gather(value, from, readable, otherwise);
+                self.write_halves(result, lanes, |half| gathered[half]);
+                self.registers.set_mask(reached, found, lanes);
+            }
+            Action::Reduce { result, operation, value } => self.reduce(result, operation, value, lanes),
+            Action::Match { result, value, width } => self.match_lanes(result, value, width, lanes),
+            Action::Matrix(ref product) => self.multiply_matrices(product, lanes),
+            Action::Load { result, space, ref address, bytes, is_signed, alignment, limit } => {
+                let shape = access::Shape { space, address, bytes: bytes.into(), alignment: alignment.into() };
+                self.load(result, shape, is_signed, limit, lanes)?;
+            }
+            Action::LoadBank { result, bank, ref offset, bytes, is_signed } => {
+                self.load_bank(result, bank, offset, bytes.into(), is_signed, lanes)?;
+            }
+            Action::Store { space, ref address, value, bytes, alignment } => {
+                let shape = access::Shape { space, address, bytes: bytes.into(), alignment: alignment.into() };
+                self.store(shape, value, lanes)?;
+            }
+            Action::Atomic { result, space, ref address, operation, value, compare, bytes, flushes } => {
+                let shape = access::Shape { space, address, bytes: bytes.into(), alignment: bytes.into() };
+                self.atomic(result, shape, access::Update { operation, value, compare, flushes }, lanes)?;
+            }
+            Action::Stop { condition, ref reason } => {
+                if condition == Mask::TRUE || self.registers.mask(condition).bits & lanes.bits != 0 {
+                    return Err(reason.into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a word that `value(half)` gives for each half of the warp.
+    fn write_halves(&mut self, result: Dst, lanes: Bits, value: impl Fn(usize) -> Register) {
+        if let Dst::Vector(number) = result {
+            for (half, running) in lanes.halves() {
+                let value = value(half);
+                self.registers.merge(number, half, &value.lanes, value.undefined, running);
+            }
+        }
+        self.wrote(result, 1, lanes);
+    }
+
+    /// Writes a word that is defined in each lane of the warp.
+    fn write_each(&mut self, result: Dst, lanes: Bits, value: impl Fn(usize) -> u32) {
+        let half =
+            |half: usize| Register { lanes: crate::lanes::each(|lane| value(LANES * half + lane)), undefined: 0 };
+        self.write_halves(result, lanes, half);
+    }
+
+    /// Writes up to two words that all lanes share.
+    #[inline]
+    fn write_uniform(&mut self, result: Dst, words: u16, value: Bits, lanes: Bits) {
+        match result {
+            Dst::Scalar(first) => self.registers.set_scalar(first, words, value.unless_sure(lanes)),
+            Dst::Vector(first) => {
+                for word in 0..words {
+                    let value = value.word(word.into()).splat();
+                    for (half, running) in lanes.halves() {
+                        self.registers.merge(first + word, half, &value.lanes, value.undefined, running);
+                    }
+                }
+            }
+            Dst::Nowhere => {}
+        }
+        self.wrote(result, words, lanes);
+    }
+
+    /// Tells a tracer of a result that has been written.
+    #[inline(always)]
+    fn wrote(&mut self, result: Dst, words: u16, lanes: Bits) {
+        if self.block.is_traced() {
+            self.trace_result(result, words, lanes);
+        }
+    }
+
+    #[cold]
+    fn trace_result(&mut self, result: Dst, words: u16, lanes: Bits) {
+        let is_named = match result {
+            Dst::Vector(first) => first < self.code.named_vectors,
+            Dst::Scalar(first) => self.code.number_scalars.contains(&first),
+            Dst::Nowhere => false,
+        };
+        for word in (0..words).filter(|_| is_named) {
+            for (half, running) in lanes.halves() {
+                let value = self.registers.read(result.src().word(word), half);
+                self.block.trace_write(half as u32, running.bits as u32, self.words_written, &value.lanes);
+            }
+            self.words_written += 1;
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! The registers of one warp.
+
+use warpwave_lane::{LaneCode, Mask, MaskDst, Src};
+
+use crate::lanes::{LANES, Lanes, Register};
+
+/// One or two scalar registers, or a mask. A mask is defined lane by lane, so each bit is followed for itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Bits {
+    pub bits: u64,
+    /// Those that come from something that was never written.
+    pub undefined: u64,
+}
+
+impl Bits {
+    #[inline]
+    pub const fn new(bits: u64) -> Self {
+        Self { bits, undefined: 0 }
+    }
+
+    /// The value of one lane of a vector register.
+    pub fn of_lane(register: &Register, lane: usize) -> Self {
+        let undefined = ((register.undefined >> lane) & 1).wrapping_neg();
+        Self { bits: register.lanes[lane].into(), undefined: undefined.into() }
+    }
+
+    /// The lower or the upper word.
+    #[inline]
+    pub fn word(self, word: usize) -> Self {
+        let part = |both: u64| (both >> (32 * word)) & u64::from(u32::MAX);
+        Self { bits: part(self.bits), undefined: part(self.undefined) }
+    }
+
+    /// The lower word in every lane.
+    #[inline]
+    pub fn splat(self) -> Register {
+        Register { lanes: [self.bits as u32; LANES], undefined: if self.undefined as u32 == 0 { 0 } else { u32::MAX } }
+    }
+
+    /// Bit 0 in all bits of a word.
+    #[inline]
+    pub fn spread(self) -> Self {
+        let spread = |bits: u64| (bits as u32 & 1).wrapping_neg().into();
+        Self { bits: spread(self.bits), undefined: spread(self.undefined) }
+    }
+
+    /// The value, which is undefined if it is not certain which `lanes` ran.
+    #[inline]
+    pub fn unless_sure(self, lanes: Self) -> Self {
+        if lanes.undefined == 0 { self } else { Self { undefined: u64::MAX, ..self } }
+    }
+
+    /// For a mask, the halves of the warp in which a lane runs or may run, each with its word.
+    #[inline]
+    pub fn halves(self) -> impl Iterator<Item = (usize, Self)> {
+        let count = 1 + usize::from((self.bits | self.undefined) >> 32 != 0);
+        (0..count).map(move |half| (half, self.word(half))).filter(|(_, word)| word.bits | word.undefined != 0)
+    }
+
+    /// Adds the word of one half of the warp.
+    #[inline]
+    pub fn add_half(&mut self, half: usize, bits: u32, undefined: u32) {
+        self.bits |= u64::from(bits) << (32 * half);
+        self.undefined |= u64::from(undefined) << (32 * half);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct ScalarRegister {
+    bits: u32,
+    undefined: u32,
+}
+
+pub(crate) struct RegisterFile {
+    /// All registers of lanes 0 to 31, and then those of lanes 32 to 63.
+    vectors: Vec<Register>,
+    vectors_per_half: usize,
+    scalars: Vec<ScalarRegister>,
+    /// A bit for each lane of the warp.
+    all_lanes: u64,
+}
+
+impl RegisterFile {
+    /// Registers that hold `garbage`, and count as unwritten.
+    pub fn new(code: &LaneCode, garbage: u32) -> Self {
+        let halves = code.warp_size as usize / LANES;
+        Self {
+            vectors: vec![Register::unwritten(garbage); usize::from(code.vectors) * halves],
+            vectors_per_half: code.vectors.into(),
+            // One more lets two words be read wherever one is named.
+            scalars: vec![ScalarRegister { bits: garbage, undefined: u32::MAX }; usize::from(code.scalars) + 1],
+            all_lanes: u64::MAX >> (64 - code.warp_size),
+        }
+    }
+
+    /// The words of a mask.
+    #[inline]
+    pub fn halves(&self) -> u16 {
+        1 + u16::from(self.all_lanes >> 32 != 0)
+    }
+
+    #[inline(always)]
+    fn scalar_pair(&self, first: u16) -> Bits {
+        let pair = &self.scalars[first.into()..][..2];
+        let join = |lower: u32, upper: u32| u64::from(lower) | (u64::from(upper) << 32);
+        Bits { bits: join(pair[0].bits, pair[1].bits), undefined: join(pair[0].undefined, pair[1].undefined) }
+    }
+
+    #[inline(always)]
+    pub fn scalar(&self, first: u16, words: u16) -> Bits {
+        if words > 1 {
+            return self.scalar_pair(first);
+        }
+        let ScalarRegister { bits, undefined } = self.scalars[usize::from(first)];
+        Bits { bits: bits.into(), undefined: undefined.into() }
+    }
+
+    #[inline(always)]
+    pub fn set_scalar(&mut self, first: u16, words: u16, value: Bits) {
+        let word = |value: Bits| ScalarRegister { bits: value.bits as u32, undefined: value.undefined as u32 };
+        self.scalars[usize::from(first)] = word(value);
+        if words > 1 {
+            self.scalars[usize::from(first) + 1] = word(value.word(1));
+        }
+    }
+
+    /// Up to two words that all lanes share. A vector gives those of lane 0.
+    #[inline(always)]
+    pub fn uniform(&self, source: Src, words: u16) -> Bits {
+        match source {
+            Src::Scalar(first) => self.scalar(first, words),
+            Src::Constant(bits) => Bits::new(if words > 1 { bits } else { bits & u64::from(u32::MAX) }),
+            Src::Vector(_) => self.of_lane(source, words, 0),
+        }
+    }
+
+    /// Up to two words in one lane of the warp.
+    pub fn of_lane(&self, source: Src, words: u16, lane: usize) -> Bits {
+        let Src::Vector(first) = source else { return self.uniform(source, words) };
+        let mut value = Bits::default();
+        for (word, register) in self.vectors(first, lane / LANES, words.into()).iter().enumerate() {
+            let part = Bits::of_lane(register, lane % LANES);
+            value.add_half(word, part.bits as u32, part.undefined as u32);
+        }
+        value
+    }
+
+    #[inline(always)]
+    pub fn mask(&self, mask: Mask) -> Bits {
+        let held = mask.register.map_or(Bits::new(u64::MAX), |first| self.scalar(first, self.halves()));
+        let bits = if mask.is_negated { !held.bits } else { held.bits };
+        Bits { bits: bits & self.all_lanes, undefined: held.undefined }
+    }
+
+    /// Writes a condition that `lanes` have computed.
+    #[inline]
+    pub fn set_mask(&mut self, result: MaskDst, value: Bits, lanes: Bits) {
+        let (first, old) = match result {
+            MaskDst::Merged(first) => (first, self.scalar(first, self.halves())),
+            MaskDst::Cleared(first) => (first, Bits::new(0)),
+            MaskDst::Nowhere => return,
+        };
+        let merge = |new: u64, old: u64| (new & lanes.bits) | (old & !lanes.bits);
+        let undefined = merge(value.undefined, old.undefined) | lanes.undefined;
+        self.set_scalar(first, self.halves(), Bits { bits: merge(value.bits, old.bits), undefined });
+    }
+
+    /// Writes a condition that was computed once, and is bit 0 of `value`.
+    #[inline]
+    pub fn set_uniform_mask(&mut self, result: MaskDst, value: Bits, lanes: Bits) {
+        if let Some(register) = result.register() {
+            self.set_scalar(register, 1, value.spread().unless_sure(lanes));
+        }
+    }
+
+    #[inline(always)]
+    pub fn vector(&self, number: u16, half: usize) -> &Register {
+        &self.vectors[half * self.vectors_per_half + usize::from(number)]
+    }
+
+    #[inline(always)]
+    pub fn vector_mut(&mut self, number: u16, half: usize) -> &mut Register {
+        &mut self.vectors[half * self.vectors_per_half + usize::from(number)]
+    }
+
+    #[inline(always)]
+    pub fn vectors(&self, first: u16, half: usize, count: usize) -> &[Register] {
+        &self.vectors[half * self.vectors_per_half + usize::from(first)..][..count]
+    }
+
+    /// One word in one half of the warp.
+    #[inline]
+    pub fn read(&self, source: Src, half: usize) -> Register {
+        match source {
+            Src::Vector(number) => *self.vector(number, half),
+            _ => self.uniform(source, 1).splat(),
+        }
+    }
+
+    /// Writes one word in the `running` lanes of one half. A lane that may or may not run becomes undefined.
+    #[inline(always)]
+    pub fn merge(&mut self, number: u16, half: usize, values: &Lanes, undefined: u32, running: Bits) {
+        let register = self.vector_mut(number, half);
+        register.merge_lanes(values, undefined, running.bits as u32);
+        register.undefined |= running.undefined as u32;
+    }
+}
