@@ -16,6 +16,7 @@ mod mismatch;
 mod planner;
 mod records;
 mod rig;
+pub mod run;
 mod runs;
 mod search;
 mod sides;

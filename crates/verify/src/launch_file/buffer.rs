@@ -115,6 +115,17 @@ impl Buffer {
         self.stretches.iter().map(|(start, stored)| (start / self.element.bytes() as i64, &stored[..]))
     }
 
+    /// The indices of the elements whose bits are not those of `before`, which this was made from by writing to it.
+    pub fn changes<'s>(&'s self, before: &'s Self) -> impl Iterator<Item = i64> + 's {
+        let size = self.element.bytes();
+        self.stretches().flat_map(move |(first, now)| {
+            let mut then = vec![0; now.len()];
+            before.read(first * size as i64, &mut then);
+            let is_changed = move |&at: &usize| now[at * size..][..size] != then[at * size..][..size];
+            (0..now.len() / size).filter(is_changed).map(move |at| first + at as i64)
+        })
+    }
+
     /// Stores its zeros too, so that it is written out as one list of `values`.
     pub fn make_dense(&mut self) {
         let extent = self.extent();

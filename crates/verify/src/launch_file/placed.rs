@@ -19,6 +19,8 @@ pub struct Formal {
     pub offset: Option<usize>,
     /// Its size.
     pub bytes: Option<usize>,
+    /// What its offset is a multiple of, where that is more than its fields need.
+    pub alignment: Option<usize>,
     /// What kind of value it is.
     pub takes: Takes,
 }
@@ -28,8 +30,8 @@ pub struct Formal {
 pub enum Takes {
     /// A number of this type.
     Number(NumberType),
-    /// An address.
-    Pointer,
+    /// The address of numbers of this type, or of something else.
+    Pointer(Option<NumberType>),
     /// A struct, or something of which the listing does not give the type.
     #[default]
     Unknown,
@@ -173,8 +175,11 @@ impl<'a> Placed<'a> {
         regions: &mut dyn Iterator<Item = Region>,
     ) -> Result<Image, String> {
         let mut image = match (passed, formal.takes) {
-            (Passed::Number(_) | Passed::Untyped(_), Takes::Pointer) => {
-                return Err("the kernel takes a pointer here; give `values` or a `count`".into());
+            (Passed::Number(_) | Passed::Untyped(_), Takes::Pointer(_)) => {
+                return Err("the kernel takes a pointer here; give a buffer, or a null pointer".into());
+            }
+            (Passed::Buffer(buffer), Takes::Pointer(Some(kind))) if is_mistaken_for(buffer.element, kind) => {
+                return Err(format!("the kernel takes a buffer of {kind} here, not of {}", buffer.element));
             }
             (Passed::Buffer(_) | Passed::Pointer(_), Takes::Number(kind)) if kind.bytes() != POINTER_BYTES => {
                 return Err(format!("the kernel takes one {kind} here; give a `value`"));
@@ -207,11 +212,19 @@ impl<'a> Placed<'a> {
             Some(bytes) if given > bytes || given < bytes && !is_struct => {
                 return Err(format!("the kernel takes {bytes} bytes here, not {given}"));
             }
-            Some(_) => {}
+            Some(bytes) => image.bytes.resize(bytes.min(MOST_ARGUMENT_BYTES + 1), 0),
             None => image.bytes.resize(given.max(1).next_multiple_of(image.alignment), 0),
         }
+        image.alignment = formal.alignment.unwrap_or(image.alignment);
         Ok(image)
     }
+}
+
+/// Whether a buffer has a type that NumPy makes by default, or other floats, in place of the wanted ones. Narrower or
+/// equal integers may well hold the bits of another type, and a `char*` can point to anything.
+fn is_mistaken_for(given: NumberType, wanted: NumberType) -> bool {
+    let are_other_floats = given.format().zip(wanted.format()).is_some_and(|(given, wanted)| given != wanted);
+    are_other_floats || wanted.bytes() > 1 && given.bytes() > wanted.bytes()
 }
 
 impl Contents for Placed<'_> {

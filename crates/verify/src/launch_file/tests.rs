@@ -112,7 +112,8 @@ fn arguments_lie_where_c_puts_them() {
 
 #[test]
 fn a_wrong_launch_is_refused_with_its_cause() {
-    let float = [Formal { offset: Some(0), bytes: Some(4), takes: Takes::Number(NumberType::Float32) }];
+    let float = [Formal { takes: Takes::Number(NumberType::Float32), ..Formal::default() }];
+    let floats = [Formal { takes: Takes::Pointer(Some(NumberType::Float32)), ..Formal::default() }];
     for (arguments, formals, cause) in [
         (json!([{"type": "int8", "value": 128}]), None, "int8 cannot hold 128"),
         (json!([{"type": "uint32", "values": [-1]}]), None, "uint32 cannot hold -1"),
@@ -129,6 +130,7 @@ fn a_wrong_launch_is_refused_with_its_cause() {
         (json!([]), Some(&float[..]), "takes 1 arguments, and the launch gives 0"),
         (json!([{"type": "int32", "value": 1}]), Some(&float[..]), "takes float32 here, not int32"),
         (json!([{"type": "float32", "count": 1}]), Some(&float[..]), "takes one float32 here"),
+        (json!([{"type": "float64", "count": 1}]), Some(&floats[..]), "a buffer of float32 here, not of float64"),
     ] {
         let refusal = refusal(arguments, formals);
         assert!(refusal.contains(cause), "{refusal}");
