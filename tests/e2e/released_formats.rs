@@ -19,11 +19,13 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-/// For each version, a sandbox with its fixture in `old`, since `report` writes into its folder.
+/// For each version, a sandbox with its fixture in `old`, since `report` writes into its folder. The input of
+/// format 1 is no longer embedded, and lies in `moved`.
 fn fixtures() -> impl Iterator<Item = Sandbox> {
     (1..=2).map(|version| {
         let sandbox = Sandbox::new();
         copy(&data(&format!("format-{version}")), &sandbox.path("old"));
+        std::fs::copy(data("first-demo.parquet"), sandbox.path("moved")).unwrap();
         assert_eq!(json(&sandbox.path("old/manifest.json"))["format_version"], version);
         sandbox
     })
@@ -65,8 +67,10 @@ fn report_rebuilds_gates_and_compares_them() {
 #[test]
 fn show_and_export_find_their_kernels() {
     for sandbox in fixtures() {
-        assert!(sandbox.run(["show", "old", "matMulTiled"]).succeeds().stdout.contains("s_barrier"));
-        sandbox.run(["export", "old", "-o", "pairs", "--split", "100,0,0"]).succeeds();
+        assert!(
+            sandbox.run(["show", "old", "matMulTiled", "--inputs", "moved"]).succeeds().stdout.contains("s_barrier")
+        );
+        sandbox.run(["export", "old", "--inputs", "moved", "-o", "pairs", "--split", "100,0,0"]).succeeds();
         let examples = table(&sandbox.path("pairs"), "train");
         assert!(examples.iter().any(|example| example["filename"] == "lab3_tiled_matmul"));
     }
@@ -77,8 +81,10 @@ fn score_clean_compare_and_similar_read_them() {
     for sandbox in fixtures() {
         let prediction = json!({ "row_id": 0, "prediction": demo_row("saxpy_bandwidth")["hip_device"] });
         sandbox.write("predictions.jsonl", prediction.to_string());
-        sandbox.run(["score", "old", "predictions.jsonl", "-o", "scored", "--min", "same_share=100%"]).succeeds();
-        sandbox.run(["clean", "old", "-o", "cleaned"]).succeeds();
+        sandbox
+            .run(["score", "old", "predictions.jsonl", "--inputs", "moved", "-o", "scored", "--min", "same_share=100%"])
+            .succeeds();
+        sandbox.run(["clean", "old", "--inputs", "moved", "-o", "cleaned"]).succeeds();
         assert_eq!(table(&sandbox.path("cleaned"), "train").len(), 15);
         let gates = ["--max", "instructions=0", "--max", "vanished=0"];
         sandbox.run([&["compare", "old", demo_index().to_str().unwrap()], &gates[..]].concat()).succeeds();
@@ -95,4 +101,12 @@ fn their_sketches_still_match_a_new_index_of_the_same_rows() {
         assert_eq!(rows.len(), 2);
         assert!(rows.iter().all(|found| found["kind"] == "exact" && found["filename"] == found["other_filename"]));
     }
+}
+
+#[test]
+fn the_code_of_an_earlier_sample_is_never_taken_from_todays() {
+    let sandbox = fixtures().next().unwrap();
+    sandbox.run(["show", "old", "BuildLookupTable"]).fails(1, &["sample of an earlier release", "--inputs"]);
+    let shown = sandbox.run(["show", "old", "BuildLookupTable", "--inputs", "moved", "--width", "300"]).succeeds();
+    assert!(shown.stdout.contains("0x437f0000"));
 }

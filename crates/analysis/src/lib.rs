@@ -10,6 +10,8 @@
 //! let records = analyse([none, none, sass, none, none, amdgcn], Options::default());
 //! assert_eq!(records.row.paired_kernels, 1);
 //! ```
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 pub mod checks;
 mod inspect;

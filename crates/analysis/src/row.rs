@@ -24,7 +24,6 @@ pub struct Options {
 }
 
 /// What to do beyond [`Options`], which callers build field by field and so cannot grow.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Extras<'a> {
     /// The headers that each vendor's source includes from its own tree.
@@ -36,7 +35,6 @@ pub struct Extras<'a> {
 }
 
 /// A row, and what to make of it.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct RowRequest<'a> {
     pub cells: [Cell<'a>; 6],
@@ -52,7 +50,6 @@ pub fn analyse(cells: [Cell; 6], options: Options) -> Records {
 /// Analyses several rows, which share nothing.
 ///
 /// The code for a whole row is larger than a core's caches, so all the rows take each step before any takes the next.
-#[doc(hidden)]
 pub fn analyse_all(requests: &[RowRequest]) -> Vec<Records> {
     let prepared: Vec<_> = requests.iter().map(|request| prepare(request.cells, request.extras.headers)).collect();
     let mut rows = Row::read_all(&prepared);

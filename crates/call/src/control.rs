@@ -8,11 +8,11 @@ use crate::{Error, Result};
 /// The default budget for each thread: room for one row group of a thousand long listings.
 const MEMORY_PER_THREAD: u64 = 320 << 20;
 /// Parsers recurse as deep as their stated limits allow.
-#[doc(hidden)]
 pub const STACK_BYTES: usize = 16 << 20;
 
 /// How a job runs. Nothing here changes its tables.
 #[derive(Default)]
+#[non_exhaustive]
 pub struct Control<'a> {
     /// Worker threads; one per core if unset. They live only as long as the call.
     pub threads: Option<NonZero<usize>>,
@@ -60,43 +60,45 @@ pub fn parse_size(text: &str) -> Result<u64> {
 }
 
 /// Runs parallel work on the job's pool, or outside a job on one of its own, and never on the global one.
-#[doc(hidden)]
 pub fn on_a_pool<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     if rayon::current_thread_index().is_some() { work() } else { Control::default().pool()?.install(work) }
 }
 
-impl Control<'_> {
-    #[doc(hidden)]
+impl<'a> Control<'a> {
+    /// The default, but with a flag that stops the job.
+    pub fn with_cancel(cancel: &'a AtomicBool) -> Self {
+        Self { cancel: Some(cancel), ..Self::default() }
+    }
+
+    /// How many threads work.
     pub fn threads(&self) -> usize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get)
     }
 
     /// A pool of this call's own: the global one would deadlock in a forked process.
-    #[doc(hidden)]
     pub fn pool(&self) -> Result<rayon::ThreadPool> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads()).stack_size(STACK_BYTES).build();
         pool.map_err(|cause| Error::Usage(format!("cannot start the threads ({cause}); lower --threads")))
     }
 
-    #[doc(hidden)]
+    /// The bytes of input that may be in flight.
     pub fn memory(&self) -> u64 {
         self.memory.unwrap_or(MEMORY_PER_THREAD.saturating_mul(self.threads() as u64))
     }
 
-    #[doc(hidden)]
+    /// Tells the observer, if there is one.
     pub fn tell(&mut self, event: Event) {
         if let Some(observer) = &mut self.observer {
             observer(event);
         }
     }
 
-    #[doc(hidden)]
+    /// Tells the observer something that the user should read.
     pub fn notice(&mut self, text: &str) {
         self.tell(Event::Notice(text));
     }
 
     /// Fails once the caller has asked to stop.
-    #[doc(hidden)]
     pub fn check(&self) -> Result<()> {
         if self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) { Err(Error::Cancelled) } else { Ok(()) }
     }

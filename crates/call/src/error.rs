@@ -29,6 +29,9 @@ pub enum Error {
     /// The Hub refused, or could not be reached.
     #[error("{input}: {cause}")]
     Hub { input: String, cause: String },
+    /// No kernel has the name that was asked for.
+    #[error("{0}")]
+    NoSuchKernel(String),
     /// The output folder holds files that warpwave did not write.
     #[error("{folder} is not empty and is not a warpwave folder; choose a new or empty one")]
     ForeignFolder { folder: PathBuf },
@@ -57,7 +60,6 @@ pub enum Error {
 
 impl Error {
     /// For `map_err`: names the file that the system refused.
-    #[doc(hidden)]
     pub fn io(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io { path: path.into(), cause }
     }

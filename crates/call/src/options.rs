@@ -9,7 +9,6 @@ use warpwave_schema::ColumnName;
 use crate::{Error, Result};
 
 /// What a row can have: its cells, then its labels.
-#[doc(hidden)]
 pub const FIELDS: [&str; ColumnName::ALL.len() + 2] = {
     let [a, b, c, d, e, f] = ColumnName::ALL;
     [a.as_str(), b.as_str(), c.as_str(), d.as_str(), e.as_str(), f.as_str(), "filename", "split"]
@@ -18,6 +17,7 @@ pub const FIELDS: [&str; ColumnName::ALL.len() + 2] = {
 /// What a job is asked to do. How fast, and in how much memory, is up to [`Control`](crate::Control).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Options {
     /// The input's names for warpwave's columns, such as `cuda_device` → `cuda`.
     pub columns: BTreeMap<String, String>,
@@ -43,7 +43,7 @@ pub struct Options {
 }
 
 impl Options {
-    #[doc(hidden)]
+    /// Fails if they name a column that there is not.
     pub fn check(&self) -> Result<()> {
         match self.columns.keys().find(|name| !FIELDS.contains(&name.as_str())) {
             Some(name) => Err(Error::Usage(format!("no column is called {name:?}; they are {}", FIELDS.join(", ")))),
@@ -52,13 +52,11 @@ impl Options {
     }
 
     /// The input's name for each of [`FIELDS`].
-    #[doc(hidden)]
     pub fn names(&self) -> [&str; FIELDS.len()] {
         FIELDS.map(|field| self.columns.get(field).map_or(field, String::as_str))
     }
 
     /// The first option that would make the parts of two jobs differ.
-    #[doc(hidden)]
     pub fn difference(&self, other: &Self) -> Option<&'static str> {
         let options = [
             ("--column", self.names() == other.names()),

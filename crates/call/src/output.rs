@@ -3,7 +3,6 @@
 use std::path::Path;
 
 /// The hidden folder in which an index keeps its lock and its state. Other outputs are staged in `.warpwave-<command>`.
-#[doc(hidden)]
 pub const STATE: &str = ".warpwave";
 
 /// Each kind of output has one of these JSON files, with this key.
@@ -17,7 +16,6 @@ const RECORDS: [(&str, &str); 5] = [
 const VERSION: &str = "\"warpwave_version\"";
 
 /// Whether a warpwave command wrote this folder. A copy of an output may lack the hidden state.
-#[doc(hidden)]
 pub fn is_output(folder: &Path) -> bool {
     let has_key = |(name, key)| std::fs::read_to_string(folder.join(name)).is_ok_and(|text| text.contains(key));
     folder.join(STATE).is_dir() || RECORDS.into_iter().any(has_key)

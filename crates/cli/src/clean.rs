@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use warpwave_index::Index;
-use warpwave_index::export::clean::{self, Options, Summary};
+use warpwave_index::clean::{self, Options, Summary};
 
 use crate::job::Resources;
 

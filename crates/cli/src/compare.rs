@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
-use warpwave_compare::builds::{self, Comparison, Figure, Gate, Joined, Status, Values};
 use warpwave_index::Index;
+use warpwave_index::compare::{self, Comparison, Figure, Gate, Joined, Status, Values};
 
 use crate::job;
 use crate::terminal::{self, printable};
@@ -36,7 +36,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let comparison = builds::compare(&Index::open(&args.a)?, &Index::open(&args.b)?)?;
+    let comparison = compare::compare(&Index::open(&args.a)?, &Index::open(&args.b)?)?;
     let mut text = overview(&comparison) + &lists(&comparison, args.top);
     if let Some(folder) = &args.output {
         comparison.write(folder).map_err(job::blame_call)?;

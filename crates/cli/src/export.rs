@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use warpwave_index::Index;
-use warpwave_index::export::{self, Cleaning, ExtraOptions, Format, Options, Summary, Task};
+use warpwave_index::export::{self, Cleaning, Format, Options, Summary, Task};
 
 use crate::arguments::one_of;
 use crate::job::Resources;
@@ -116,36 +116,33 @@ fn shares(text: &str) -> Result<[f64; 3], &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let options = Options {
-        task: args.task,
-        cleaning: args.clean,
-        keep_descriptor: args.keep_descriptor,
-        keep_helpers: args.keep_helpers,
-        format: args.format,
-        split: args.split,
-        seed: args.seed,
-        keep_duplicates: args.keep_duplicates,
-        against: args.against,
-        origin: args.origin,
-        drop_findings: args.drop_findings,
-        arch: args.arch,
-        min_instructions: args.min_instructions,
-        max_instructions: args.max_instructions,
-        max_lines: args.max_lines,
-        tokenizer: args.tokenizer,
-        max_tokens: args.max_tokens,
-        inputs: args.inputs,
-    };
-    let mut extra = ExtraOptions::default();
-    extra.verified = args.verified;
-    extra.pieces = args.pieces;
-    extra.standalone = args.standalone;
-    extra.drop_outside_symbols = args.drop_outside_symbols;
-    extra.drop_unseen_symbols = args.drop_unseen_symbols;
-    extra.drop_equal_sides = args.drop_equal_sides;
+    let mut options = Options::default();
+    options.task = args.task;
+    options.cleaning = args.clean;
+    options.keep_descriptor = args.keep_descriptor;
+    options.keep_helpers = args.keep_helpers;
+    options.format = args.format;
+    options.split = args.split;
+    options.seed = args.seed;
+    options.keep_duplicates = args.keep_duplicates;
+    options.against = args.against;
+    options.origin = args.origin;
+    options.drop_findings = args.drop_findings;
+    options.arch = args.arch;
+    options.min_instructions = args.min_instructions;
+    options.max_instructions = args.max_instructions;
+    options.max_lines = args.max_lines;
+    options.tokenizer = args.tokenizer;
+    options.max_tokens = args.max_tokens;
+    options.inputs = args.inputs;
+    options.verified = args.verified;
+    options.pieces = args.pieces;
+    options.standalone = args.standalone;
+    options.drop_outside_symbols = args.drop_outside_symbols;
+    options.drop_unseen_symbols = args.drop_unseen_symbols;
+    options.drop_equal_sides = args.drop_equal_sides;
     let index = Index::open(&args.index)?;
-    let summary =
-        args.resources.run_whole(|control| export::export_with(&index, &args.output, &options, &extra, control))?;
+    let summary = args.resources.run_whole(|control| export::export(&index, &args.output, &options, control))?;
     print(&summary, &options, &args.output)
 }
 

@@ -73,11 +73,18 @@ fn mapping(text: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args { output, instructions, against, overwrite, limit, config, splits, skip_unreadable, .. } = args;
     let sources = if args.demo { vec![Source::Demo] } else { args.inputs.into_iter().map(Source::Path).collect() };
-    let mut options =
-        Options { instructions, against, overwrite, limit, config, splits, skip_unreadable, ..Options::default() };
-    (options.verify, options.align) = (args.verify, args.align);
+    let output = args.output;
+    let mut options = Options::default();
+    options.instructions = args.instructions;
+    options.verify = args.verify;
+    options.align = args.align;
+    options.against = args.against;
+    options.overwrite = args.overwrite;
+    options.limit = args.limit;
+    options.config = args.config;
+    options.splits = args.splits;
+    options.skip_unreadable = args.skip_unreadable;
     for (ours, theirs) in args.columns {
         if options.columns.insert(ours.clone(), theirs).is_some() {
             return Err(job::wrong_call(format!("--column maps {ours} twice")));
@@ -91,9 +98,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             job::print_shard(shard, done, &output)
         }
         None => {
-            let index = args
-                .resources
-                .run(|control| warpwave_index::index(&sources, &output, &options, control, job::report))?;
+            let index = args.resources.run(|control| warpwave_index::index(&sources, &output, &options, control))?;
             job::print_summary(&index, &output)
         }
     }

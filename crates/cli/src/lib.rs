@@ -1,4 +1,6 @@
 //! The `warpwave` command line, as a function, so that the Python package can offer it too.
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 #[cfg(target_os = "linux")]
 mod allocator;
@@ -6,7 +8,6 @@ mod arguments;
 mod clean;
 mod compare;
 mod export;
-mod find;
 mod index;
 mod inspect;
 mod job;
@@ -22,15 +23,6 @@ mod verify;
 use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
-
-#[doc(hidden)]
-pub use inspect::{inspect_json, objects};
-#[doc(hidden)]
-pub use show::{ShowRequest, show_json, show_text};
-#[doc(hidden)]
-pub use similar::{Wanted, nearest};
-#[doc(hidden)]
-pub use verify::{Files, block_size, verify_json};
 
 /// Indexes CUDA programs and their HIP twins into aligned per-kernel tables.
 #[derive(Parser)]
@@ -57,7 +49,6 @@ enum Command {
 }
 
 /// Sets the allocator up for a job.
-#[doc(hidden)]
 pub fn tune_allocator() {
     #[cfg(target_os = "linux")]
     allocator::keep_pages();

@@ -15,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let index = args.resources.run(|control| warpwave_index::finish(&args.folder, control, job::report))?;
+    let index = args.resources.run(|control| warpwave_index::finish(&args.folder, control))?;
     job::print_summary(&index, &args.folder)
 }

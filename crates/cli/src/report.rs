@@ -3,8 +3,8 @@
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
-use warpwave_index::Index;
-use warpwave_report::{Bound, Gate, Report};
+use warpwave_index::report::{Gate, Report};
+use warpwave_index::{Bound, Index};
 
 use crate::job;
 
@@ -71,7 +71,7 @@ fn print(report: &Report, args: &Args) -> anyhow::Result<()> {
         Print { compare: Some(earlier), .. } => write!(out, "{}", report.compare(earlier)?)?,
         Print { drop: true, .. } => report.rows_to_drop(|line| Ok::<_, anyhow::Error>(writeln!(out, "{line}")?))?,
         _ => {
-            warpwave_explorer::save(report)?;
+            warpwave_index::report::save(report)?;
             writeln!(out, "{}", report.text())?;
             match report.overlaps() {
                 _ if args.against.is_empty() => {}

@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
-use warpwave_call::{Bound, Threshold};
-use warpwave_index::Index;
 use warpwave_index::export::Task;
-use warpwave_score::{Options, Share, Summary};
+use warpwave_index::score::{Options, Share, Summary};
+use warpwave_index::{Bound, Index, Threshold};
 
 use crate::arguments::one_of;
 use crate::job::{self, Resources};
@@ -36,19 +35,23 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     inputs: Vec<PathBuf>,
     /// Exit with 1 if a figure is under this, such as same_share=80% or pass@5=90%
-    #[arg(long, value_name = "NAME=VALUE", value_parser = warpwave_score::threshold, help_heading = "Gates")]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = warpwave_index::score::threshold, help_heading = "Gates")]
     min: Vec<Threshold>,
     /// Exit with 1 if a figure is over this, such as invalid_share=5%
-    #[arg(long, value_name = "NAME=VALUE", value_parser = warpwave_score::threshold, help_heading = "Gates")]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = warpwave_index::score::threshold, help_heading = "Gates")]
     max: Vec<Threshold>,
     #[command(flatten)]
     resources: Resources,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (index, options) = (Index::open(&args.index)?, Options { task: args.task, inputs: args.inputs });
-    let summary = (args.resources)
-        .run_whole(|control| warpwave_score::score(&index, &args.predictions, &args.output, &options, control))?;
+    let index = Index::open(&args.index)?;
+    let mut options = Options::default();
+    options.task = args.task;
+    options.inputs = args.inputs;
+    let summary = (args.resources).run_whole(|control| {
+        warpwave_index::score::score(&index, &args.predictions, &args.output, &options, control)
+    })?;
     let printed = print(&summary, &args.output);
     let gates = args.min.iter().map(|gate| (gate, Bound::Min)).chain(args.max.iter().map(|gate| (gate, Bound::Max)));
     job::after_gates("the predictions fail", gates.filter_map(|(gate, bound)| summary.failure(gate, bound)), printed)

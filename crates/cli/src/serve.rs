@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use warpwave_index::Index;
-use warpwave_serve::{Options, Server};
+use warpwave_index::serve::{Options, Server};
 
 /// Explore a whole index in a browser: search, filter and sort it, and read the code behind every figure
 #[derive(clap::Args)]
@@ -32,7 +32,11 @@ pub struct Args {
 }
 
 pub fn run(Args { folder, port, against, inputs }: Args) -> anyhow::Result<()> {
-    let server = Server::start(&Index::open(&folder)?, &Options { port, against, inputs })?;
+    let mut options = Options::default();
+    options.port = port;
+    options.against = against;
+    options.inputs = inputs;
+    let server = Server::start(&Index::open(&folder)?, &options)?;
     server.notices().iter().for_each(|notice| anstream::eprintln!("note: {notice}"));
     anstream::eprintln!("Serving {} until Ctrl-C, at", folder.display());
     writeln!(std::io::stdout(), "{}", server.url())?;

@@ -4,11 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use warpwave_compare::similar::{Neighbour, Query};
-use warpwave_index::{Error, Index};
-use warpwave_schema::record::Isa;
+use warpwave_index::show::Found;
+use warpwave_index::similar::{self, Neighbour, Options, Wanted};
+use warpwave_index::{Index, objects};
 
-use crate::find::{Found, find};
 use crate::{inspect, job, terminal};
 
 const EXAMPLES: &str = "Examples:
@@ -43,39 +42,6 @@ pub struct Args {
     json: bool,
 }
 
-/// What [`nearest`] is to look for.
-#[doc(hidden)]
-pub enum Wanted<'a> {
-    /// A kernel of the index.
-    Kernel { name: &'a str, row: Option<&'a str> },
-    /// A kernel of a listing.
-    Listing { content: &'a [u8], kernel: Option<&'a str> },
-}
-
-/// The nearest kernels, and for a kernel of the index what its name matched.
-pub fn nearest(
-    index: &Index,
-    wanted: Wanted,
-    isa: Option<&str>,
-    count: usize,
-) -> anyhow::Result<(Vec<Neighbour>, Option<Found>)> {
-    let (mut query, found) = match wanted {
-        Wanted::Kernel { name, row } => {
-            let found = find(index, name, row)?;
-            (Query::of_pair(index, found.first.key)?, Some(found))
-        }
-        Wanted::Listing { content, kernel } => {
-            let listing = warpwave_analysis::inspect(&warpwave_formats::decode(content).0);
-            let unreadable = |cause| Error::Unreadable { input: "the listing".into(), cause: format!("{cause}") };
-            (Query::of_listing(&listing.map_err(unreadable)?, kernel)?, None)
-        }
-    };
-    if let Some(isa) = isa {
-        query = query.only(Isa::from_word(isa).ok_or_else(|| Error::Usage("an isa is sass or amdgcn".into()))?);
-    }
-    Ok((query.nearest(index, count)?, found))
-}
-
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (index, path) = (Index::open(&args.dir)?, Path::new(&args.query));
     let is_file = args.query == "-" || path.is_file();
@@ -87,14 +53,16 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (Some(_), ..) => return Err(job::wrong_call("--row is for a kernel of the index, and not for a file".into())),
         (None, ..) => return Err(job::wrong_call(format!("--kernel is for a file, and {path:?} is none"))),
     };
-    let (neighbours, found) = nearest(&index, wanted, args.isa.as_deref(), args.top)
-        .map_err(|error| error.downcast().map_or_else(|other| other, job::blame_call))?;
+    let mut options = Options::default();
+    options.isa = args.isa;
+    options.top = args.top;
+    let nearest = similar::similar(&index, wanted, &options).map_err(job::blame_call)?;
     let text = match args.json {
-        true => format!("{:#}\n", serde_json::json!(inspect::objects(&neighbours))),
-        false => table(&neighbours, found.as_ref()),
+        true => format!("{:#}\n", serde_json::json!(objects(&nearest.neighbours))),
+        false => table(&nearest.neighbours, nearest.found.as_ref()),
     };
     anstream::stdout().write_all(text.as_bytes())?;
-    found.inspect(|found| found.list_others(terminal::width()));
+    nearest.found.inspect(|found| terminal::list_others(found, terminal::width()));
     Ok(())
 }
 

@@ -1,6 +1,9 @@
 //! Puts corpus text on a terminal: never a control character, never wider than asked.
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use anstyle::{AnsiColor, Style};
+use warpwave_index::show::text::table_lines;
+pub use warpwave_index::show::text::{figure, fit, printable, wrap};
+use warpwave_index::show::{Found, Line, Role, Span};
 
 /// The terminal's width, or `COLUMNS`, or a wide default for a pipe.
 pub fn width() -> usize {
@@ -8,61 +11,46 @@ pub fn width() -> usize {
     std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).or_else(from_terminal).unwrap_or(160).max(40)
 }
 
-/// `text` with tabs as spaces, and other control and direction characters as U+FFFD.
-pub fn printable(text: &str) -> String {
-    let unsafe_character = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.replace('\t', "    ").replace(['\n', '\r'], " ").replace(unsafe_character, "\u{fffd}")
-}
-
-/// Printable `text` in pieces of at most `width` columns; at least one piece.
-pub fn wrap(text: &str, width: usize) -> Vec<String> {
-    let (mut pieces, mut piece, mut used) = (Vec::new(), String::new(), 0);
-    for character in printable(text).chars() {
-        let columns = character.width().unwrap_or(0);
-        if used + columns > width && used > 0 {
-            pieces.push(std::mem::take(&mut piece));
-            used = 0;
-        }
-        piece.push(character);
-        used += columns;
-    }
-    pieces.push(piece);
-    pieces
-}
-
-/// Printable `text` in exactly `width` columns: padded, or cut with an ellipsis.
-pub fn fit(text: &str, width: usize) -> String {
-    let mut text = printable(text);
-    if text.width() > width {
-        text = wrap(&text, width.saturating_sub(1)).swap_remove(0) + "…";
-    }
-    let padding = width.saturating_sub(text.width());
-    text + &" ".repeat(padding)
-}
-
 /// Rows under a bold heading, in aligned columns.
 pub fn table(heading: &[&str], rows: &[Vec<String>], width: usize) -> String {
     let (heading, body) = table_lines(heading, rows, width);
-    let bold = anstyle::Style::new().bold();
+    let bold = Style::new().bold();
     format!("{bold}{heading}{bold:#}\n") + &body.into_iter().map(|line| line + "\n").collect::<String>()
 }
 
-/// The heading's line and those of the rows. The first column is cut so that a line fits `width`.
-pub fn table_lines(heading: &[&str], rows: &[Vec<String>], width: usize) -> (String, Vec<String>) {
-    let widest = |column: usize| {
-        rows.iter().map(|row| printable(&row[column]).width()).fold(heading[column].width(), usize::max)
-    };
-    let mut widths: Vec<usize> = (0..heading.len()).map(widest).collect();
-    let others: usize = widths[1..].iter().map(|width| width + 2).sum();
-    widths[0] = widths[0].min(width.saturating_sub(others).max(16));
-    let line = |cells: Vec<&str>| {
-        let cells: Vec<String> = cells.iter().zip(&widths).map(|(cell, &width)| fit(cell, width)).collect();
-        fit(cells.join("  ").trim_end(), width).trim_end().to_owned()
-    };
-    (line(heading.to_vec()), rows.iter().map(|row| line(row.iter().map(String::as_str).collect())).collect())
+/// The lines in a terminal's colours.
+pub fn ansi(lines: &[Line]) -> String {
+    let mut out = String::new();
+    for line in lines {
+        for Span { role, text, .. } in line {
+            let style = style(*role);
+            out += &format!("{style}{text}{style:#}");
+        }
+        out.push('\n');
+    }
+    out
 }
 
-/// A figure, or a dash for an unknown one.
-pub fn figure(value: Option<impl ToString>) -> String {
-    value.map_or_else(|| "-".into(), |value| value.to_string())
+fn style(role: Role) -> Style {
+    match role {
+        Role::Plain => Style::new(),
+        Role::Heading => Style::new().bold(),
+        Role::Faint => Style::new().dimmed(),
+        Role::Float => AnsiColor::Green.on_default(),
+        Role::Memory => AnsiColor::Blue.on_default(),
+        Role::Control => AnsiColor::Yellow.on_default(),
+        Role::Sync => AnsiColor::Magenta.on_default(),
+        Role::Convert => AnsiColor::Cyan.on_default(),
+    }
+}
+
+/// Says on standard error which other kernels match as well.
+pub fn list_others(found: &Found, width: usize) {
+    if found.count > 1 {
+        let line = |text: String| anstream::eprintln!("{}", fit(&text, width).trim_end());
+        line(format!("{} more match; give the full name or --row:", found.count - 1));
+        for other in &found.others {
+            line(format!("  --row {} '{}'", other.key.row_id, printable(&other.name)));
+        }
+    }
 }

@@ -4,9 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use serde_json::{Map, Value, json};
-use warpwave_schema::record::Conclusion;
-use warpwave_verify::{Compared, ListingsError, Request, Sides, Verified, compare_listings};
+use warpwave_index::record::Conclusion;
+use warpwave_index::verify::{self, Compared, Options, Sides, Verified, block_size};
 
 use crate::terminal::printable;
 use crate::{inspect, job};
@@ -48,53 +47,23 @@ fn block(text: &str) -> Result<[u32; 3], &'static str> {
     block_size(&extents.unwrap_or_default())
 }
 
-/// The block with these extents, of which the last ones may be left out.
-pub fn block_size(extents: &[i64]) -> Result<[u32; 3], &'static str> {
-    let threads = extents.iter().fold(1i64, |threads, &extent| threads.saturating_mul(extent.max(0)));
-    if !(1..=3).contains(&extents.len()) || !(1..=1024).contains(&threads) {
-        return Err("a block is one to three numbers whose product is 1 to 1024, such as 256 or 16,16");
-    }
-    Ok(std::array::from_fn(|axis| extents.get(axis).map_or(1, |&extent| extent as u32)))
-}
-
-/// The contents of the files that `warpwave verify` is given.
-#[derive(Clone, Copy)]
-pub struct Files<'a> {
-    /// The first listing.
-    pub a: &'a [u8],
-    /// The second listing.
-    pub b: &'a [u8],
-    /// `--source`.
-    pub source: Option<&'a [u8]>,
-    /// `--host`.
-    pub host: Option<&'a [u8]>,
-}
-
-fn compare(files: Files, kernel: Option<&str>, block: Option<[u32; 3]>) -> Result<Compared, ListingsError> {
-    let text = |bytes| warpwave_formats::decode(bytes).0;
-    let (a, b, source, host) = (text(files.a), text(files.b), files.source.map(text), files.host.map(text));
-    let listings = Sides { reference: &*a, candidate: &*b };
-    compare_listings(Request { listings, source: source.as_deref(), host: host.as_deref(), kernel, block })
-}
-
-/// What `warpwave verify --json` prints for these files.
-pub fn verify_json(files: Files, kernel: Option<&str>, block: Option<[u32; 3]>) -> Result<Value, ListingsError> {
-    compare(files, kernel, block).map(|compared| json(&compared))
-}
-
 pub fn run(args: Args) -> anyhow::Result<()> {
     let read = |path: &Path| inspect::read(path).with_context(|| format!("cannot read {}", path.display()));
     let (a, b) = (read(&args.a)?, read(&args.b)?);
     let (source, host) = (args.source.as_deref().map(read).transpose()?, args.host.as_deref().map(read).transpose()?);
-    let files = Files { a: &a, b: &b, source: source.as_deref(), host: host.as_deref() };
+    let mut options = Options::default();
+    options.kernel = args.kernel.as_deref();
+    options.source = source.as_deref();
+    options.host = host.as_deref();
+    options.block = args.block;
     let paths = Sides { reference: &args.a, candidate: &args.b };
-    let compared = compare(files, args.kernel.as_deref(), args.block).map_err(|error| match error.side() {
+    let compared = verify::verify(&a, &b, &options).map_err(|error| match error.side() {
         Some(side) => anyhow::Error::new(error).context(format!("cannot verify {}", paths[side].display())),
         None if error.is_wrong_call() => job::wrong_call(printable(&error.to_string())),
         None => error.into(),
     })?;
     let output = match args.json {
-        true => format!("{:#}\n", json(&compared)),
+        true => format!("{:#}\n", verify::json(&compared)),
         false => compared.pairs.iter().map(text).chain(unpaired(&compared)).collect(),
     };
     // A reader that closes the pipe early must not turn a difference into a pass.
@@ -123,20 +92,4 @@ fn text(Verified { verdict, difference, .. }: &Verified) -> String {
 fn unpaired(compared: &Compared) -> impl Iterator<Item = String> {
     let sides = [("A", &compared.unpaired.reference), ("B", &compared.unpaired.candidate)];
     sides.into_iter().flat_map(|(side, names)| names.iter().map(move |it| format!("only {side}   {}\n", printable(it))))
-}
-
-/// The columns of `verdicts`, with `a_` and `b_` in place of the vendors.
-fn json(compared: &Compared) -> Value {
-    let rename = |column: String| match column.split_once('_') {
-        Some(("sass" | "cuda", rest)) => format!("a_{rest}"),
-        Some(("amdgcn" | "hip", rest)) => format!("b_{rest}"),
-        _ => column,
-    };
-    let verdicts: Vec<_> = compared.pairs.iter().map(|pair| pair.verdict.clone()).collect();
-    let kernels = inspect::objects(&verdicts).into_iter().map(|object| {
-        let columns = object.into_iter().filter(|(column, _)| column != "pair_id");
-        columns.map(|(column, value)| (rename(column), value)).collect::<Map<_, _>>()
-    });
-    let Sides { reference, candidate } = &compared.unpaired;
-    json!({"kernels": kernels.collect::<Vec<_>>(), "only_in_a": reference, "only_in_b": candidate})
 }

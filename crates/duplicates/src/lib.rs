@@ -2,6 +2,8 @@
 //!
 //! They read only the `sketches` and `rows` tables, so they can follow a sharded run. Sketches and their keys are kept
 //! on disk. Memory holds each row's filename, a few numbers for each row and kernel, and the records that are found.
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod file;
 mod groups;

@@ -92,7 +92,7 @@ pub(super) fn entries(member: u32, traits: &Traits) -> impl Iterator<Item = Entr
         let next = (number + 1) % KEYS;
         let next_key = keys[next].unwrap_or(0);
         // A band has 32 bits. Of any other key, the upper 32 keep its order.
-        let rank = if next > EXACT_KEYS { next_key as u32 } else { (next_key >> 32) as u32 ^ 1 << 31 };
+        let rank = if next > EXACT_KEYS { next_key as u32 } else { (next_key >> 32) as u32 ^ (1 << 31) };
         Some(Entry { key: scatter(scatter(keys[number]? as u64) ^ number as u64), rank, member })
     })
 }

@@ -102,7 +102,7 @@ fn padded<const BINS: usize>(signature: Option<&Vec<u8>>) -> ([u8; BINS], u8) {
 
 impl Traits {
     pub fn is(&self, flag: Flag) -> bool {
-        self.flags >> flag as u16 & 1 == 1
+        (self.flags >> flag as u16) & 1 == 1
     }
 
     /// Both signatures, whatever they are made from. One that it lacks is empty.

@@ -1,4 +1,6 @@
 //! Turns an index into pages: `report.html`, and the answers behind `warpwave serve`.
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod code;
 mod explorer;

@@ -4,7 +4,7 @@ use warpwave_schema::table::{Column, ColumnType};
 use warpwave_store::{Index, TOOL_VERSION, TableInfo};
 
 use crate::example::Example;
-use crate::options::{ExtraOptions, Format, Options};
+use crate::options::{Format, Options};
 use crate::summary::Summary;
 use crate::task::Sides;
 use crate::writer;
@@ -17,20 +17,14 @@ const MESSAGES: &str = "  - name: messages
       dtype: string
 ";
 
-pub(crate) fn markdown(
-    index: &Index,
-    options: &Options,
-    extra: &ExtraOptions,
-    summary: &Summary,
-    digest: u64,
-) -> String {
+pub(crate) fn markdown(index: &Index, options: &Options, summary: &Summary, digest: u64) -> String {
     let is_chat = options.format == Format::Chat;
     let mut columns = TableInfo::of::<Example>().columns;
     columns.retain(|column| !is_chat || !matches!(&*column.name, "input" | "output"));
     let Sides { input: from, output: to } = options.task.languages().map(|language| language.name());
     let (examples, rows, files) = (summary.examples(), summary.rows, index.manifest().inputs.len());
     let (cleaning, seed) = (options.cleaning, options.seed);
-    let standalone = if extra.standalone { " Each AMDGCN text assembles and links by itself." } else { "" };
+    let standalone = if options.standalone { " Each AMDGCN text assembles and links by itself." } else { "" };
 
     let mut card = front_matter(&columns, options, summary, digest);
     card += &format!(

@@ -3,7 +3,7 @@
 //! The tables decide which kernels to take and how to split them, with under a hundred bytes held per kernel. The text
 //! then streams through, a few megabytes at a time.
 //!
-//! This crate is a part of `warpwave-index`, which names what is public.
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod card;
 pub mod clean;
@@ -31,7 +31,7 @@ use warpwave_store::{Index, RowKey};
 
 use copies::Copies;
 use maker::{Maker, Row};
-pub use options::{Cleaning, ExtraOptions, Format, Options};
+pub use options::{Cleaning, Format, Options};
 pub use reason::Reason;
 pub use summary::{Split, SplitSummary, Summary};
 pub use task::Task;
@@ -44,21 +44,9 @@ const BATCH_BYTES: usize = 8 << 20;
 ///
 /// In its progress events, `done_bytes` and `total_bytes` count rows.
 pub fn export(index: &Index, output: &Path, options: &Options, control: &mut Control) -> Result<Summary> {
-    export_with(index, output, options, &ExtraOptions::default(), control)
-}
-
-/// Does an [`export`] with further options.
-pub fn export_with(
-    index: &Index,
-    output: &Path,
-    options: &Options,
-    extra: &ExtraOptions,
-    control: &mut Control,
-) -> Result<Summary> {
     options.check()?;
-    extra.check(options)?;
     // Both sides should hold the same work.
-    let options = &Options { keep_helpers: options.keep_helpers || extra.standalone, ..options.clone() };
+    let options = &Options { keep_helpers: options.keep_helpers || options.standalone, ..options.clone() };
     let output = Output::begin(output, "export", &[index.input_files(), options.inputs.clone()].concat())?;
     let tokenizer = options.tokenizer.as_deref().map(tokenizer::load).transpose()?;
     let pool = control.pool()?;
@@ -66,13 +54,13 @@ pub fn export_with(
     let mut summary = Summary::new(index, tokenizer.is_some());
     let copies = Copies::read(index)?;
     let splits = split::assign(index, &copies, options)?;
-    let keys = pool
-        .install(|| select::chosen(index, &copies, options, extra, |reason, kernels| summary.drop(reason, kernels)))?;
+    let keys =
+        pool.install(|| select::chosen(index, &copies, options, |reason, kernels| summary.drop(reason, kernels)))?;
     let mut rows = keys.chunk_by(|a, b| a.row_id == b.row_id);
     let row_ids: Vec<i64> = rows.clone().map(|keys| keys[0].row_id).collect();
     let mut candidates = select::candidates(index, &keys, options.task)?;
 
-    let maker = Maker { options, extra, tokenizer };
+    let maker = Maker { options, tokenizer };
     let mut writer = Writer::new(&output, options.format)?;
     let mut progress = Progress { total_bytes: row_ids.len() as u64, ..Progress::default() };
     let (mut batch, mut batch_bytes, mut seen) = (Vec::new(), 0, FxHashSet::default());
@@ -81,7 +69,7 @@ pub fn export_with(
         let changed = || Err(index.folder.damaged("its `pairs` changed during the export; export it again"));
         let next = |_| candidates.next().unwrap_or_else(changed);
         let kernels = rows.next().unwrap_or_default().iter().map(next).collect::<Result<_>>()?;
-        let row = Row::new(kernels, row, options.task, extra.pieces);
+        let row = Row::new(kernels, row, options.task, options.pieces);
         batch_bytes += row.bytes();
         batch.push(row);
         progress.rows += 1;
@@ -114,7 +102,7 @@ pub fn export_with(
     })?;
     summary.warn(options);
     let digest = writer.close()?;
-    output.write("README.md", card::markdown(index, options, extra, &summary, digest).as_bytes())?;
-    output.commit(summary.json(options, extra))?;
+    output.write("README.md", card::markdown(index, options, &summary, digest).as_bytes())?;
+    output.commit(summary.json(options))?;
     Ok(summary)
 }

@@ -11,7 +11,7 @@ use warpwave_input::InputRow;
 use warpwave_schema::ByVendor;
 
 use crate::example::Example;
-use crate::options::{ExtraOptions, Format, Options};
+use crate::options::{Format, Options};
 use crate::pieces;
 use crate::reason::Reason;
 use crate::select::Candidate;
@@ -47,7 +47,6 @@ struct Code {
 
 pub(crate) struct Maker<'a> {
     pub options: &'a Options,
-    pub extra: &'a ExtraOptions,
     pub tokenizer: Option<Tokenizer>,
 }
 
@@ -90,7 +89,7 @@ impl Maker<'_> {
     fn cut(&self, kernel: &Candidate, cutters: &Sides<Cutter>) -> Result<Sides<Code>, Reason> {
         let sides = cutters.as_ref().zip(kernel.spans.as_ref()).zip(self.options.task.languages());
         let code = sides.map(|((cutter, span), language)| {
-            let text = if self.extra.standalone {
+            let text = if self.options.standalone {
                 cutter.cut_standalone(span)?
             } else {
                 cutter.cut(span).ok_or(Reason::Misplaced)?
@@ -127,15 +126,15 @@ impl Maker<'_> {
 
     /// `texts` are those of `code`, or a piece of each.
     fn example(&self, kernel: &Candidate, code: &Sides<Code>, texts: Sides<&str>) -> Result<Result<Example, Reason>> {
-        let (options, extra) = (self.options, self.extra);
+        let options = self.options;
         let outside_symbols = listed(code.input.symbols.undefined.union(&code.output.symbols.undefined));
         let unseen_symbols = listed(code.output.symbols.used.difference(&code.input.symbols.used));
         let texts = texts.map(str::to_owned);
         let equal_sides = texts.input == texts.output;
         let faults = [
-            (Reason::OutsideSymbols, extra.drop_outside_symbols && outside_symbols.is_some()),
-            (Reason::UnseenSymbols, extra.drop_unseen_symbols && unseen_symbols.is_some()),
-            (Reason::EqualSides, extra.drop_equal_sides && equal_sides),
+            (Reason::OutsideSymbols, options.drop_outside_symbols && outside_symbols.is_some()),
+            (Reason::UnseenSymbols, options.drop_unseen_symbols && unseen_symbols.is_some()),
+            (Reason::EqualSides, options.drop_equal_sides && equal_sides),
         ];
         if let Some((reason, _)) = faults.into_iter().find(|&(_, applies)| applies) {
             return Ok(Err(reason));

@@ -39,6 +39,7 @@ words! {
 /// What an export is asked to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Options {
     /// What to translate.
     pub task: Task,
@@ -75,6 +76,18 @@ pub struct Options {
     pub tokenizer: Option<String>,
     /// The most tokens of input and output together.
     pub max_tokens: Option<usize>,
+    /// Give AMDGCN its target, descriptor, metadata, callees and data, so that it assembles and links by itself.
+    pub standalone: bool,
+    /// Leave out examples that use a function or variable that they do not define.
+    pub drop_outside_symbols: bool,
+    /// Leave out examples whose output uses a function or variable that their input does not name.
+    pub drop_unseen_symbols: bool,
+    /// Leave out examples whose output is the same text as their input.
+    pub drop_equal_sides: bool,
+    /// Take only pairs whose verdict is `same`, from an index that was made with `verify`.
+    pub verified: bool,
+    /// Cut a kernel that has too many tokens or lines into aligned pieces, instead of leaving it out.
+    pub pieces: bool,
     /// Where to look for inputs that have moved since they were indexed.
     #[serde(skip_serializing)]
     pub inputs: Vec<PathBuf>,
@@ -100,6 +113,12 @@ impl Default for Options {
             max_lines: None,
             tokenizer: None,
             max_tokens: None,
+            standalone: false,
+            drop_outside_symbols: false,
+            drop_unseen_symbols: false,
+            drop_equal_sides: false,
+            verified: false,
+            pieces: false,
             inputs: Vec::new(),
         }
     }
@@ -128,42 +147,13 @@ impl Options {
             format!("{arch:?} is no architecture; they are written like sm_89 and gfx1100")
         } else if let Some(name) = self.drop_findings.iter().find(|name| !is_finding(name)) {
             format!("{name:?} is no check and no severity; docs/checks.md lists the checks")
-        } else {
-            return Ok(());
-        };
-        Err(Error::Usage(fault))
-    }
-}
-
-/// The options that [`export_with`](crate::export_with) takes beside [`Options`]. Start from the default.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct ExtraOptions {
-    /// Give AMDGCN its target, descriptor, metadata, callees and data, so that it assembles and links by itself.
-    pub standalone: bool,
-    /// Leave out examples that use a function or variable that they do not define.
-    pub drop_outside_symbols: bool,
-    /// Leave out examples whose output uses a function or variable that their input does not name.
-    pub drop_unseen_symbols: bool,
-    /// Leave out examples whose output is the same text as their input.
-    pub drop_equal_sides: bool,
-    /// Take only pairs whose verdict is `same`, from an index that was made with `verify`.
-    pub verified: bool,
-    /// Cut a kernel that has too many tokens or lines into aligned pieces, instead of leaving it out.
-    pub pieces: bool,
-}
-
-impl ExtraOptions {
-    pub(crate) fn check(&self, options: &Options) -> Result<()> {
-        let task = options.task;
-        let fault = if self.standalone && task.is_source() {
-            format!("--standalone is for AMDGCN, which {task} does not export")
-        } else if self.pieces && task.is_source() {
-            format!("--pieces is for machine code, which {task} does not export")
+        } else if self.standalone && self.task.is_source() {
+            format!("--standalone is for AMDGCN, which {} does not export", self.task)
+        } else if self.pieces && self.task.is_source() {
+            format!("--pieces is for machine code, which {} does not export", self.task)
         } else if self.pieces && self.standalone {
             "a piece of a kernel cannot stand alone; give --pieces or --standalone".into()
-        } else if self.pieces && options.max_tokens.or(options.max_lines).is_none() {
+        } else if self.pieces && self.max_tokens.or(self.max_lines).is_none() {
             "--pieces needs a budget to cut to: --max-tokens or --max-lines".into()
         } else {
             return Ok(());

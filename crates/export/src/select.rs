@@ -9,7 +9,7 @@ use warpwave_schema::{ByVendor, projection};
 use warpwave_store::{Index, PairKey};
 
 use crate::copies::{Copies, Item};
-use crate::options::{ARCH_PREFIXES, ExtraOptions, Options};
+use crate::options::{ARCH_PREFIXES, Options};
 use crate::reason::Reason;
 use crate::task::{Language, Sides, Task};
 
@@ -90,10 +90,9 @@ pub(crate) fn chosen(
     index: &Index,
     copies: &Copies,
     options: &Options,
-    extra: &ExtraOptions,
     mut dropped: impl FnMut(Reason, u64),
 ) -> Result<Vec<PairKey>> {
-    let filter = Filter::new(index, copies, options, extra)?;
+    let filter = Filter::new(index, copies, options)?;
     let mut keys = Vec::new();
     for kernel in index.records::<Kernel>()? {
         let kernel = kernel?;
@@ -158,8 +157,8 @@ fn verified(index: &Index) -> Result<FxHashSet<PairKey>> {
 }
 
 impl<'a> Filter<'a> {
-    fn new(index: &Index, copies: &'a Copies, options: &'a Options, extra: &ExtraOptions) -> Result<Self> {
-        let verified = extra.verified.then(|| verified(index)).transpose()?;
+    fn new(index: &Index, copies: &'a Copies, options: &'a Options) -> Result<Self> {
+        let verified = options.verified.then(|| verified(index)).transpose()?;
         let mut filter =
             Self { options, copies, overlapping: FxHashSet::default(), flagged: FxHashMap::default(), verified };
         for benchmark in &options.against {

@@ -9,7 +9,7 @@ use warpwave_schema::words;
 use warpwave_store::Index;
 
 use crate::example::Example;
-use crate::options::{ExtraOptions, Options};
+use crate::options::Options;
 use crate::reason::Reason;
 use crate::tokenizer::is_hub_name;
 
@@ -66,14 +66,6 @@ pub struct SplitSummary {
     pub tokens: Option<u64>,
 }
 
-#[derive(Serialize)]
-struct AllOptions<'a> {
-    #[serde(flatten)]
-    options: &'a Options,
-    #[serde(flatten)]
-    extra: &'a ExtraOptions,
-}
-
 impl Summary {
     pub(crate) fn new(index: &Index, counts_tokens: bool) -> Self {
         let counts = &index.manifest().counts;
@@ -118,7 +110,6 @@ impl Summary {
     }
 
     /// Each count of examples that deserve a look, with what it counts.
-    #[doc(hidden)]
     pub fn marks(&self) -> [(u64, &'static str); 3] {
         [
             (self.with_outside_symbols, "use a symbol that they do not define"),
@@ -151,13 +142,13 @@ impl Summary {
     }
 
     /// What `export.json` says of the export.
-    pub(crate) fn json(&self, options: &Options, extra: &ExtraOptions) -> Value {
+    pub(crate) fn json(&self, options: &Options) -> Value {
         // Folders on this machine are of no use to whoever gets the data set, and need not be UTF-8.
         let last_part = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let against = options.against.iter().map(|path| last_part(path).into());
         let tokenizer =
             options.tokenizer.clone().map(|name| if is_hub_name(&name) { name } else { last_part(name.as_ref()) });
         let options = Options { against: against.collect(), tokenizer, ..options.clone() };
-        json!({ "options": AllOptions { options: &options, extra }, "summary": self })
+        json!({ "options": options, "summary": self })
     }
 }

@@ -1,4 +1,6 @@
 //! Turns one row's cells into measured, paired kernels. It runs nothing, and knows nothing of Arrow, files or threads.
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 #![allow(missing_docs)]
 

@@ -1,4 +1,6 @@
 //! Parsers for GPU listings, host assembly and CUDA or HIP source.
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 pub mod amdgcn;
 mod diagnostic;

@@ -31,7 +31,7 @@ fn search_ahead<const BYTES: usize>(bytes: &[u8], at: usize, stops: impl Fn(u8x1
 /// The bits that `marks` sets for a block of 16, 32, 48 or 64 bytes.
 #[inline(always)]
 fn marked(block: &[u8], marks: impl Fn(u8x16) -> u32) -> u64 {
-    block.as_chunks().0.iter().rfold(0, |bits, &chunk| bits << 16 | u64::from(marks(u8x16::from_array(chunk))))
+    block.as_chunks().0.iter().rfold(0, |bits, &chunk| (bits << 16) | u64::from(marks(u8x16::from_array(chunk))))
 }
 
 #[cold]
@@ -75,7 +75,7 @@ pub(crate) fn leading_spaces<const N: usize>(bytes: &[u8]) -> Option<usize> {
 fn positions(bytes: &[u8], at: usize, byte: u8) -> u64 {
     let rest = &bytes[at..];
     let Some(block) = rest.first_chunk::<64>() else {
-        return rest.iter().rev().fold(0, |bits, &next| bits << 1 | u64::from(next == byte));
+        return rest.iter().rev().fold(0, |bits, &next| (bits << 1) | u64::from(next == byte));
     };
     bits_of(block, byte)
 }
@@ -184,7 +184,7 @@ pub(crate) fn hex(digits: &[u8]) -> Option<u64> {
     let (mut value, mut seen) = (0u64, 0);
     for &digit in digits {
         seen |= VALUES[usize::from(digit)];
-        value = value << 4 | u64::from(VALUES[usize::from(digit)] & 15);
+        value = (value << 4) | u64::from(VALUES[usize::from(digit)] & 15);
     }
     (seen < 16 && (1..=16).contains(&digits.len())).then_some(value)
 }

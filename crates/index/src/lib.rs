@@ -1,25 +1,71 @@
-//! Turns corpus files into warpwave's tables, and reads them back.
+//! warpwave's Rust interface. The command and the Python package make every call through it. It is the only crate
+//! that is meant for other programs: the others are internal, and change freely.
 //!
-//! [`index`] does a whole job. A cluster does its three steps apart: [`plan`], [`run`] for each piece, [`finish`].
+//! [`index`] turns corpus files into tables, and [`Index`] reads them back. A cluster does a job's three steps apart:
+//! [`plan`], [`run`] for each piece, and [`finish`]. Every other command has the module of its name.
+//!
+//! Options gain fields, so start from their default and set what you need.
 //!
 //! ```
 //! use warpwave_index::{Control, Options, Source};
 //!
 //! let out = tempfile::tempdir()?;
-//! let options = Options { limit: Some(2), ..Options::default() };
-//! let index = warpwave_index::index(&[Source::Demo], out.path(), &options, &mut Control::default(), |_| Ok(()))?;
+//! let mut options = Options::default();
+//! options.limit = Some(2);
+//! let index = warpwave_index::index(&[Source::Demo], out.path(), &options, &mut Control::default())?;
 //! for batch in index.scan("rows", &["filename"])? {
 //!     assert_eq!(batch?.texts("filename")?.iter().count(), 2);
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub use warpwave_call::{Control, Error, Event, Options, Progress, Result, parse_size};
-pub use warpwave_duplicates as corpus;
-#[doc(inline)]
-pub use warpwave_export as export;
-pub use warpwave_input::{Input, InputRow, Source};
-pub use warpwave_job::{Plan, ReportResult, Shard, finish, index, index_batches, index_shard, plan, run};
-#[doc(hidden)]
-pub use warpwave_job::{link, partition};
+pub mod inspect;
+mod job;
+pub mod similar;
+pub mod verify;
+
+pub use job::{finish, index};
+pub use warpwave_call::{Bound, Control, Error, Event, Options, Progress, Result, Threshold, parse_size};
+pub use warpwave_input::{Input, InputRow, Source, hub_environment};
+pub use warpwave_job::{Plan, Shard, index_batches, index_shard, link, partition, plan, run};
+pub use warpwave_schema::record;
+pub use warpwave_schema::table::objects;
 pub use warpwave_store::{Batch, Counts, FORMAT_VERSION, Index, Manifest, Scan, TableInfo, tables};
+
+/// The rows that survive, with all their original columns.
+pub mod clean {
+    pub use warpwave_export::clean::{Options, ReasonCount, Redactions, Summary, clean};
+}
+
+/// Two builds of the same programs, kernel by kernel.
+pub mod compare {
+    pub use warpwave_compare::builds::{
+        Built, Change, Comparison, Figure, Gate, Joined, Status, Summary, Values, compare,
+    };
+}
+
+/// Training examples.
+pub mod export {
+    pub use warpwave_export::{Cleaning, Format, Options, Reason, Split, SplitSummary, Summary, Task, export};
+}
+
+/// An index's figures, the gates on them, and its page.
+pub mod report {
+    pub use warpwave_explorer::{html, save};
+    pub use warpwave_report::{Gate, Report};
+}
+
+/// A model's translations, judged against an index's own.
+pub mod score {
+    pub use warpwave_score::{Key, Options, Score, Scorer, Share, Summary, score, threshold};
+}
+
+/// A whole index in a browser.
+pub mod serve {
+    pub use warpwave_serve::{Options, Server};
+}
+
+/// One pair, side by side.
+pub mod show {
+    pub use warpwave_show::{Found, Line, LoopName, Match, Options, Role, Shown, Span, show, text};
+}

@@ -10,7 +10,6 @@ use crate::row::RawRow;
 use crate::whole::WholeRows;
 
 /// An open input.
-#[doc(hidden)]
 pub trait Corpus: Send + Sync {
     /// Which columns it has.
     fn layout(&self) -> &Layout;
@@ -29,7 +28,6 @@ pub trait Corpus: Send + Sync {
 }
 
 /// Reads an input's rows, forwards only.
-#[doc(hidden)]
 pub trait Reader: Send {
     /// Row `number`, which must be past every row read before; none if the input ends first.
     fn read(&mut self, number: u64) -> io::Result<Option<RawRow>>;
@@ -40,14 +38,15 @@ pub trait Reader: Send {
 
 /// A run of an input's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct Span {
+    /// Its first byte.
     pub start: u64,
     /// Unset if the rows have not been counted.
     pub end: Option<u64>,
 }
 
 impl Span {
+    /// All of an input.
     pub const WHOLE: Self = Self { start: 0, end: None };
 
     /// The share of it that lies before row `number`, in an input of `rows` rows.

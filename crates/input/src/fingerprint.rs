@@ -8,7 +8,7 @@ use std::time::UNIX_EPOCH;
 use warpwave_call::{Error, Result};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::input::{Input, Location};
+use crate::input::{DEMO, Input, Location};
 use crate::loose::Program;
 
 /// A file up to this size is digested whole. Every shard digests every input, so a larger one is sampled.
@@ -52,11 +52,10 @@ impl Digest {
 
 impl Input {
     /// Records its size and fingerprint as they are now.
-    #[doc(hidden)]
     pub fn measure(&mut self) -> Result<()> {
         let mut digest = Digest::default();
         match &self.location {
-            Location::Demo => digest.add(self.demo(), self.demo().len() as u64),
+            Location::Demo => digest.add(DEMO, DEMO.len() as u64),
             Location::File { path } => self.guard(|| digest.add_file(path))?,
             Location::Loose { root, programs } => {
                 for name in programs.iter().flat_map(Program::paths) {
@@ -74,7 +73,6 @@ impl Input {
     }
 
     /// Fails unless it is as it was measured. A job asks before and after it reads.
-    #[doc(hidden)]
     pub fn verify(&self) -> Result<()> {
         let cause = match self.change() {
             None => return Ok(()),

@@ -10,10 +10,7 @@ use crate::corpus::Corpus;
 use crate::hub::Repo;
 use crate::{loose, panics, read};
 
-const DEMO: &[u8] = include_bytes!("../../../data/demo.parquet");
-/// The sample of the first release, which its indexes read again, and the fingerprint by which they know it.
-const FIRST_DEMO: &[u8] = include_bytes!("../../../data/first-demo.parquet");
-const FIRST_DEMO_FINGERPRINT: &str = "xxh3:60c1413af2f0e2256fea99f51e4a4299";
+pub(crate) const DEMO: &[u8] = include_bytes!("../../../data/demo.parquet");
 /// The low bits of a `row_id` are the row's number in its input.
 pub(crate) const ROW_BITS: u32 = 32;
 
@@ -22,17 +19,15 @@ pub(crate) const ROW_BITS: u32 = 32;
 pub struct Input {
     /// Its path within the folder or data set that was indexed.
     pub name: String,
+    /// Where it lies.
     #[serde(flatten)]
-    #[doc(hidden)]
     pub location: Location,
     /// Its size.
     pub bytes: u64,
     /// A digest of its content, wherever it lies.
-    #[doc(hidden)]
     pub fingerprint: String,
     /// When a file too large to digest whole was last written, in nanoseconds since 1970.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[doc(hidden)]
     pub modified: Option<u64>,
     /// The split that the data set's card, or the file's name, puts it in.
     pub split: Option<String>,
@@ -44,9 +39,10 @@ pub struct Input {
     pub skipped: Option<String>,
 }
 
+/// Where an input lies.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[doc(hidden)]
+#[expect(missing_docs, reason = "the manifest shows each variant as it stands here")]
 pub enum Location {
     Demo,
     File { path: PathBuf },
@@ -54,17 +50,12 @@ pub enum Location {
     Hub { repo: String, revision: String, commit: String },
 }
 
-#[doc(hidden)]
+/// The `row_id` of a row, from its input's place in the job and its own place in that input.
 pub fn row_id(input: usize, row: u64) -> i64 {
     ((input as i64) << ROW_BITS) + row as i64
 }
 
 impl Input {
-    /// The embedded sample that it stands for.
-    pub(crate) fn demo(&self) -> &'static [u8] {
-        if self.fingerprint == FIRST_DEMO_FINGERPRINT { FIRST_DEMO } else { DEMO }
-    }
-
     pub(crate) fn new(name: String, location: Location) -> Self {
         Self {
             name,
@@ -90,13 +81,11 @@ impl Input {
     }
 
     /// Whether opening it may take a download.
-    #[doc(hidden)]
     pub fn is_remote(&self) -> bool {
         matches!(self.location, Location::Hub { .. })
     }
 
     /// Whether it can be opened without a download.
-    #[doc(hidden)]
     pub fn is_at_hand(&self) -> bool {
         match &self.location {
             Location::Hub { repo, commit, .. } => Repo::Dataset(repo).is_cached(commit, &self.name, self.bytes),
@@ -104,10 +93,10 @@ impl Input {
         }
     }
 
-    #[doc(hidden)]
+    /// Opens it for reading, after downloading it if it is on the Hub.
     pub fn open(&self, options: &Options, control: &mut Control) -> Result<Box<dyn Corpus>> {
         let path = match &self.location {
-            Location::Demo => return self.guard(|| read::open_embedded(self.demo(), options)),
+            Location::Demo => return self.guard(|| read::open_embedded(DEMO, options)),
             Location::Loose { root, programs } => return Ok(Box::new(loose::Loose::new(root, programs))),
             Location::File { path } => path.clone(),
             Location::Hub { repo, commit, .. } => {
@@ -118,7 +107,6 @@ impl Input {
     }
 
     /// Runs a step of reading, and blames this input if it fails.
-    #[doc(hidden)]
     pub fn guard<T>(&self, step: impl FnOnce() -> io::Result<T>) -> Result<T> {
         let outcome = panics::as_error(step);
         let printable = |cause: io::Error| cause.to_string().replace(char::is_control, " ");

@@ -9,7 +9,6 @@ const CELLS: usize = ColumnName::ALL.len();
 
 /// Where an input has each field of a row.
 #[derive(Clone, Debug)]
-#[doc(hidden)]
 pub struct Layout {
     /// For each of [`FIELDS`], its place among the input's columns.
     pub places: [Option<usize>; FIELDS.len()],

@@ -1,6 +1,6 @@
 //! Where rows come from: finding the files, telling whether they changed, and reading each format.
 //!
-//! This crate is a part of `warpwave-index`, which names what is public.
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod corpus;
 mod find;
@@ -20,7 +20,6 @@ mod whole;
 pub use find::Source;
 pub use input::Input;
 pub use row::InputRow;
-#[doc(hidden)]
 pub use {
     corpus::{Corpus, Reader, Span},
     find::discover,

@@ -10,7 +10,6 @@ use crate::input::{Input, Location, ROW_BITS, row_id};
 use crate::row::InputRow;
 
 /// Hands `visit` each of the rows `row_ids` of the index in `folder`, which has these `inputs` and `options`.
-#[doc(hidden)]
 pub fn read_rows<E: From<Error>>(
     folder: &Path,
     inputs: &[Input],
@@ -45,10 +44,12 @@ pub fn read_rows<E: From<Error>>(
 
 impl Input {
     /// This input, at the first place that has its content: where it was indexed, or in `moved_to`.
-    #[doc(hidden)]
     pub fn locate(&self, moved_to: &[PathBuf]) -> Result<Self> {
         let cause = match self.change() {
             None => return Ok(self.clone()),
+            Some(_) if self.location == Location::Demo => {
+                "is the sample of an earlier release; index --demo again, or say where that sample is"
+            }
             Some(Change::Gone) => "has moved or gone since it was indexed; say where the original is",
             Some(Change::Content) => "has changed since it was indexed; index it again, or say where the original is",
             Some(Change::Time) => {
@@ -65,7 +66,6 @@ impl Input {
     }
 
     /// Fails if it has changed since [`locate`](Self::locate) found it.
-    #[doc(hidden)]
     pub fn verify_reread(&self) -> Result<()> {
         let cause = "has changed while it was being read; index it again".into();
         self.change().map_or(Ok(()), |_| Err(Error::InputChanged { input: self.address(), cause }))
@@ -75,8 +75,8 @@ impl Input {
     fn candidates(&self, place: &Path) -> Vec<Location> {
         let files = files_under(place);
         match &self.location {
-            Location::Demo | Location::Hub { .. } => vec![],
-            Location::File { .. } => {
+            Location::Hub { .. } => vec![],
+            Location::Demo | Location::File { .. } => {
                 let has_size = |file: &PathBuf| file.metadata().is_ok_and(|file| file.len() == self.bytes);
                 files.filter(has_size).map(|path| Location::File { path }).collect()
             }

@@ -7,14 +7,16 @@ use warpwave_schema::{ByVendor, Cell, ColumnName};
 
 /// One field of a row.
 #[derive(Clone, Debug)]
-#[doc(hidden)]
 pub enum Value {
+    /// The input has no such column.
     NoColumn,
+    /// The value is null.
     Null,
     /// Usually a view of a decompressed page, which it keeps alive.
     Text(Bytes),
     /// A number or the like, written out: good as a label, but no cell.
     Scalar(String),
+    /// No text could be had, for this reason.
     Unreadable(String),
 }
 
@@ -54,13 +56,11 @@ pub(crate) struct HeaderFile {
 
 impl InputRow {
     /// A row with a value for each of [`FIELDS`].
-    #[doc(hidden)]
     pub fn new(values: [Value; FIELDS.len()]) -> Self {
         Self { values, headers: Vec::new() }
     }
 
     /// The headers of each vendor's source.
-    #[doc(hidden)]
     pub fn headers(&self) -> ByVendor<Vec<Header<'_>>> {
         ByVendor { nvidia: ColumnName::CudaSource, amd: ColumnName::HipSource }.map(|source| {
             let files = self.headers.iter().filter(|file| file.source == source);
@@ -69,7 +69,6 @@ impl InputRow {
     }
 
     /// A row of which nothing could be read.
-    #[doc(hidden)]
     pub fn unreadable(cause: &str) -> Self {
         Self::new(std::array::from_fn(|_| Value::Unreadable(cause.into())))
     }
@@ -94,21 +93,18 @@ impl InputRow {
     }
 
     /// Its `filename`.
-    #[doc(hidden)]
     pub fn filename(&self) -> Option<String> {
         let [.., filename, _split] = &self.values;
         filename.text()
     }
 
     /// Its `split`.
-    #[doc(hidden)]
     pub fn split(&self) -> Option<String> {
         let [.., split] = &self.values;
         split.text()
     }
 
     /// A copy that keeps no page of its input alive.
-    #[doc(hidden)]
     pub fn detached(mut self) -> Self {
         for value in &mut self.values {
             if let Value::Text(bytes) = value {
@@ -119,7 +115,6 @@ impl InputRow {
     }
 
     /// Bytes of text in its cells and their headers.
-    #[doc(hidden)]
     pub fn text_bytes(&self) -> u64 {
         let cells = self.values.iter().map(|value| if let Value::Text(bytes) = value { bytes.len() } else { 0 });
         cells.chain(self.headers.iter().map(|header| header.text.len())).sum::<usize>() as u64
@@ -127,7 +122,6 @@ impl InputRow {
 }
 
 /// A row whose costly decoding is left to whichever thread analyses it, so that one reader can feed many.
-#[doc(hidden)]
 pub struct RawRow {
     /// About how much text it holds.
     pub bytes: u64,
@@ -135,10 +129,12 @@ pub struct RawRow {
 }
 
 impl RawRow {
+    /// A row of about so many bytes, which `decode` makes when it is needed.
     pub fn new(bytes: u64, decode: impl FnOnce() -> InputRow + Send + 'static) -> Self {
         Self { bytes, decode: Box::new(decode) }
     }
 
+    /// Makes the row.
     pub fn decode(self) -> InputRow {
         (self.decode)()
     }

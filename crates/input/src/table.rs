@@ -42,7 +42,9 @@ pub fn read_table<const N: usize>(path: &Path, names: [&str; N]) -> Result<Vec<[
 fn read<const N: usize>(path: &Path, names: [&str; N]) -> io::Result<Vec<[Value; N]>> {
     // The readers tell a table's header from other text by a cell's name.
     let columns = [(ColumnName::HipDevice.to_string(), names[0].to_owned())].into();
-    let rows = read::open(path, &Options { columns, ..Options::default() })?.whole_rows()?;
+    let mut options = Options::default();
+    options.columns = columns;
+    let rows = read::open(path, &options)?.whole_rows()?;
     let present: Vec<&str> = rows.schema.fields().iter().map(|field| field.name().as_str()).collect();
     let places = names.iter().map(|name| place(&present, name)).collect::<io::Result<Vec<_>>>()?;
     let mut records = Vec::new();

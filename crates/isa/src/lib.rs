@@ -7,30 +7,25 @@
 //! Each instruction set's `outline` gives a whole function's classes and control flow, and [`Printer`] turns a
 //! function back into text.
 //!
-//! This crate joins warpwave's other crates. Apart from [`Class`], its interface may change in any release.
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
-#[doc(hidden)]
 pub mod amdgcn;
 mod class;
 mod effects;
 mod fingerprint;
-#[doc(hidden)]
 pub mod flow;
 mod meaning;
 mod mnemonics;
 mod outline;
 mod print;
-#[doc(hidden)]
 pub mod ptx;
 mod refusal;
 mod register;
-#[doc(hidden)]
 pub mod sass;
 mod syntax;
 mod word_enum;
 
 pub use class::Class;
-#[doc(hidden)]
 pub use {
     effects::{Access, Effects},
     fingerprint::Fingerprint,

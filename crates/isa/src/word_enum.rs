@@ -1,7 +1,6 @@
 //! Enums whose values are written as words, in tables and on the command line.
 
 /// Defines such an enum: `Variant = "word"`.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! word_enum {
     ($(#[$about:meta])+ $vis:vis enum $name:ident { $($(#[$doc:meta])+ $variant:ident = $word:literal,)* }) => {

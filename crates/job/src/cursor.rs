@@ -212,7 +212,9 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let (path, line) = (scratch.path().join("in.jsonl"), "{\"cuda_device\": \"\"}\n");
         std::fs::write(&path, line.repeat(9)).unwrap();
-        let (options, control) = (Options { skip_unreadable: true, ..Options::default() }, &mut Control::default());
+        let mut options = Options::default();
+        options.skip_unreadable = true;
+        let control = &mut Control::default();
         let mut input = discover(&[Source::Path(path.clone())], &options, &[], control).unwrap().remove(0);
         input.measure().unwrap();
         let mut cursor = Cursor::default();

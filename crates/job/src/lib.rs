@@ -1,6 +1,6 @@
 //! A job's three steps, and the calls that chain them.
 //!
-//! This crate is a part of `warpwave-index`, which names what is public.
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod analyse;
 mod cursor;
@@ -86,7 +86,6 @@ pub fn run(plan: &Plan, pieces: impl IntoIterator<Item = usize>, control: &mut C
 }
 
 /// Begins the last step, so that other processes can share it. Returns how many partitions there are to [`link`].
-#[doc(hidden)]
 pub fn partition(plan: &Plan, control: &mut Control) -> Result<usize> {
     let _lock = plan.folder().lock(Access::Exclusive)?;
     plan.check_stored()?;
@@ -95,7 +94,6 @@ pub fn partition(plan: &Plan, control: &mut Control) -> Result<usize> {
 }
 
 /// Finds the copies within these partitions. A call is safe to repeat, and [`finish`] does those that are left.
-#[doc(hidden)]
 pub fn link(plan: &Plan, partitions: &[usize], control: &mut Control) -> Result<()> {
     let _lock = plan.folder().lock(Access::Shared)?;
     let workplace = warpwave_duplicates::Workplace::open(&plan.folder())?;

@@ -61,7 +61,8 @@ pub(crate) fn run(plan: &Plan, pieces: Vec<usize>, pool: &ThreadPool, control: &
                     let _ = notify.send(text.to_owned());
                 }
             };
-            let mut control = Control { cancel: Some(&stopped), observer: Some(&mut forward), ..Control::default() };
+            let mut control = Control::with_cancel(&stopped);
+            control.observer = Some(&mut forward);
             pipeline.attempt(|| pipeline.feed(&undone, &mut control));
         });
         if let Err(cause) = feeder {

@@ -43,7 +43,8 @@ impl Plan {
         let folder = Folder(absolute(output)?);
         folder.check_ours()?;
         let against = options.against.iter().map(|other| Index::open(other).and_then(|_| absolute(other)));
-        let options = Options { against: against.collect::<Result<_>>()?, ..options.clone() };
+        let mut options = options.clone();
+        options.against = against.collect::<Result<_>>()?;
         let earlier = Self::stored(&folder).ok().filter(|_| !options.overwrite).map_or(vec![], |plan| plan.inputs);
         let inputs = discover(sources, &options, &earlier, control)?;
         let mut plan = Self {

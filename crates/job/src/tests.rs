@@ -10,11 +10,14 @@ use super::*;
 const DEMO: &[u8] = include_bytes!("../../../data/demo.parquet");
 
 fn options() -> Options {
-    Options { limit: Some(8), ..Options::default() }
+    let mut options = Options::default();
+    options.limit = Some(8);
+    options
 }
 
 fn index_demo(output: &Path, threads: usize) -> Index {
-    let mut control = Control { threads: threads.try_into().ok(), ..Control::default() };
+    let mut control = Control::default();
+    control.threads = threads.try_into().ok();
     index(&[Source::Demo], output, &options(), &mut control, |_| Ok(())).unwrap()
 }
 
@@ -31,7 +34,7 @@ fn a_piece_resumes_at_its_first_lost_part() {
     std::fs::remove_file(&parts[1]).unwrap();
     let plan = plan(&[Source::Demo], out.path(), &options(), &mut Control::default()).unwrap();
 
-    let cancelled = run(&plan, [0], &mut Control { cancel: Some(&AtomicBool::new(true)), ..Control::default() });
+    let cancelled = run(&plan, [0], &mut Control::with_cancel(&AtomicBool::new(true)));
     assert!(matches!(cancelled, Err(Error::Cancelled)));
     assert_eq!(run(&plan, [0], &mut Control::default()).unwrap().rows as usize, 8 - rows[0].num_rows());
     let second = index_demo(out.path(), 3);

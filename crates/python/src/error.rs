@@ -5,9 +5,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use warpwave_index::Error;
 
-fn exception(class: &str, message: String) -> PyErr {
+pub fn raise_as(class: &str, error: impl std::fmt::Display) -> PyErr {
     Python::attach(|py| {
-        let made = py.import("warpwave.errors").and_then(|errors| errors.call_method1(class, (message,)));
+        let made = py.import("warpwave.errors").and_then(|errors| errors.call_method1(class, (error.to_string(),)));
         made.map_or_else(|failure| failure, PyErr::from_value)
     })
 }
@@ -18,6 +18,7 @@ pub fn raise(error: Error) -> PyErr {
         Error::NotFound { .. } => "InputNotFoundError",
         Error::Unreadable { .. } => "InputError",
         Error::InputChanged { .. } => "InputChangedError",
+        Error::NoSuchKernel(_) => "KernelNotFoundError",
         Error::Hub { .. } => "HubError",
         Error::ForeignFolder { .. } | Error::OtherJob { .. } | Error::Busy { .. } => "FolderInUseError",
         Error::Unfinished { .. } => "UnfinishedIndexError",
@@ -25,12 +26,7 @@ pub fn raise(error: Error) -> PyErr {
         Error::Io { .. } | Error::Report(_) => "StorageError",
         _ => "WarpwaveError",
     };
-    exception(class, error.to_string())
-}
-
-/// Raises an error of the command line's code: as `class`, unless it comes from the index.
-pub fn raise_any(error: anyhow::Error, class: &str) -> PyErr {
-    error.downcast().map_or_else(|other| exception(class, format!("{other:#}")), raise)
+    raise_as(class, error)
 }
 
 pub fn from_json<T: DeserializeOwned>(text: &str) -> PyResult<T> {
@@ -40,5 +36,5 @@ pub fn from_json<T: DeserializeOwned>(text: &str) -> PyResult<T> {
 }
 
 pub fn to_json(value: &impl Serialize) -> PyResult<String> {
-    serde_json::to_string(value).map_err(|cause| exception("WarpwaveError", cause.to_string()))
+    serde_json::to_string(value).map_err(|cause| raise_as("WarpwaveError", cause))
 }

@@ -12,12 +12,11 @@ mod _native {
 
     use arrow_array::RecordBatch;
     use pyo3::prelude::*;
-    use warpwave_compare::builds::{self, Gate};
-    use warpwave_index::export::export_with;
-    use warpwave_index::{Control, Error, Index, Options, Plan, ReportResult, Source};
+    use warpwave_index::compare::Gate;
+    use warpwave_index::{Control, Error, Index, Options, Plan, Source};
 
     use crate::batches;
-    use crate::error::{from_json, raise, raise_any, to_json};
+    use crate::error::{from_json, raise, raise_as, to_json};
     use crate::watch::Watch;
 
     #[pymodule_export]
@@ -34,10 +33,6 @@ mod _native {
         inputs.map_or(vec![Source::Demo], |inputs| inputs.into_iter().map(Source::Path).collect())
     }
 
-    fn write_report(index: &Index) -> ReportResult {
-        Ok(warpwave_explorer::write(index).map(drop)?)
-    }
-
     #[pyfunction]
     fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
         py.detach(|| warpwave::run(arguments))
@@ -51,9 +46,10 @@ mod _native {
         overwrite: bool,
         watch: Watch,
     ) -> PyResult<()> {
-        let options = Options { overwrite, ..from_json(options)? };
+        let mut options: Options = from_json(options)?;
+        options.overwrite = overwrite;
         watch.run(|control| {
-            let index = warpwave_index::index(&sources(inputs), &output, &options, control, write_report)?;
+            let index = warpwave_index::index(&sources(inputs), &output, &options, control)?;
             index.manifest().advice().inspect(|advice| control.notice(advice));
             Ok(())
         })
@@ -68,14 +64,15 @@ mod _native {
         overwrite: bool,
         watch: Watch,
     ) -> PyResult<(String, usize)> {
-        let options = Options { overwrite, ..from_json(options)? };
+        let mut options: Options = from_json(options)?;
+        options.overwrite = overwrite;
         let plan = watch.run(|control| warpwave_index::plan(&sources(inputs), &output, &options, control))?;
         Ok((to_json(&plan)?, plan.pieces()))
     }
 
     #[pyfunction]
     fn hub_environment() -> BTreeMap<&'static str, Option<String>> {
-        warpwave_input::hub_environment().into_iter().collect()
+        warpwave_index::hub_environment().into_iter().collect()
     }
 
     /// The rows that it indexed.
@@ -100,7 +97,7 @@ mod _native {
 
     #[pyfunction]
     fn finish(output: PathBuf, watch: Watch) -> PyResult<()> {
-        watch.run(|control| warpwave_index::finish(&output, control, write_report).map(drop))
+        watch.run(|control| warpwave_index::finish(&output, control).map(drop))
     }
 
     #[pyfunction]
@@ -109,14 +106,15 @@ mod _native {
     }
 
     #[pyfunction]
-    fn export(folder: PathBuf, output: PathBuf, options: &str, extra: &str, watch: Watch) -> PyResult<String> {
-        let (options, extra) = (from_json(options)?, from_json(extra)?);
-        to_json(&watch.run(|control| export_with(&Index::open(folder)?, &output, &options, &extra, control))?)
+    fn export(folder: PathBuf, output: PathBuf, options: &str, watch: Watch) -> PyResult<String> {
+        use warpwave_index::export::export;
+        let options = from_json(options)?;
+        to_json(&watch.run(|control| export(&Index::open(folder)?, &output, &options, control))?)
     }
 
     #[pyfunction]
     fn clean(folder: PathBuf, output: PathBuf, options: &str, watch: Watch) -> PyResult<String> {
-        use warpwave_index::export::clean::clean;
+        use warpwave_index::clean::clean;
         let options = from_json(options)?;
         to_json(&watch.run(|control| clean(&Index::open(folder)?, &output, &options, control))?)
     }
@@ -125,20 +123,20 @@ mod _native {
     fn score(folder: PathBuf, predictions: PathBuf, output: PathBuf, options: &str, watch: Watch) -> PyResult<String> {
         let options = from_json(options)?;
         let job = |control: &mut Control| {
-            warpwave_score::score(&Index::open(folder)?, &predictions, &output, &options, control)
+            warpwave_index::score::score(&Index::open(folder)?, &predictions, &output, &options, control)
         };
         to_json(&watch.run(job)?)
     }
 
     /// Scores one string at a time.
     #[pyclass(frozen)]
-    struct Scorer(warpwave_score::Scorer);
+    struct Scorer(warpwave_index::score::Scorer);
 
     #[pymethods]
     impl Scorer {
         #[new]
         fn new(py: Python, folder: PathBuf) -> PyResult<Self> {
-            py.detach(|| warpwave_score::Scorer::new(Index::open(folder)?)).map(Self).map_err(raise)
+            py.detach(|| warpwave_index::score::Scorer::new(Index::open(folder)?)).map(Self).map_err(raise)
         }
 
         fn score(
@@ -151,7 +149,7 @@ mod _native {
         ) -> PyResult<String> {
             let (key, task) = (from_json(key)?, from_json(task)?);
             let scores = py.detach(|| self.0.score(prediction, key, task, &inputs)).map_err(raise)?;
-            to_json(&warpwave::objects(&scores))
+            to_json(&warpwave_index::objects(&scores))
         }
     }
 
@@ -161,7 +159,7 @@ mod _native {
         let gates: Result<Vec<Gate>, String> = gates.iter().map(|gate| gate.parse()).collect();
         let gates = gates.map_err(|cause| raise(Error::Usage(cause)))?;
         let comparison = py.detach(|| {
-            let comparison = builds::compare(&Index::open(a)?, &Index::open(b)?)?;
+            let comparison = warpwave_index::compare::compare(&Index::open(a)?, &Index::open(b)?)?;
             output.map(|folder| comparison.write(&folder)).transpose()?;
             Ok((comparison.batch()?, comparison))
         });
@@ -180,16 +178,19 @@ mod _native {
         kernel: Option<&str>,
         row: Option<&str>,
         listing: Option<&[u8]>,
-        isa: Option<&str>,
+        isa: Option<String>,
         top: usize,
     ) -> PyResult<(String, usize)> {
+        use warpwave_index::similar::{self, Wanted};
         let wanted = match listing {
-            Some(content) => warpwave::Wanted::Listing { content, kernel },
-            None => warpwave::Wanted::Kernel { name: kernel.unwrap_or_default(), row },
+            Some(content) => Wanted::Listing { content, kernel },
+            None => Wanted::Kernel { name: kernel.unwrap_or_default(), row },
         };
-        let found = py.detach(|| warpwave::nearest(&Index::open(folder)?, wanted, isa, top));
-        let (neighbours, found) = found.map_err(|error| raise_any(error, "KernelNotFoundError"))?;
-        Ok((to_json(&warpwave::objects(&neighbours))?, found.map_or(1, |found| found.count)))
+        let mut options = similar::Options::default();
+        options.isa = isa;
+        options.top = top;
+        let nearest = py.detach(|| similar::similar(&Index::open(folder)?, wanted, &options)).map_err(raise)?;
+        Ok((to_json(&warpwave_index::objects(&nearest.neighbours))?, nearest.found.map_or(1, |found| found.count)))
     }
 
     /// The manifest, and each table's files.
@@ -209,7 +210,8 @@ mod _native {
 
     #[pyfunction]
     fn inspect(py: Python, content: &[u8]) -> PyResult<String> {
-        to_json(&py.detach(|| warpwave::inspect_json(content)).map_err(|error| raise_any(error.into(), "InputError"))?)
+        let inspection = py.detach(|| warpwave_index::inspect::inspect(content));
+        to_json(&inspection.map_err(|error| raise_as("InputError", error))?.json())
     }
 
     #[pyfunction]
@@ -222,14 +224,17 @@ mod _native {
         host: Option<&[u8]>,
         block: Option<Vec<i64>>,
     ) -> PyResult<String> {
-        let block = block.as_deref().map(warpwave::block_size).transpose();
-        let block = block.map_err(|cause| raise(Error::Usage(cause.into())))?;
-        let files = warpwave::Files { a, b, source, host };
-        let json = py.detach(|| warpwave::verify_json(files, kernel, block));
-        to_json(&json.map_err(|error| {
-            let class = if error.is_wrong_call() { "KernelNotFoundError" } else { "InputError" };
-            raise_any(error.into(), class)
-        })?)
+        use warpwave_index::verify;
+        let block = block.as_deref().map(verify::block_size).transpose();
+        let mut options = verify::Options::default();
+        options.kernel = kernel;
+        options.source = source;
+        options.host = host;
+        options.block = block.map_err(|cause| raise(Error::Usage(cause.into())))?;
+        let compared = py.detach(|| verify::verify(a, b, &options)).map_err(|error| {
+            raise_as(if error.is_wrong_call() { "KernelNotFoundError" } else { "InputError" }, error)
+        })?;
+        to_json(&verify::json(&compared))
     }
 
     #[pyfunction]
@@ -244,8 +249,13 @@ mod _native {
         inputs: Vec<PathBuf>,
         width: usize,
     ) -> PyResult<String> {
-        let request = warpwave::ShowRequest { kernel, row, only_loop, fold, width, inputs: &inputs };
-        let shown = py.detach(|| warpwave::show_json(&Index::open(folder)?, &request));
-        to_json(&shown.map_err(|error| raise_any(error, "KernelNotFoundError"))?)
+        use warpwave_index::show;
+        let mut options = show::Options::default();
+        options.row = row.map(Into::into);
+        options.only_loop = only_loop.map(str::parse).transpose().map_err(|cure| raise_as("UsageError", cure))?;
+        options.fold = fold;
+        options.width = width;
+        options.inputs = inputs;
+        to_json(&py.detach(|| show::show(&Index::open(folder)?, kernel, &options)).map_err(raise)?.json())
     }
 }

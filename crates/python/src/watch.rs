@@ -47,7 +47,11 @@ impl Watch {
                             Event::Finishing => News::Finishing,
                         });
                     };
-                    job(&mut Control { threads, memory, cancel: Some(cancel), observer: Some(&mut send) })
+                    let mut control = Control::with_cancel(cancel);
+                    control.threads = threads;
+                    control.memory = memory;
+                    control.observer = Some(&mut send);
+                    job(&mut control)
                 })?;
                 let watched = self.watch(&news);
                 cancel.store(true, Ordering::Relaxed);

@@ -100,8 +100,6 @@ def export(
         max_lines=max_lines,
         max_tokens=max_tokens,
         inputs=_arguments.paths(inputs),
-    )
-    extra = _arguments.options(
         standalone=standalone,
         pieces=pieces,
         verified=verified,
@@ -111,7 +109,7 @@ def export(
     )
     with watching("exporting", progress, threads) as watch:
         summary: dict[str, Any] = json.loads(
-            _native.export(_arguments.path(index), _arguments.path(output), options, extra, watch)
+            _native.export(_arguments.path(index), _arguments.path(output), options, watch)
         )
     for warning in summary["warnings"]:
         warnings.warn(warning, stacklevel=2)

@@ -6,6 +6,8 @@
 //! println!("{}", report.markdown());
 //! # Ok::<(), warpwave_call::Error>(())
 //! ```
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 #![allow(missing_docs)]
 

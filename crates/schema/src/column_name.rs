@@ -24,11 +24,11 @@ words! {
 }
 
 impl ColumnName {
-    #[doc(hidden)]
+    /// The two columns of source.
     pub const SOURCES: ByVendor<Self> = ByVendor { nvidia: Self::CudaSource, amd: Self::HipSource };
-    #[doc(hidden)]
+    /// The two columns of host assembly.
     pub const HOSTS: ByVendor<Self> = ByVendor { nvidia: Self::CudaHost, amd: Self::HipHost };
-    #[doc(hidden)]
+    /// The two columns of device code.
     pub const DEVICES: ByVendor<Self> = ByVendor { nvidia: Self::CudaDevice, amd: Self::HipDevice };
 
     /// Whose column it is.

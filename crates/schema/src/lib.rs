@@ -1,4 +1,6 @@
 //! Defines warpwave's records, their tables and their columns. It knows nothing of how a figure is made.
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod cell;
 mod column_name;

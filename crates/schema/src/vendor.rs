@@ -89,7 +89,6 @@ impl Vendor {
     }
 
     /// The vendor that this is not.
-    #[doc(hidden)]
     pub fn other(self) -> Self {
         match self {
             Self::Cuda => Self::Hip,

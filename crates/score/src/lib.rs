@@ -3,7 +3,7 @@
 //! [`score`] does a file of predictions, which it holds in memory while the reference rows stream past. A [`Scorer`]
 //! does one string at a time, and keeps the rows that it has read.
 //!
-//! This crate joins warpwave's commands and its Python package. Its interface may change in any release.
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod breakdown;
 mod judge;
@@ -45,6 +45,7 @@ const PREDICTIONS_AT_ONCE: usize = 8;
 /// How predictions are scored.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Options {
     /// What the model was to translate. If unset, it is told from the language of most predictions.
     pub task: Option<Task>,

@@ -31,7 +31,7 @@ pub(crate) fn chrf(prediction: &str, reference: &str) -> f64 {
 fn longest_runs(text: &str) -> Vec<u128> {
     let mut run = 0;
     let mut prepend = |character: char| {
-        run = run >> CHARACTER_BITS | (u128::from(character) + 1) << (CHARACTER_BITS * (LONGEST_RUN - 1));
+        run = (run >> CHARACTER_BITS) | ((u128::from(character) + 1) << (CHARACTER_BITS * (LONGEST_RUN - 1)));
         run
     };
     let mut runs: Vec<u128> = text.chars().rev().filter(|it| !it.is_whitespace()).map(&mut prepend).collect();

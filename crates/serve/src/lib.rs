@@ -2,6 +2,8 @@
 //!
 //! The server listens on loopback only, and answers only below a path that holds a secret. It writes nothing, and opens
 //! no file that a request names: a request names rows and columns, and the index says where those are.
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod connections;
 mod reply;
@@ -24,6 +26,7 @@ const WORKERS: usize = 2;
 
 /// What to serve beside the index, and where.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Options {
     /// The port; 0 takes any that is free.
     pub port: u16,

@@ -13,7 +13,6 @@ scripts/compile-programs.sh does that for a whole folder; docs/own-programs.md e
 
 impl Manifest {
     /// What was found and what to do next, if no listing had a kernel.
-    #[doc(hidden)]
     pub fn advice(&self) -> Option<String> {
         if self.counts.kernels() > 0 || self.counts.tables.get("rows").is_none_or(|&rows| rows == 0) {
             return None;

@@ -44,7 +44,6 @@ macro_rules! row_tables {
     ($($field:ident: $record:ty $(=> $option:ident)?,)*) => {
         impl TableInfo {
             /// Whether a job with these options writes it.
-            #[doc(hidden)]
             pub fn is_wanted(&self, options: &Options) -> bool {
                 $($(if self.name == <$record>::TABLE {
                     return options.$option;
@@ -54,7 +53,6 @@ macro_rules! row_tables {
         }
 
         /// The records of some rows, in every table that is filled row by row.
-        #[doc(hidden)]
         pub struct RowTables {
             rows: TableBuilder,
             $($field: TableBuilder,)*
@@ -71,6 +69,7 @@ macro_rules! row_tables {
                 vec![TableInfo::of::<IndexedRow>(), $(TableInfo::of::<$record>()),*]
             }
 
+            /// Adds one row's records.
             pub fn push(&mut self, key: RowKey, provenance: Provenance, records: Records) {
                 let Records { row, $($field),* } = records;
                 self.rows.push(key, &IndexedRow { provenance, summary: row });
@@ -82,6 +81,7 @@ macro_rules! row_tables {
                 self.rows.values() $(+ self.$field.values())*
             }
 
+            /// Each table by itself.
             pub fn into_builders(self) -> Vec<TableBuilder> {
                 vec![self.rows, $(self.$field),*]
             }

@@ -15,9 +15,13 @@ use warpwave_call::{Error, Result, STATE};
 use crate::manifest::Manifest;
 use crate::part_name::is_part;
 
+/// Says what a finished folder holds. It is written last.
 pub const MANIFEST: &str = "manifest.json";
+/// The job's inputs, options and pieces.
 pub const PLAN: &str = ".warpwave/plan.json";
+/// The folder of receipts, which say how far each piece has come.
 pub const RECEIPTS: &str = ".warpwave/receipts";
+/// The folder in which shards note that they have begun and ended.
 pub const SHARDS: &str = ".warpwave/shards";
 /// Has an empty namesake of each file that was made from the tables and put beside them.
 const BESIDE: &str = ".warpwave/beside";
@@ -31,6 +35,7 @@ const CLUTTER: [&str; 4] = [".DS_Store", "Thumbs.db", "lost+found", ".gitkeep"];
 pub enum Access {
     /// Pieces of one plan: their parts have different names, or else the same bytes.
     Shared,
+    /// Alone in the folder.
     Exclusive,
 }
 
@@ -61,6 +66,7 @@ impl Drop for Lock {
 pub struct Folder(pub PathBuf);
 
 impl Folder {
+    /// The path of one of its files.
     pub fn join(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.join(name)
     }
@@ -162,6 +168,7 @@ impl Folder {
         self.stage(&path, bytes).and_then(|file| Ok(file.persist(&path).map(drop)?)).map_err(Error::io(&path))
     }
 
+    /// Writes a value as a file of JSON.
     pub fn write_json(&self, name: impl AsRef<Path>, value: &impl Serialize) -> Result<()> {
         self.write(&name, &json(value).map_err(Error::io(&self.join(&name)))?)
     }
@@ -184,6 +191,7 @@ impl Folder {
         value.map_err(|cause| self.damaged(format!("{name} is damaged: {cause}")))
     }
 
+    /// The error for a folder that cannot be read.
     pub fn damaged(&self, cause: impl Into<String>) -> Error {
         Error::BadIndex { folder: self.0.clone(), cause: cause.into() }
     }

@@ -9,7 +9,7 @@ use warpwave_schema::record::PairStatus;
 
 /// The version of the folder's layout, and of what its values mean. Every earlier version can be read.
 pub const FORMAT_VERSION: u32 = 2;
-#[doc(hidden)]
+/// The version of warpwave.
 pub const TOOL_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The last file that a job writes: a folder is finished when it has one.
@@ -30,7 +30,6 @@ pub struct Manifest {
 
 impl Manifest {
     /// The manifest of a job that this version ran.
-    #[doc(hidden)]
     pub fn new(inputs: Vec<Input>, options: Options, counts: Counts) -> Self {
         Self { format_version: FORMAT_VERSION, tool_version: TOOL_VERSION.into(), inputs, options, counts }
     }
@@ -38,7 +37,6 @@ impl Manifest {
 
 impl Counts {
     /// Kernels that a listing has, a pair counting once. One that only a source defines is not among them.
-    #[doc(hidden)]
     pub fn kernels(&self) -> u64 {
         let compiled = self.pairs_by_status.iter().filter(|(status, _)| *status != PairStatus::SourceOnly.as_str());
         compiled.map(|(_, count)| count).sum()

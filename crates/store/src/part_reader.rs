@@ -21,13 +21,11 @@ use crate::reader::Index;
 const BATCH_RECORDS: usize = 1 << 16;
 
 /// One part of a table, not yet opened.
-#[doc(hidden)]
 pub struct PartReader {
     folder: Folder,
     path: PathBuf,
 }
 
-#[doc(hidden)]
 impl Index {
     /// A table's parts, in the order of its records.
     pub fn part_readers(&self, table: &str) -> Result<Vec<PartReader>> {

@@ -19,9 +19,9 @@ use crate::table_info::TableInfo;
 /// A folder of tables.
 #[derive(Clone, Debug)]
 pub struct Index {
-    #[doc(hidden)]
+    /// Where it lies.
     pub folder: Folder,
-    #[doc(hidden)]
+    /// What it holds.
     pub manifest: Manifest,
 }
 
@@ -89,7 +89,6 @@ impl Index {
     }
 
     /// What today's format has and this index is too old to have: whole tables, and tables cut down to their new columns.
-    #[doc(hidden)]
     pub fn later_columns(&self) -> Result<Vec<TableInfo>> {
         if self.manifest.format_version == FORMAT_VERSION {
             return Ok(Vec::new());
@@ -145,19 +144,16 @@ impl Index {
     }
 
     /// The local files that were indexed, which no command may replace.
-    #[doc(hidden)]
     pub fn input_files(&self) -> Vec<PathBuf> {
         self.manifest.inputs.iter().map(|input| input.address().into()).collect()
     }
 
     /// Writes a file beside the tables, whole or not at all. It is removed when the tables change.
-    #[doc(hidden)]
     pub fn write_file(&self, name: &str, bytes: &[u8]) -> Result<()> {
         self.folder.write_beside(name, bytes)
     }
 
     /// Writes what a corpus-wide pass found, as the last part of its table. A table takes one such part.
-    #[doc(hidden)]
     pub fn append(&mut self, records: TableBuilder) -> Result<()> {
         *self.manifest.counts.tables.entry(records.table.name.into()).or_default() += records.records() as u64;
         if records.records() > 0 {

@@ -48,6 +48,7 @@ impl Survival {
         Ok(Self { copies, overlapping })
     }
 
+    /// Whether a row is dropped as the copy of another.
     pub fn is_copy(&self, row_id: i64) -> bool {
         self.copies.binary_search(&row_id).is_ok()
     }

@@ -30,7 +30,7 @@ pub struct TableInfo {
 }
 
 impl TableInfo {
-    #[doc(hidden)]
+    /// The table of these records.
     pub fn of<R: Record>() -> Self {
         let mut columns = Vec::new();
         <Key as warpwave_schema::table::Field>::describe("", "", false, &mut columns);

@@ -2,6 +2,10 @@
 //!
 //! A [`Build`] is one listing with what its source and fatbin add, and a [`Subject`] is one of its kernels, decoded.
 //! [`compare`] searches for inputs that tell two subjects apart. The seeds are fixed, so it is a pure function.
+//!
+//! This crate is internal, and changes freely. Programs use `warpwave_index`.
+
+#![allow(clippy::precedence_bits)]
 
 mod align;
 mod build;

@@ -41,7 +41,8 @@ fn a_wrong_call_keeps_the_old_index() {
 fn a_stale_report_goes_when_the_tables_change() {
     let sandbox = corpus(1);
     run(&sandbox, "index in -o out").succeeds();
-    let options = Options { overwrite: true, ..Options::default() };
+    let mut options = Options::default();
+    options.overwrite = true;
     warpwave_index::plan(&[Source::Demo], &sandbox.path("out"), &options, &mut Control::default()).unwrap();
     assert!(!sandbox.path("out/report.html").exists() && !sandbox.path("out/report.json").exists());
 }
@@ -66,7 +67,9 @@ fn an_input_that_changes_or_goes_is_an_error_and_is_never_skipped() {
         sandbox.write("a.jsonl", "{\"cuda_device\": \"\"}\n".repeat(3));
         sandbox.write("b.jsonl", "{\"cuda_device\": \"\"}\n".repeat(3));
         let sources = ["a.jsonl", "b.jsonl"].map(|name| Source::Path(sandbox.path(name)));
-        let (options, control) = (Options { skip_unreadable: true, ..Options::default() }, &mut Control::default());
+        let mut options = Options::default();
+        options.skip_unreadable = true;
+        let control = &mut Control::default();
         let plan = warpwave_index::plan(&sources, &sandbox.path("out"), &options, control).unwrap();
         change(&sandbox.path("b.jsonl")).unwrap();
         assert!(matches!(warpwave_index::run(&plan, 0..plan.pieces(), control), Err(Error::InputChanged { .. })));

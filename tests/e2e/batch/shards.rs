@@ -45,9 +45,9 @@ fn a_plan_can_be_sent_elsewhere_and_run_in_any_order() {
     let plan = warpwave_index::plan(&[Source::Path(sandbox.path("in"))], &out, &Options::default(), control).unwrap();
     let plan: Plan = serde_json::from_str(&serde_json::to_string(&plan).unwrap()).unwrap();
     assert_eq!(warpwave_index::run(&plan, [2, 0], control).unwrap().rows, 4);
-    assert!(matches!(warpwave_index::finish(&out, control, |_| Ok(())), Err(Error::Unfinished { .. })));
+    assert!(matches!(warpwave_index::finish(&out, control), Err(Error::Unfinished { .. })));
     assert_eq!(warpwave_index::run(&plan, 0..plan.pieces(), control).unwrap().rows, 2);
-    warpwave_index::finish(&out, control, |_| Ok(())).unwrap();
+    warpwave_index::finish(&out, control).unwrap();
     run(&sandbox, "index in -o plain").succeeds();
     assert_same(&sandbox.path("plain"), &out, &[]);
 }

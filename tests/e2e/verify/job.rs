@@ -1,6 +1,6 @@
 //! Verdicts as part of a job and of the commands that read its folder.
 
-use crate::harness::{Sandbox, data, demo_index, demo_rows, json, table, write_parquet};
+use crate::harness::{Sandbox, demo_index, demo_rows, json, table, write_parquet};
 
 #[test]
 fn only_a_run_finds_the_demos_mistranslation() {
@@ -30,17 +30,6 @@ fn only_a_run_finds_the_demos_mistranslation() {
 fn an_index_without_verdicts_cannot_be_filtered_by_them() {
     let (sandbox, index) = (Sandbox::new(), demo_index().to_str().unwrap());
     sandbox.run(["export", index, "-o", "examples", "--verified"]).fails(2, &["--verify"]);
-}
-
-#[test]
-fn an_index_of_the_first_demo_shows_the_text_that_it_was_made_from() {
-    let source = |index: &std::path::Path| {
-        let sandbox = Sandbox::new();
-        let mut show = sandbox.command(["show", index.to_str().unwrap(), "BuildLookupTable"]);
-        crate::harness::Outcome::of(show.env("COLUMNS", "300")).succeeds().stdout
-    };
-    assert!(source(&data("format-1")).contains("0x437f0000"));
-    assert!(source(demo_index()).contains("0x43800000"));
 }
 
 #[test]

@@ -74,11 +74,17 @@ impl Filenames {
 /// Some columns of `rows`, for all rows in order.
 #[derive(Default)]
 pub struct CorpusRows {
+    /// Each row's `row_id`, in order.
     pub ids: Vec<i64>,
+    /// The column `filename`.
     pub filenames: Filenames,
+    /// The column `split`.
     pub splits: TextColumn,
+    /// `sass_arch` and `amdgcn_arch`.
     pub architectures: ByVendor<TextColumn>,
+    /// `cuda_host_compiler` and `hip_host_compiler`.
     pub host_compilers: ByVendor<TextColumn>,
+    /// The column `hip_device_compiler`.
     pub hip_device_compilers: TextColumn,
 }
 
@@ -95,14 +101,17 @@ impl CorpusRows {
 
 /// A row, or a kernel that is not trivial, in a group of copies.
 pub struct GroupMember {
+    /// Its row.
     pub row_id: i64,
     /// `None` for a whole row. Groups of rows and groups of kernels are numbered apart.
     pub pair_id: Option<u32>,
+    /// The number of its group.
     pub group: usize,
 }
 
 /// A whole corpus.
 pub struct Corpus<'a> {
+    /// All its rows.
     pub rows: &'a CorpusRows,
     /// The rows in input order, and then the kernels.
     pub copies: Vec<GroupMember>,

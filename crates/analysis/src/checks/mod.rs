@@ -12,7 +12,6 @@ mod ambiguous_match;
 mod ambiguous_text;
 mod bad_fatbin;
 mod check;
-#[doc(hidden)]
 pub mod corpus;
 mod cuda_leftovers;
 mod cut_short;
@@ -39,7 +38,6 @@ mod one_sided_kernel;
 mod over_limit;
 mod overlong_row;
 mod pasted_text;
-#[doc(hidden)]
 pub mod personal;
 mod repeated_filename;
 mod size_ratio;
@@ -128,7 +126,6 @@ pub(crate) fn run_on_cell(cell: &Parsed) -> Vec<Finding> {
 }
 
 /// The findings of the checks that compare rows, each with its `row_id` and in that order.
-#[doc(hidden)]
 pub fn run_on_corpus(corpus: &corpus::Corpus) -> Vec<(i64, Finding)> {
     let mut findings = Vec::new();
     for check in ALL {

@@ -240,7 +240,7 @@ fn name_bits(pair: &Pair) -> i64 {
     }
     let hash = xxh3_64(name.split(['<', '(']).next().unwrap_or(name).as_bytes());
     // One bit in each third, so that no name's bits are among another's.
-    (0..3).fold(0, |bits, third| bits | 1 << (21 * third + (hash >> (16 * third)) % 21))
+    (0..3).fold(0, |bits, third| bits | (1 << (21 * third + (hash >> (16 * third)) % 21)))
 }
 
 /// A hash of hashes that ignores their order; `None` if there are none.

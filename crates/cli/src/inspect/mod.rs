@@ -1,15 +1,12 @@
 //! `warpwave inspect`.
 
-mod json;
 mod text;
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-pub use json::objects;
-use warpwave_analysis::{InspectError, Inspection};
-use warpwave_formats::limits::CELL_BYTES;
+use warpwave_index::inspect::{InspectError, MOST_BYTES, inspect};
 
 /// Parse one listing or source, of any supported kind, and list its kernels.
 #[derive(clap::Args)]
@@ -33,7 +30,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let inspection =
         read(&args.file).and_then(|bytes| Ok(inspect(&bytes)?)).with_context(|| format!("cannot inspect {name}"))?;
     let output = match args.json {
-        true => format!("{:#}\n", json::of(&inspection)),
+        true => format!("{:#}\n", inspection.json()),
         false => text::of(&inspection, crate::terminal::width()),
     };
     Ok(anstream::stdout().write_all(output.as_bytes())?)
@@ -46,19 +43,10 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     } else {
         let file = std::fs::File::open(path)?;
         anyhow::ensure!(!file.metadata()?.is_dir(), "it is a folder; name one file, or give the folder to `index`");
-        anyhow::ensure!(file.metadata()?.len() <= CELL_BYTES as u64, InspectError::TooLarge);
+        anyhow::ensure!(file.metadata()?.len() <= MOST_BYTES as u64, InspectError::TooLarge);
         Box::new(file)
     };
     let mut bytes = Vec::new();
-    input.take(CELL_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    input.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-fn inspect(bytes: &[u8]) -> Result<Inspection, InspectError> {
-    warpwave_analysis::inspect(&warpwave_formats::decode(bytes).0)
-}
-
-/// What `warpwave inspect --json` prints for a file with these bytes.
-pub fn inspect_json(bytes: &[u8]) -> Result<serde_json::Value, InspectError> {
-    inspect(bytes).map(|inspection| json::of(&inspection))
 }

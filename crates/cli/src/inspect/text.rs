@@ -1,9 +1,8 @@
 //! An inspection as tables for people.
 
-use warpwave_analysis::{Definition, Inspection};
-use warpwave_schema::record::{Basis, Kernel};
+use warpwave_index::inspect::{Definition, Inspection};
+use warpwave_index::record::{Basis, Kernel};
 
-use super::json::word;
 use crate::terminal::{figure, printable, table, wrap};
 
 pub fn of(inspection: &Inspection, width: usize) -> String {
@@ -42,7 +41,7 @@ pub fn of(inspection: &Inspection, width: usize) -> String {
         &["fatbin entry", "arch", "compression", "bytes"],
         entries
             .clone()
-            .map(|it| vec![word(it.kind), it.arch.clone(), word(it.compression), it.bytes.to_string()])
+            .map(|it| vec![it.kind.to_string(), it.arch.clone(), it.compression.to_string(), it.bytes.to_string()])
             .collect(),
     );
     let stated = entries.flat_map(|entry| {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::SIGINT;
-use warpwave_index::{Control, Error, Event, Index, ReportResult};
+use warpwave_index::{Control, Error, Event};
 
 pub use summary::{print_shard, print_summary};
 
@@ -38,8 +38,11 @@ impl Resources {
         let cancel = Arc::new(AtomicBool::new(false));
         signal_hook::flag::register_conditional_default(SIGINT, cancel.clone())?;
         signal_hook::flag::register(SIGINT, cancel.clone())?;
-        let outcome =
-            step(&mut Control { threads: self.threads, memory: self.memory, cancel: Some(&cancel), observer });
+        let mut control = Control::with_cancel(&cancel);
+        control.threads = self.threads;
+        control.memory = self.memory;
+        control.observer = observer;
+        let outcome = step(&mut control);
         drop(display);
         if let Err(cancelled @ Error::Cancelled) = &outcome {
             // A shell stops its script only if the command died of the signal.
@@ -78,11 +81,6 @@ pub fn after_gates(
     let failures: String = failures.map(|failure| format!("\n  {}", printable(&failure))).collect();
     anyhow::ensure!(failures.is_empty(), "{who_fails} these gates:{failures}");
     printed
-}
-
-pub fn report(index: &Index) -> ReportResult {
-    warpwave_explorer::write(index)?;
-    Ok(())
 }
 
 pub fn wrong_call(message: String) -> anyhow::Error {

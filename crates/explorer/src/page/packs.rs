@@ -97,7 +97,8 @@ mod tests {
 
     #[test]
     fn answers_that_have_no_room_are_left_out() {
-        let noise = |seed: u64| (0..40_000).map(move |at| xxhash_rust::xxh3::xxh3_64(&(seed << 32 | at).to_le_bytes()));
+        let noise =
+            |seed: u64| (0..40_000).map(move |at| xxhash_rust::xxh3::xxh3_64(&((seed << 32) | at).to_le_bytes()));
         let mut packs = Packs::within(1 << 20);
         packs.add(vec![Answer::new("small", &"<b>")]);
         packs.add((0..3).map(|seed| Answer::new(seed, &noise(seed).collect::<Vec<_>>())).collect());

@@ -161,7 +161,7 @@ fn string(text: &str) -> Option<Vec<u8>> {
             b'\\' => match rest.next()? {
                 first @ b'0'..=b'7' => {
                     let digits = std::iter::from_fn(|| rest.next_if(|digit| matches!(digit, b'0'..=b'7'))).take(2);
-                    digits.fold(first - b'0', |value, digit| value << 3 | (digit - b'0'))
+                    digits.fold(first - b'0', |value, digit| (value << 3) | (digit - b'0'))
                 }
                 b'b' => 8,
                 b'f' => 12,

@@ -20,9 +20,7 @@ mod stated;
 #[cfg(test)]
 mod tests;
 
-#[doc(hidden)]
 pub use data::{DataObject, DataPointer, objects};
-#[doc(hidden)]
 pub use ending::has_stopped;
 pub use instruction::Instruction;
 pub(crate) use instruction::is_mnemonic;
@@ -30,6 +28,3 @@ pub use listing::{AmdgcnListing, Function, version};
 pub use metadata::Argument;
 pub use reader::{parse, parse_expanded};
 pub use stated::Stated;
-
-/// The earlier name of [`AmdgcnListing`].
-pub type Listing<'a> = AmdgcnListing<'a>;

@@ -30,7 +30,6 @@ pub struct Entry {
     /// The kernels of a cubin that could be read.
     pub kernels: Vec<Kernel>,
     /// The constant banks and variables of a cubin that could be read.
-    #[doc(hidden)]
     pub data: Data,
 }
 
@@ -73,4 +72,16 @@ pub struct Kernel {
     pub parameter_sizes: Vec<u32>,
     /// Bytes of the parameter block, padding included.
     pub parameter_bytes: u32,
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl std::fmt::Display for Compression {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&format!("{self:?}").to_lowercase())
+    }
 }

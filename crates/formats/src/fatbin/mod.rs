@@ -11,6 +11,5 @@ mod field;
 mod tests;
 
 pub use container::parse;
-#[doc(hidden)]
 pub use data::{Address, Data, Variable};
 pub use entry::{Compression, Entry, Fatbin, Kernel, Kind};

@@ -19,6 +19,3 @@ mod tests;
 
 pub use listing::{Function, Instruction, PtxListing, Space, Target, Variable};
 pub use module::parse;
-
-/// The earlier name of [`PtxListing`].
-pub type Listing<'a> = PtxListing<'a>;

@@ -27,10 +27,6 @@ pub enum Repair {
 }
 
 impl Repair {
-    /// The earlier name of [`Self::PageText`].
-    #[expect(non_upper_case_globals, reason = "it stands in for a variant")]
-    pub const Furniture: Self = Self::PageText;
-
     /// What was done, for a finding.
     pub const fn description(self) -> &'static str {
         match self {

@@ -144,7 +144,7 @@ impl Control {
         };
         let (wait, read, write) = (field(10, 0)?, field(10, Self::NO_BARRIER)?, field(10, Self::NO_BARRIER)?);
         let (keep, stall) = (field(10, 1)?, field(16, 0)?);
-        Some(Self(stall & 15 | (keep & 1) << 4 | (write & 7) << 5 | (read & 7) << 8 | (wait & 63) << 11))
+        Some(Self(stall & 15 | ((keep & 1) << 4) | ((write & 7) << 5) | ((read & 7) << 8) | ((wait & 63) << 11)))
     }
 
     /// Cycles before the next instruction may issue.
@@ -159,16 +159,16 @@ impl Control {
 
     /// Whether it sets a barrier until its result is written.
     pub fn sets_write_barrier(self) -> bool {
-        self.0 >> 5 & 7 != Self::NO_BARRIER
+        (self.0 >> 5) & 7 != Self::NO_BARRIER
     }
 
     /// Whether it sets a barrier until its operands are read.
     pub fn sets_read_barrier(self) -> bool {
-        self.0 >> 8 & 7 != Self::NO_BARRIER
+        (self.0 >> 8) & 7 != Self::NO_BARRIER
     }
 
     /// Whether it waits on any barrier.
     pub fn waits(self) -> bool {
-        self.0 >> 11 & 63 != 0
+        (self.0 >> 11) & 63 != 0
     }
 }

@@ -35,7 +35,6 @@ pub struct Function<'a> {
     /// Its bytes in the text, from its header to the end of its padding.
     pub span: Range<usize>,
     /// The text that its instructions are slices of.
-    #[doc(hidden)]
     pub listing: &'a str,
     /// Its instructions, without the padding.
     pub instructions: Vec<Instruction<'a>>,

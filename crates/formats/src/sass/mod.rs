@@ -16,11 +16,7 @@ mod resources;
 mod tests;
 mod usual;
 
-#[doc(hidden)]
 pub use ending::stops;
 pub use instruction::{Control, Instruction, Target};
 pub use listing::{Function, SassListing, generation};
 pub use reader::parse;
-
-/// The earlier name of [`SassListing`].
-pub type Listing<'a> = SassListing<'a>;

@@ -27,12 +27,10 @@ pub struct Function {
     /// 1-based line of its name, or of the macro use that makes it. `None` in source that lost its line ends.
     pub line: Option<u32>,
     /// The same for its first word.
-    #[doc(hidden)]
     pub first_line: Option<u32>,
     /// Its bytes, with the template head.
     pub span: Range<usize>,
     /// The index of the header that holds it, and that its line and offsets are in; `None` for the source itself.
-    #[doc(hidden)]
     pub header: Option<usize>,
     /// Its declared parameters.
     pub parameters: u32,

@@ -21,7 +21,6 @@ pub(super) fn is_private(header: &str) -> bool {
 }
 
 /// A header of the program's own, which the caller has read.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
 pub struct Header<'a> {
     /// Its name as an `#include` writes it, without the `<>` or quotes.
@@ -37,7 +36,6 @@ pub(super) fn bare(header: &str) -> &str {
 }
 
 /// The headers that `text` includes in any branch, with their `<>` or quotes.
-#[doc(hidden)]
 pub fn includes(text: &str) -> Vec<&str> {
     let tokens = lexer::lex(text, false, &mut Diagnostics::default());
     let is_include =

@@ -25,7 +25,6 @@ pub struct Launch {
     /// 1-based line of that offset; `None` in source that lost its line ends.
     pub line: Option<u32>,
     /// The index of the header that holds it, and that its line and offsets are in; `None` for the source itself.
-    #[doc(hidden)]
     pub header: Option<usize>,
     /// The grid size, as written.
     pub grid: Option<String>,

@@ -32,7 +32,6 @@ pub struct Source<'a> {
     /// Whether it includes a header that is not the language's or the toolkit's, and so may define anything.
     pub has_private_header: bool,
     /// The path of each header that it was given.
-    #[doc(hidden)]
     pub header_paths: Vec<&'a str>,
     /// Whether it lost its line ends, so that where its comments and directives end is an estimate.
     pub one_line: bool,
@@ -52,7 +51,6 @@ pub fn parse<'a>(text: &'a str, platform: Platform, arch: Option<&str>) -> Sourc
 /// The same, reading each of `headers` where it is first included.
 ///
 /// Its tokens and includes are those of `text` alone. A definition or launch in a header names that header.
-#[doc(hidden)]
 pub fn parse_with_headers<'a>(
     text: &'a str,
     platform: Platform,

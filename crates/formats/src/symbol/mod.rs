@@ -90,7 +90,6 @@ impl Symbol {
     }
 
     /// The named namespaces around it, each followed by `::`.
-    #[doc(hidden)]
     pub fn named_scope(&self) -> Cow<'_, str> {
         let scope = &self.name[..self.base.start];
         if scope.contains('(') { scope.replace("(anonymous namespace)::", "").into() } else { scope.into() }

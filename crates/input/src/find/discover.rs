@@ -43,7 +43,6 @@ struct Search<'a, 'b> {
 }
 
 /// The inputs that `sources` stand for.
-#[doc(hidden)]
 pub fn discover(sources: &[Source], options: &Options, earlier: &[Input], control: &mut Control) -> Result<Vec<Input>> {
     let mut search = Search { options, earlier, control, inputs: vec![], loose: vec![], notes: vec![] };
     for source in sources {

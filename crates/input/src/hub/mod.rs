@@ -72,7 +72,6 @@ impl Repo<'_> {
 }
 
 /// A file of the model `OWNER/NAME[@REVISION]`, such as its `tokenizer.json`.
-#[doc(hidden)]
 pub fn model_file(model: &str, path: &str) -> Result<PathBuf> {
     let (id, revision) = model.split_once('@').unwrap_or((model, "main"));
     if !is_name(id) || !is_relative(revision) {

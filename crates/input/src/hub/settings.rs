@@ -62,7 +62,6 @@ pub(super) fn token() -> Option<String> {
 ///
 /// A cache that this process was not told of is not among them, and neither are proxies and certificates: those belong
 /// to each machine.
-#[doc(hidden)]
 pub fn hub_environment() -> Vec<(&'static str, Option<String>)> {
     let token = token();
     let mut environment = vec![

@@ -15,7 +15,6 @@ use crate::paths::{common_folder, describe, folder, identity, slashed};
 
 /// The files of one row.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct Program {
     pub filename: String,
     /// The headers of each source, by column.

@@ -16,7 +16,6 @@ const HEADER_BYTES: u64 = 16 << 20;
 
 /// One header of a source.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[doc(hidden)]
 pub struct Include {
     /// As the `#include` writes it.
     pub name: String,

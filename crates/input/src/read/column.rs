@@ -10,7 +10,6 @@ use bytes::Bytes;
 use crate::row::Value;
 
 /// An Arrow column that is not nested.
-#[doc(hidden)]
 pub struct ArrowColumn {
     array: ArrayRef,
     /// Set for a dictionary: each row's place in `values`.
@@ -19,6 +18,7 @@ pub struct ArrowColumn {
 }
 
 impl ArrowColumn {
+    /// Takes a column of a batch.
     pub fn new(array: &ArrayRef) -> io::Result<Self> {
         let dictionary = array.as_any_dictionary_opt();
         let values = dictionary.map_or(array, |dictionary| dictionary.values()).clone();
@@ -30,6 +30,7 @@ impl ArrowColumn {
         Ok(Self { array: array.clone(), keys, values })
     }
 
+    /// Its value in one row.
     pub fn get(&self, row: usize) -> Value {
         let (values, place) = (self.values.as_ref(), self.keys.as_ref().map_or(row, |keys| keys[row]));
         if self.array.is_null(row) || values.is_null(place) {

@@ -16,9 +16,10 @@ pub use types::{conform, merge_schemas};
 pub(crate) const BATCH_ROWS: usize = 16;
 
 /// Every row of an input, in order. A row that cannot be read is null throughout.
-#[doc(hidden)]
 pub struct WholeRows {
+    /// The input's own columns.
     pub schema: SchemaRef,
+    /// Its rows, in order.
     pub batches: Box<dyn Iterator<Item = io::Result<RecordBatch>>>,
 }
 
@@ -49,7 +50,6 @@ pub(crate) fn text_schema<'a>(names: impl IntoIterator<Item = &'a str>) -> Schem
 }
 
 /// A column of strings, or of large strings. Bytes that are not UTF-8 become U+FFFD, as they did for the index.
-#[doc(hidden)]
 pub fn text_array(values: impl Iterator<Item = Option<impl AsRef<[u8]>>>, kind: &DataType) -> ArrayRef {
     let texts = values.map(|value| value.map(|bytes| String::from_utf8_lossy(bytes.as_ref()).into_owned()));
     match kind {

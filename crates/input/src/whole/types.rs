@@ -59,7 +59,6 @@ fn common_fields(earlier: &Fields, later: &Fields) -> Result<Fields, String> {
 }
 
 /// A schema with the columns of both. It keeps the features of `datasets`, such as class names, if both have the same.
-#[doc(hidden)]
 pub fn merge_schemas(earlier: Option<&Schema>, later: &Schema) -> io::Result<Schema> {
     const FEATURES: &str = "huggingface";
     if let Some(field) =
@@ -77,7 +76,6 @@ pub fn merge_schemas(earlier: Option<&Schema>, later: &Schema) -> io::Result<Sch
 }
 
 /// A column of `rows` values as the type that [`merge_schemas`] chose for it. One that the input lacks is null.
-#[doc(hidden)]
 pub fn conform(array: Option<&ArrayRef>, rows: usize, kind: &DataType) -> io::Result<ArrayRef> {
     let Some(array) = array.filter(|array| *array.data_type() != DataType::Null) else {
         return Ok(new_null_array(kind, rows));

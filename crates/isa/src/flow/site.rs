@@ -46,6 +46,6 @@ impl Site {
 
     /// Its own index and its target's as one number, for a hash.
     pub(crate) fn packed(&self) -> u64 {
-        u64::from(self.index) << 32 | u64::from(self.target().unwrap_or(u32::MAX))
+        (u64::from(self.index) << 32) | u64::from(self.target().unwrap_or(u32::MAX))
     }
 }

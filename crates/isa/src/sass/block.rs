@@ -38,7 +38,7 @@ impl<'a> Block<'a> {
     #[inline(always)]
     fn mask(&self, ahead: usize, marks: impl Fn(u8x16) -> u8x16) -> u32 {
         let halves = self.0[1 + ahead..][..BLOCK].as_chunks().0.iter();
-        halves.rfold(0, |bits, &half| bits << 16 | marks(u8x16::from_array(half)).to_bitmask())
+        halves.rfold(0, |bits, &half| (bits << 16) | marks(u8x16::from_array(half)).to_bitmask())
     }
 
     /// The places of either byte.

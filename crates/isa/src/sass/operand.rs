@@ -96,11 +96,6 @@ pub struct Predicate {
 impl Predicate {
     /// The number of `PT` and `UPT`, which read as true and drop what is written to them.
     pub const TRUE: u8 = 7;
-
-    /// Whether it is `PT` or `UPT` without a `!`.
-    pub fn always_holds(self) -> bool {
-        self.number == Self::TRUE && !self.negated
-    }
 }
 
 /// A place in a constant bank. The byte offset is the sum of `index`, `uniform` and `offset`.

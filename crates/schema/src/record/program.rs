@@ -41,7 +41,6 @@ columns! {
 
 impl SourceFeatures {
     /// Where the source cell holds the definition; `None` if a header does.
-    #[doc(hidden)]
     pub fn span_in_cell(&self) -> Option<std::ops::Range<usize>> {
         self.header.is_none().then_some(self.start..self.end)
     }

@@ -7,6 +7,7 @@
 //! assert!(Opcode::columns().iter().any(|column| column.name == "count"));
 //! ```
 
+mod json;
 mod read;
 
 use std::sync::Arc;
@@ -14,9 +15,8 @@ use std::sync::Arc;
 use compact_str::CompactString;
 use serde_json::Value;
 
-#[doc(hidden)]
+pub use json::objects;
 pub use read::{Projection, Read, Source};
-#[doc(hidden)]
 pub use warpwave_isa::word_enum;
 
 /// What a column holds.
@@ -63,13 +63,11 @@ pub trait Sink {
     fn bytes(&mut self, value: &[u8]);
 
     /// Text that is the word at `place` in its enum, and so can be told without reading it.
-    #[doc(hidden)]
     fn word(&mut self, _place: usize, value: &str) {
         self.text(value);
     }
 
     /// Text that the next record may share.
-    #[doc(hidden)]
     fn shared_text(&mut self, value: &Arc<str>) {
         self.text(value);
     }
@@ -128,7 +126,6 @@ pub trait Record: Field {
 }
 
 /// Appends the one column of a plain value.
-#[doc(hidden)]
 pub fn describe_scalar(name: &str, kind: ColumnType, description: &str, nullable: bool, out: &mut Vec<Column>) {
     out.push(Column { name: name.into(), kind, nullable, description: description.trim().into() });
 }
@@ -182,7 +179,6 @@ impl<T: Field> Field for Option<T> {
 ///
 /// `struct Name in "table"` makes it a [`Record`]. A field whose type is another such struct is flattened;
 /// `field: Type => "prefix_"` says what its columns start with.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! columns {
     (
@@ -233,7 +229,6 @@ macro_rules! columns {
 }
 
 /// Defines an enum that is stored as text: `Variant = "word"`.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! words {
     ($(#[$about:meta])+ $vis:vis enum $name:ident { $($(#[$doc:meta])+ $variant:ident = $word:literal,)* }) => {

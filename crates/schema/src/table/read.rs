@@ -44,7 +44,6 @@ impl<R: Record + Read> Projection for R {
 }
 
 /// Implements the part of [`Read`] that a [`Field`] knows already.
-#[doc(hidden)]
 #[macro_export]
 macro_rules! takes_what_it_writes {
     () => {
@@ -129,7 +128,6 @@ impl<T: Read> Read for Option<T> {
 ///     }
 /// }
 /// ```
-#[doc(hidden)]
 #[macro_export]
 macro_rules! projection {
     ($(

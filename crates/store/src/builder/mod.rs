@@ -18,15 +18,16 @@ use column::Column;
 
 /// The row that a record belongs to.
 #[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
 pub struct RowKey<'a> {
+    /// The row's key.
     pub row_id: i64,
+    /// The input's name for it.
     pub filename: Option<&'a str>,
 }
 
 /// Records of one table, held as columns.
-#[doc(hidden)]
 pub struct TableBuilder {
+    /// The table that it builds.
     pub table: TableInfo,
     columns: Vec<Column>,
     records: usize,
@@ -35,10 +36,12 @@ pub struct TableBuilder {
 }
 
 impl TableBuilder {
+    /// An empty table of these records.
     pub fn of<R: Record>() -> Self {
         Self::new(TableInfo::of::<R>())
     }
 
+    /// An empty table of these columns.
     pub fn new(table: TableInfo) -> Self {
         let columns = table.columns.iter().map(|column| Column::new(column.kind)).collect();
         Self { columns, table, records: 0, value_bytes: 0 }
@@ -70,10 +73,12 @@ impl TableBuilder {
         self.records += records.len();
     }
 
+    /// How many records it holds.
     pub fn records(&self) -> usize {
         self.records
     }
 
+    /// How many values it holds, over all columns.
     pub fn values(&self) -> usize {
         self.records * self.columns.len()
     }

@@ -150,7 +150,7 @@ fn data_page(keys: &[u32], dictionary: &Dictionary, encoding: Encoding, is_nulla
 fn plain(dictionary: &Dictionary, keys: &[u32], out: &mut Vec<u8>) {
     match dictionary.kind {
         ColumnType::Bool => {
-            let byte = |keys: &[u32]| keys.iter().rfold(0, |bits, &key| bits << 1 | dictionary.value(key)[0]);
+            let byte = |keys: &[u32]| keys.iter().rfold(0, |bits, &key| (bits << 1) | dictionary.value(key)[0]);
             out.extend(keys.chunks(GROUP).map(byte));
         }
         ColumnType::Int | ColumnType::Float => keys.iter().for_each(|&key| out.extend(dictionary.value(key))),
@@ -197,10 +197,10 @@ fn repeated<const BITS: usize>(value: u32, count: usize, out: &mut Vec<u8>) {
 
 fn packed<const BITS: usize>(groups: &[[u32; GROUP]], out: &mut Vec<u8>) {
     if !groups.is_empty() {
-        varint(groups.len() << 1 | 1, out);
+        varint((groups.len() << 1) | 1, out);
     }
     for group in groups {
-        let bits = group.iter().rfold(0, |bits, &value| bits << BITS | u128::from(value));
+        let bits = group.iter().rfold(0, |bits, &value| (bits << BITS) | u128::from(value));
         out.extend(&bits.to_le_bytes()[..BITS]);
     }
 }

@@ -17,7 +17,6 @@ use crate::reader::Index;
 use crate::scan::{Batch, MISCOUNTED, Scan, Selection};
 use crate::table_info::TableInfo;
 
-#[doc(hidden)]
 impl Index {
     /// Whether the job wrote this table. It did not if the table is on request, or newer than the index.
     pub fn has<R: Record>(&self) -> bool {

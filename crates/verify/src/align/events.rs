@@ -9,7 +9,7 @@ use super::data_flow::Operation;
 use super::work::{Memory, Work};
 
 /// The lanes that are watched in the first two warps of every 256 threads, and in the others.
-const FIRST_WARPS_LANES: u32 = 1 << 0 | 1 << 5 | 1 << 18;
+const FIRST_WARPS_LANES: u32 = (1 << 0) | (1 << 5) | (1 << 18);
 const OTHER_WARPS_LANES: u32 = 1 << 11;
 const MOST_EVENTS: usize = 1 << 15;
 /// The low bits of a float that are ignored, since the compilers may round a sum differently.
@@ -113,7 +113,7 @@ impl Tracer for Recorder<'_> {
                 (Space::Shared | Space::Local, Direction::Store) => {
                     let unused_bits = 32 - 8 * touch.bytes.clamp(1, 4);
                     for (address, stored) in words.zip(touch.stored) {
-                        self.push_moved(operation, work, thread, address, stored[lane] & u32::MAX >> unused_bits);
+                        self.push_moved(operation, work, thread, address, stored[lane] & (u32::MAX >> unused_bits));
                     }
                 }
                 (Space::Shared | Space::Local, Direction::Atomic) => {

@@ -120,7 +120,7 @@ fn own_traits(operation: &Operation, array: u64) -> Vec<Trait> {
     traits.extend(leaves.map(|&leaf| Trait::Operand(leaf)));
     if operation.work.is_some_and(Work::is_access) {
         traits.extend([Trait::Array(array), Trait::Offset(operation.offset)]);
-        traits.extend((0..64).filter(|word| array >> word & 1 == 1).map(Trait::AddressFrom));
+        traits.extend((0..64).filter(|word| (array >> word) & 1 == 1).map(Trait::AddressFrom));
     }
     traits
 }

@@ -109,7 +109,7 @@ pub enum Literal {
 impl Number {
     /// The number whose little-endian bytes start `bytes`.
     pub fn read(kind: NumberType, bytes: &[u8]) -> Self {
-        Self { kind, bits: bytes.iter().take(kind.bytes()).rfold(0, |bits, &byte| bits << 8 | u64::from(byte)) }
+        Self { kind, bits: bytes.iter().take(kind.bytes()).rfold(0, |bits, &byte| (bits << 8) | u64::from(byte)) }
     }
 
     /// Its little-endian bytes.

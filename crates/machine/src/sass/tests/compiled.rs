@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use warpwave_formats::sass::{Listing, parse};
+use warpwave_formats::sass::{SassListing, parse};
 
 use crate::sass::Program;
 use crate::{Bank, Dimensions, Kernel, Launch, Memory, PAGE_BYTES, Region, Run, Service};
@@ -19,7 +19,7 @@ const COMPRESSED: [&[u8]; 4] = [
     include_bytes!("../../../../../data/sass/sm_90.sass.zst"),
 ];
 
-pub static LISTINGS: LazyLock<[Listing<'static>; 4]> = LazyLock::new(|| {
+pub static LISTINGS: LazyLock<[SassListing<'static>; 4]> = LazyLock::new(|| {
     COMPRESSED.map(|bytes| parse(String::from_utf8(zstd::decode_all(bytes).unwrap()).unwrap().leak()))
 });
 

@@ -4,10 +4,10 @@ use std::slice;
 
 use serde_json::{Value, json};
 use warpwave_analysis::view::PairView;
+use warpwave_schema::table::objects;
 
 use super::styled::{Line, Span};
 use crate::find::Found;
-use crate::inspect::objects;
 
 pub fn of(view: &PairView, found: &Found, lines: &[Line]) -> Value {
     let others = found.others.iter().map(|other| json!({ "row_id": other.key.row_id, "name": other.name }));

@@ -2,7 +2,7 @@
 
 use warpwave_schema::record::{Behaviour, Verdict};
 
-use crate::terminal::figure;
+use crate::text::figure;
 
 /// The verdict with its reason and its launch.
 pub fn sentences(verdict: &Verdict) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! One listing or source on its own, outside any row.
 
+mod json;
+
 use warpwave_features::device::{LaunchFacts, Place, Symbols};
 use warpwave_features::lone_text::{InspectError, prepare};
 use warpwave_features::program::{self, Side};
@@ -52,6 +54,13 @@ pub struct Inspection {
     pub fatbin: Vec<fatbin::Entry>,
     /// What is wrong with it.
     pub findings: Vec<record::Finding>,
+}
+
+impl Inspection {
+    /// What `warpwave inspect --json` prints.
+    pub fn json(&self) -> serde_json::Value {
+        json::of(self)
+    }
 }
 
 /// Parses and measures one text of any known kind.

@@ -1,36 +1,29 @@
 //! Finds a pair in an index by its name.
 
+use warpwave_call::{Error, Result};
 use warpwave_formats::excerpt;
 use warpwave_schema::projection;
 use warpwave_schema::record::{Pair, PairStatus};
 use warpwave_store::{Index, PairKey};
 
-use crate::terminal;
-
+/// A pair whose name matches.
 pub struct Match {
+    /// Its record in `pairs`.
     pub key: PairKey,
+    /// Its row's `filename`.
     pub filename: String,
+    /// Its name.
     pub name: String,
 }
 
+/// The pairs that match a name best.
 pub struct Found {
+    /// The first of them in the index.
     pub first: Match,
     /// A few of the others that match as well.
     pub others: Vec<Match>,
+    /// How many there are in all.
     pub count: usize,
-}
-
-impl Found {
-    /// Says on standard error which other kernels match as well.
-    pub fn list_others(&self, width: usize) {
-        if self.count > 1 {
-            let line = |text: String| anstream::eprintln!("{}", terminal::fit(&text, width).trim_end());
-            line(format!("{} more match; give the full name or --row:", self.count - 1));
-            for other in &self.others {
-                line(format!("  --row {} '{}'", other.key.row_id, terminal::printable(&other.name)));
-            }
-        }
-    }
 }
 
 projection! {
@@ -46,7 +39,7 @@ projection! {
 }
 
 /// The pairs that match `query` best: by a whole name or symbol, else by the bare name, else by a part.
-pub fn find(index: &Index, query: &str, row: Option<&str>) -> anyhow::Result<Found> {
+pub fn find(index: &Index, query: &str, row: Option<&str>) -> Result<Found> {
     const LISTED: usize = 6;
     let (mut best, mut matches, mut count) = (None, Vec::new(), 0);
     for pair in index.records::<Named>()? {
@@ -71,10 +64,10 @@ pub fn find(index: &Index, query: &str, row: Option<&str>) -> anyhow::Result<Fou
         }
     }
     let within = row.map_or(String::new(), |row| format!(" in row `{}`", excerpt(row)));
-    anyhow::ensure!(
-        count > 0,
-        "no kernel{within} is named like `{}`; the `name` column of `pairs` lists them",
-        excerpt(query)
-    );
+    if count == 0 {
+        let query = excerpt(query);
+        let cause = format!("no kernel{within} is named like `{query}`; the `name` column of `pairs` lists them");
+        return Err(Error::NoSuchKernel(cause));
+    }
     Ok(Found { first: matches.remove(0), others: matches, count })
 }

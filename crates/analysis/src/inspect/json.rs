@@ -1,12 +1,13 @@
 //! An inspection as JSON, with the names that the tables use.
 
 use serde_json::{Map, Value, json};
-use warpwave_analysis::Inspection;
 use warpwave_formats::fatbin;
 use warpwave_schema::record::{Isa, Kernel};
-use warpwave_schema::table::Field;
+use warpwave_schema::table::objects;
 
-pub fn of(inspection: &Inspection) -> Value {
+use super::Inspection;
+
+pub(super) fn of(inspection: &Inspection) -> Value {
     let mut functions = objects(&inspection.functions);
     for (object, function) in functions.iter_mut().zip(&inspection.functions) {
         let other_isa =
@@ -36,11 +37,6 @@ pub fn of(inspection: &Inspection) -> Value {
     })
 }
 
-/// An enum's variant as a lower-case word.
-pub fn word(variant: impl std::fmt::Debug) -> String {
-    format!("{variant:?}").to_lowercase()
-}
-
 fn fatbin_entry(entry: &fatbin::Entry) -> Value {
     let kernel = |kernel: &fatbin::Kernel| {
         json!({
@@ -53,23 +49,11 @@ fn fatbin_entry(entry: &fatbin::Entry) -> Value {
         })
     };
     json!({
-        "kind": word(entry.kind),
+        "kind": entry.kind.to_string(),
         "arch": entry.arch,
-        "compression": word(entry.compression),
+        "compression": entry.compression.to_string(),
         "stored_bytes": entry.stored_bytes,
         "bytes": entry.bytes,
         "kernels": entry.kernels.iter().map(kernel).collect::<Vec<_>>(),
     })
-}
-
-/// Records as JSON objects, with the names of their columns.
-pub fn objects<T: Field>(records: &[T]) -> Vec<Map<String, Value>> {
-    let mut columns = Vec::new();
-    T::describe("", "", false, &mut columns);
-    let object = |record: &T| {
-        let mut values = Vec::<Value>::new();
-        record.write(&mut values);
-        columns.iter().map(|column| column.name.clone()).zip(values).collect()
-    };
-    records.iter().map(object).collect()
 }

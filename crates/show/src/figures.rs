@@ -3,7 +3,7 @@
 use warpwave_analysis::view::times;
 use warpwave_schema::record::{Basis, Features, Pair};
 
-use crate::terminal::figure;
+use crate::text::figure;
 
 pub fn rows(pair: &Pair) -> Vec<Vec<String>> {
     let both = |label: &str, describe: &dyn Fn(&Features) -> String| {

@@ -1,10 +1,9 @@
 //! Text whose parts have a role. The terminal and the notebook each decide how a role looks.
 
-use anstyle::{AnsiColor, Style};
 use warpwave_schema::record::Vendor;
 use warpwave_schema::words;
 
-use crate::terminal::fit;
+use crate::text::fit;
 
 words! {
     /// What a part of a line is.
@@ -46,19 +45,6 @@ impl Role {
     pub(super) fn span(self, text: impl Into<String>) -> Span {
         Span { role: self, text: text.into(), instruction: None }
     }
-
-    fn style(self) -> Style {
-        match self {
-            Self::Plain => Style::new(),
-            Self::Heading => Style::new().bold(),
-            Self::Faint => Style::new().dimmed(),
-            Self::Float => AnsiColor::Green.on_default(),
-            Self::Memory => AnsiColor::Blue.on_default(),
-            Self::Control => AnsiColor::Yellow.on_default(),
-            Self::Sync => AnsiColor::Magenta.on_default(),
-            Self::Convert => AnsiColor::Cyan.on_default(),
-        }
-    }
 }
 
 /// `text` after a plain margin, cut or padded so that the line has exactly `width` columns.
@@ -75,17 +61,4 @@ pub fn trim_end(mut line: Line) -> Line {
         last.text.truncate(last.text.trim_end().len());
     }
     line
-}
-
-/// The lines in a terminal's colours.
-pub fn ansi(lines: &[Line]) -> String {
-    let mut out = String::new();
-    for line in lines {
-        for Span { role, text, .. } in line {
-            let style = role.style();
-            out += &format!("{style}{text}{style:#}");
-        }
-        out.push('\n');
-    }
-    out
 }

@@ -7,7 +7,7 @@ use super::selection::Selection;
 use super::styled::{Line, Role, cell, trim_end};
 use super::{figures, listings, verdict};
 use crate::find::Match;
-use crate::terminal::{fit, table_lines, wrap};
+use crate::text::{fit, table_lines, wrap};
 
 const SEPARATOR: &str = " │ ";
 const LINKED: &str = " = ";
