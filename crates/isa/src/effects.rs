@@ -21,6 +21,8 @@ pub struct Access {
     pub registers: Registers,
     /// The index of the operand that names them. It is `None` for a guard, and for what the opcode implies.
     pub operand: Option<usize>,
+    /// Whether they are read to form an address.
+    pub is_address: bool,
 }
 
 impl Effects {
@@ -35,11 +37,11 @@ impl Effects {
     }
 
     pub(crate) fn read(&mut self, registers: Registers, operand: Option<usize>) {
-        self.reads.push(Access { registers, operand });
+        self.reads.push(Access { registers, operand, is_address: false });
     }
 
     pub(crate) fn write(&mut self, registers: Registers, operand: Option<usize>) {
-        self.writes.push(Access { registers, operand });
+        self.writes.push(Access { registers, operand, is_address: false });
     }
 }
 

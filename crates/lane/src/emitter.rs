@@ -68,6 +68,7 @@ impl Emitter {
             | Action::Pattern { result, .. }
             | Action::WriteLane { result, .. }
             | Action::Gather { result, .. }
+            | Action::Scatter { result, .. }
             | Action::Match { result, .. }
             | Action::Atomic { result, .. } => !matches!(result, Dst::Scalar(_)),
             Action::Load { result: Dst::Scalar(_), address, .. }

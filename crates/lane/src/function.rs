@@ -89,6 +89,9 @@ pub enum LaneFunction {
     Insert { offset: u8, bits: u8 },
     /// Each of the lowest four digits of `c` picks a byte of `b:a`, or with its top bit that byte's sign.
     PermuteBytes,
+    /// Each byte of `c` picks one of the result: 0 to 7 a byte of `b:a`, 8 to 11 the sign of one of its halves, 12 zeros,
+    /// and any more ones.
+    SelectBytes,
     /// How many bits of `a` are set.
     CountOnes(Width),
     /// How many zeros stand above the highest bit of `a` that is set.
@@ -114,6 +117,8 @@ pub enum LaneFunction {
     FloatMinimum { format: Format, keeps_nan: bool },
     /// The greater, by the same rules.
     FloatMaximum { format: Format, keeps_nan: bool },
+    /// The lesser or the greater as IEEE 754-2008 has it: a quiet NaN loses, but a signalling one wins, and is made quiet.
+    SignallingExtreme { format: Format, takes_least: bool },
     /// `a` clamped to 0..=1. A NaN gives zero.
     Saturate(Format),
     /// `a` rounded to a whole number.
@@ -127,6 +132,19 @@ pub enum LaneFunction {
     Classify(Format),
     /// Only a flag, which is always written: whether a step of refining `a / b` might overflow or underflow.
     IsHardToDivide,
+    /// `a`, which is the denominator `b` or the numerator `c`, scaled so that no step of refining `c / b` leaves the
+    /// normal range. The flag says that the scaling changes the quotient.
+    PrepareQuotient(Format),
+    /// `a * b + c`, rounded once. Where the condition holds, it also undoes that change of the quotient `c`.
+    FinishQuotient(Format),
+    /// The refined quotient `a` of `c / b` with its sign, or what zeros, infinities, NaNs and the range call for instead.
+    MendQuotient(Format),
+    /// The fraction of `a` as C's `frexp` gives it.
+    Significand(Format),
+    /// Its exponent, which is zero unless `a` is finite.
+    Exponent(Format),
+    /// The 53 bits of 2/pi that step `b` of reducing the double `a` to an angle needs.
+    TwoOverPi,
     /// `a` in another format.
     Convert { from: Format, to: Format },
     /// `a` rounded to an integer and clamped to its type. A NaN gives zero, or else only the type's top bit.
@@ -203,19 +221,26 @@ impl LaneFunction {
             Self::Funnel { .. } => alike(word, 3),
             Self::Extract(integer) => of(number(integer), &[number(integer), word, word]),
             Self::Insert { .. } => alike(bits, 2),
-            Self::PermuteBytes => alike(bits, 3),
+            Self::PermuteBytes | Self::SelectBytes => alike(bits, 3),
             Self::CountOnes(width) | Self::LeadingZeros(width) => of(word, &[whole(width)]),
             Self::Sign { format, .. }
             | Self::SquareRoot(format)
             | Self::Approximate(format, _)
             | Self::Saturate(format)
+            | Self::Significand(format)
             | Self::RoundToWhole(format) => alike(Float(format), 1),
             Self::FloatAdd(format)
             | Self::FloatMultiply(format)
             | Self::FloatDivide(format)
+            | Self::SignallingExtreme { format, .. }
             | Self::FloatMinimum { format, .. }
             | Self::FloatMaximum { format, .. } => alike(Float(format), 2),
-            Self::FusedMultiplyAdd { format, .. } => alike(Float(format), 3),
+            Self::FusedMultiplyAdd { format, .. }
+            | Self::PrepareQuotient(format)
+            | Self::FinishQuotient(format)
+            | Self::MendQuotient(format) => alike(Float(format), 3),
+            Self::Exponent(format) => of(number(Integer::S32), &[Float(format)]),
+            Self::TwoOverPi => of(Float(Format::F64), &[Float(Format::F64), word]),
             Self::Scale(format) => of(Float(format), &[Float(format), number(Integer::S32)]),
             Self::FloatCompare(format, _) => of(Absent, &[Float(format); 2]),
             Self::Classify(format) => of(Absent, &[Float(format), bits]),
@@ -236,7 +261,7 @@ impl LaneFunction {
             | Self::FloatDivide(_)
             | Self::SquareRoot(_)
             | Self::Approximate(..) => 1,
-            Self::FusedMultiplyAdd { .. } => 2,
+            Self::FusedMultiplyAdd { .. } | Self::FinishQuotient(_) => 2,
             _ => 0,
         }
     }
@@ -249,6 +274,7 @@ impl LaneFunction {
                 | Self::AddCarry(_)
                 | Self::SubtractBorrow(_)
                 | Self::MultiplyWide { .. }
+                | Self::FinishQuotient(_)
                 | Self::Compare { is_chained: true, .. }
         )
     }
@@ -257,9 +283,11 @@ impl LaneFunction {
     pub const fn relation(self) -> Option<Relation> {
         match self {
             Self::Compare { relation, .. } | Self::FloatCompare(_, relation) => Some(relation),
-            Self::Minimum(_) | Self::Maximum(_) | Self::FloatMinimum { .. } | Self::FloatMaximum { .. } => {
-                Some(Relation::LESS)
-            }
+            Self::Minimum(_)
+            | Self::Maximum(_)
+            | Self::FloatMinimum { .. }
+            | Self::FloatMaximum { .. }
+            | Self::SignallingExtreme { .. } => Some(Relation::LESS),
             _ => None,
         }
     }

@@ -40,6 +40,12 @@ pub enum Action {
     /// Each lane reads a word in the lane that `from` names, if the warp has that one and it is `readable`. `reached`
     /// says where that was so.
     Gather { result: Dst, reached: MaskDst, value: Src, from: Src, readable: Mask, otherwise: Unreadable },
+    /// Each lane that runs sends a word to the lane that `to` names. The last sender wins, and without one a lane gets zero.
+    Scatter { result: Dst, value: Src, to: Src },
+    /// Reads the register that lies the scalar `index` after `first`. One that is not among `count` is unwritten.
+    ReadIndexed { result: Dst, first: Src, count: u16, index: Src },
+    /// Writes that register, if it is among `count`. The others keep their values.
+    WriteIndexed { first: Dst, count: u16, index: Src, value: Src },
     /// Folds the words of the lanes that run, as if each were an atomic operation on the first.
     Reduce { result: Dst, operation: Atomic, value: Src },
     /// Gives each lane of a warp of 32 the mask of those that run and hold the same value.

@@ -116,6 +116,21 @@ impl LaneOperation {
                 visitor.write(result, 1);
                 visitor.set(reached);
             }
+            Action::Scatter { result, value, to } => {
+                visitor.read(value, 1);
+                visitor.read(to, 1);
+                visitor.write(result, 1);
+            }
+            Action::ReadIndexed { result, first, count, index } => {
+                visitor.read(first, *count);
+                visitor.read(index, 1);
+                visitor.write(result, 1);
+            }
+            Action::WriteIndexed { first, count, index, value } => {
+                visitor.read(value, 1);
+                visitor.read(index, 1);
+                visitor.write(first, *count);
+            }
             Action::Reduce { result, value, .. } => {
                 visitor.read(value, 1);
                 visitor.write(result, 1);

@@ -37,6 +37,12 @@ pub enum HazardKind {
     WildAddress,
     /// A register was used before the wait for the load that fills it.
     MissingWait,
+    /// An instruction followed another sooner than AMD's pipeline allows, without the `s_nop` or `s_waitcnt_depctr` between.
+    MissingDelay,
+    /// Warps passed data across a barrier that one of them reached without waiting for its stores.
+    UnfinishedStore,
+    /// An instruction named a register that the kernel's descriptor does not ask for.
+    UndeclaredRegister,
     /// Lanes of one warp passed a value through memory with no barrier. That is sound while they run in lockstep.
     LaneOrder,
     /// The result may depend on the order in which threads reach an atomic operation.
@@ -82,6 +88,9 @@ impl fmt::Display for HazardKind {
             Self::Misaligned => "misaligned access",
             Self::WildAddress => "wild address",
             Self::MissingWait => "use of a load before its wait",
+            Self::MissingDelay => "missing s_nop or s_waitcnt_depctr",
+            Self::UnfinishedStore => "barrier before the wait for a store",
+            Self::UndeclaredRegister => "register beyond the descriptor's count",
             Self::LaneOrder => "dependence on the order of lanes",
             Self::AtomicOrder => "dependence on the order of atomics",
             Self::DivergentBarrier => "divergent barrier",

@@ -130,3 +130,16 @@ fn picked(word: u32, digit: u32) -> u32 {
     let top = word << (24 - 8 * (digit & 3));
     (top as i32 >> if digit & 8 == 0 { 24 } else { 31 }) as u32 & 0xff
 }
+
+pub(super) fn select_bytes<const N: usize>(given: &Arguments<'_, N>, output: &mut Output<N>) {
+    output.by_lane(given, |a, b, selector| {
+        let bytes = a | (b << 32);
+        let picked = (selector as u32).to_le_bytes().map(|choice| match choice {
+            0..8 => (bytes >> (8 * choice)) as u8,
+            8..12 => ((bytes >> (16 * (choice - 8) + 15)) as u8 & 1).wrapping_neg(),
+            12 => 0,
+            _ => u8::MAX,
+        });
+        u32::from_le_bytes(picked).into()
+    });
+}

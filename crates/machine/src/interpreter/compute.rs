@@ -8,7 +8,7 @@ use super::nearest::flush_f32;
 use super::registers::{Bits, RegisterFile};
 use super::unwritten::{self, Unwritten};
 use super::values::{Arguments, Output, Words, map_floats};
-use super::{Interpreter, bits, float, integer};
+use super::{Interpreter, bits, division, float, integer};
 use crate::block::Block;
 use crate::hazard::HazardKind;
 use crate::lanes::{LANES, Register, each, lanes_of, mask_of_first};
@@ -51,6 +51,7 @@ pub(super) fn apply<const N: usize>(
         Extract(kind) => bits::extract(kind, given, output),
         Insert { offset, bits } => bits::insert(offset.into(), bits.into(), given, output),
         PermuteBytes => bits::permute_bytes(given, output),
+        SelectBytes => bits::select_bytes(given, output),
         CountOnes(_) => output.pairs(given, |a, _, _| a.count_ones().into()),
         LeadingZeros(width) => output.pairs(given, |a, _, _| (a.leading_zeros() + width.bits() - 64).into()),
         ReverseBits(width) => output.pairs(given, |a, _, _| a.reverse_bits() >> (64 - width.bits())),
@@ -69,6 +70,15 @@ pub(super) fn apply<const N: usize>(
         FloatCompare(format, relation) => float::compare(format, relation, given, output),
         Classify(format) => float::classify(format, given, output),
         IsHardToDivide => float::is_hard_to_divide(given, output),
+        SignallingExtreme { format, takes_least } => float::signalling_extreme(format, takes_least, given, output),
+        PrepareQuotient(format) => division::prepare(format, given, output),
+        FinishQuotient(format) => division::finish(format, given, output),
+        MendQuotient(format) => output.floats(given, format, |a, b, c| division::mend(format, a, b, c, given.rounding)),
+        Significand(format) => {
+            output.floats(given, format, |a, _, _| format.encode(libm::frexp(format.value(a)).0, given.rounding))
+        }
+        Exponent(format) => output.floats(given, format, |a, _, _| libm::frexp(format.value(a)).1 as u64),
+        TwoOverPi => output.by_lane(given, |a, b, _| float::two_over_pi(a, b as u32)),
         Convert { from, to } => output.floats(given, from, |a, _, _| from.convert(a, to, given.rounding)),
         ToInteger { from, to, nan_is_zero } => float::to_integer(from, to, nan_is_zero, given, output),
         FromInteger { from, to } => float::from_integer(from, to, given, output),

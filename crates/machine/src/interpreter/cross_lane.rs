@@ -1,8 +1,9 @@
-//! Operations that move values between lanes.
+//! Operations that move values between lanes, or between registers that a number picks.
 
 use warpwave_lane::{Atomic, Dst, Mask, Src, Unreadable, Width};
 
 use super::{Bits, Interpreter};
+use crate::hazard::HazardKind;
 use crate::lanes::{LANES, Register, each, lanes_of, mask_of};
 
 impl Interpreter<'_, '_, '_> {
@@ -51,6 +52,41 @@ impl Interpreter<'_, '_, '_> {
             reached.add_half(half, found, from.undefined);
         }
         (gathered, reached)
+    }
+
+    pub(super) fn scatter(&mut self, result: Dst, value: Src, to: Src, lanes: Bits) {
+        let mut received = [Register::ZERO; 2];
+        for (half, running) in lanes.halves() {
+            let values = self.registers.read(value, half);
+            let to = self.registers.read(to, half);
+            for lane in lanes_of(running.bits as u32) {
+                let target = to.lanes[lane] as usize % self.code.warp_size as usize;
+                let sent = Bits::of_lane(&values, lane).unless_sure(Bits::of_lane(&to, lane));
+                received[target / LANES].merge(&sent.splat(), 1 << (target % LANES));
+            }
+        }
+        self.write_halves(result, lanes, |half| received[half]);
+    }
+
+    /// The value of `index`, if it is below `count`. Like an address, it must be defined.
+    pub(super) fn register_index(&mut self, index: Src, count: u16) -> Option<u16> {
+        let index = self.registers.uniform(index, 1);
+        if index.undefined != 0 {
+            self.block.flag(HazardKind::UnwrittenValue);
+        }
+        u16::try_from(index.bits).ok().filter(|&index| index < count)
+    }
+
+    /// Copies a word. Without a source, the result is unwritten.
+    pub(super) fn copy(&mut self, result: Dst, source: Option<Src>, lanes: Bits) {
+        let unwritten = Bits { bits: self.block.launch.garbage.into(), undefined: u32::MAX.into() };
+        match source {
+            Some(source) if source.is_vector() => {
+                let halves = [0, self.registers.halves() - 1].map(|half| self.registers.read(source, half.into()));
+                self.write_halves(result, lanes, |half| halves[half]);
+            }
+            _ => self.write_uniform(result, 1, source.map_or(unwritten, |it| self.registers.uniform(it, 1)), lanes),
+        }
     }
 
     /// A result that all lanes share is undefined if the source of any is.

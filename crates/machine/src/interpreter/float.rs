@@ -6,7 +6,7 @@ use warpwave_lane::{Format, Integer, Relation, Rounding};
 
 use super::nearest;
 use super::values::{Arguments, Output, Words};
-use crate::lanes::mask_of_first;
+use crate::lanes::{lanes_of, mask_of_first};
 
 /// No step of refining a quotient of floats can overflow or underflow if both have an exponent within this of zero.
 /// NVIDIA does not publish its own bounds.
@@ -172,4 +172,56 @@ pub(super) fn from_integer<const N: usize>(
         }
         _ => output.by_lane(given, |a, _, _| to.of_integer(from.value(a), given.rounding)),
     }
+}
+
+pub(super) fn signalling_extreme<const N: usize>(
+    format: Format,
+    takes_least: bool,
+    given: &Arguments<'_, N>,
+    output: &mut Output<N>,
+) {
+    match takes_least {
+        true => extreme(format, Format::min, false, given, output),
+        false => extreme(format, Format::max, false, given, output),
+    }
+    let has_nan = holds(Relation::UNORDERED, &values(format, given.a), &values(format, given.b));
+    for lane in lanes_of(has_nan & given.lanes).map(|lane| lane % N) {
+        let sources = [given.a, given.b].map(|source| source.pair(lane) & format.mask());
+        if let Some(nan) = sources.into_iter().find(|&x| format.is_nan(x) && format.abs(x) < format.nan()) {
+            output.lower[lane] = (nan | format.nan()) as u32;
+            output.upper[lane] = ((nan | format.nan()) >> 32) as u32;
+        }
+    }
+}
+
+/// The 53 bits of 2/pi that the `segment`th step of reducing the angle `x` needs.
+pub(super) fn two_over_pi(x: u64, segment: u32) -> u64 {
+    const FRACTION: [u64; 19] = [
+        0xa2f9_836e_4e44_1529,
+        0xfc27_57d1_f534_ddc0,
+        0xdb62_9599_3c43_9041,
+        0xfe51_63ab_debb_c561,
+        0xb724_6e3a_424d_d2e0,
+        0x0649_2eea_09d1_921c,
+        0xfe1d_eb1c_b129_a73e,
+        0xe882_35f5_2ebb_4484,
+        0xe99c_7026_b45f_7e41,
+        0x3991_d639_8353_39f4,
+        0x9c84_5f8b_bdf9_283b,
+        0x1ff8_97ff_de05_980f,
+        0xef2f_118b_5a0a_6d1f,
+        0x6d36_7ecf_27cb_09b7,
+        0x4f46_3f66_9e5f_ea2d,
+        0x7527_bac7_ebe5_f17b,
+        0x3d07_39f7_8a52_92ea,
+        0x6bfb_5fb1_1f8d_5d08,
+        0x5603_3046_fc7b_0000,
+    ];
+    // Bits that only add whole turns are skipped. For the largest angles the rest is scaled, lest it be subnormal.
+    let exponent = Format::F64.exponent_field(x);
+    let skipped = (segment & 31) as usize * 53 + (exponent - 1077).max(0) as usize;
+    let word = |index: usize| u128::from(FRACTION.get(skipped / 64 + index).copied().unwrap_or(0));
+    let bits = (((word(0) << 64) | word(1)) << (skipped % 64)) >> (128 - 53);
+    let power = -53 - skipped as i32 + if exponent >= 1968 { 128 } else { 0 };
+    Format::F64.scale((bits as f64).to_bits(), power, Rounding::Zero)
 }

@@ -6,6 +6,7 @@ mod access;
 mod bits;
 mod compute;
 mod cross_lane;
+mod division;
 mod float;
 mod integer;
 mod locate;
@@ -70,6 +71,15 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
                 let (gathered, found) = self.gather(value, from, readable, otherwise);
                 self.write_halves(result, lanes, |half| gathered[half]);
                 self.registers.set_mask(reached, found, lanes);
+            }
+            Action::Scatter { result, value, to } => self.scatter(result, value, to, lanes),
+            Action::ReadIndexed { result, first, count, index } => {
+                let source = self.register_index(index, count).map(|index| first.word(index));
+                self.copy(result, source, lanes);
+            }
+            Action::WriteIndexed { first, count, index, value } => {
+                let result = self.register_index(index, count).map_or(Dst::Nowhere, |index| first.word(index));
+                self.copy(result, Some(value), lanes);
             }
             Action::Reduce { result, operation, value } => self.reduce(result, operation, value, lanes),
             Action::Match { result, value, width } => self.match_lanes(result, value, width, lanes),

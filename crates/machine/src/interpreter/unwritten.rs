@@ -33,7 +33,7 @@ fn reach(function: LaneFunction) -> Reach {
     match function {
         Freeze(_) | IsHardToDivide => Reach::Nothing,
         Move(_) | Select(_) | Join | Logic { .. } | ShiftLeft { .. } | ShiftRight { .. } | Funnel { .. } => Reach::Bits,
-        Extract(_) | Insert { .. } | PermuteBytes | ReverseBits(_) | Sign { .. } => Reach::Bits,
+        Extract(_) | Insert { .. } | PermuteBytes | SelectBytes | ReverseBits(_) | Sign { .. } => Reach::Bits,
         ConvertInteger { saturates: false, .. } => Reach::Bits,
         Add(Width::Pair) | Subtract(Width::Pair) | ShiftAdd(Width::Pair) | MultiplyAdd(Width::Pair) => Reach::Words,
         MultiplyWide { .. } | CountOnes(_) | LeadingZeros(_) => Reach::Words,
@@ -134,7 +134,7 @@ pub(super) fn spoiled_lanes(
 fn packs(compute: &Compute) -> bool {
     let has_mask = compute.sources.iter().any(|source| matches!(source, Src::Constant(1..)));
     match compute.function {
-        LaneFunction::PermuteBytes => true,
+        LaneFunction::PermuteBytes | LaneFunction::SelectBytes => true,
         LaneFunction::Logic { width: Width::Word, .. } => has_mask,
         _ => false,
     }

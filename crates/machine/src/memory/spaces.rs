@@ -18,6 +18,13 @@ use crate::stop::Stop;
 /// No GPU gives a block more shared memory than this.
 const MOST_SHARED_BYTES: u64 = 256 << 10;
 
+/// The spaces to which a warp has stores on their way.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct UnfinishedStores {
+    pub global: bool,
+    pub shared: bool,
+}
+
 /// All memory that the running block can reach.
 pub(crate) struct Spaces<'a, 'm> {
     pub hazards: Hazards,
@@ -27,7 +34,10 @@ pub(crate) struct Spaces<'a, 'm> {
     local: Local,
     shared_bytes: u64,
     local_bytes: u64,
-    now: Accessor,
+    in_global: Accessor,
+    in_shared: Accessor,
+    /// The spaces in which the next barrier orders nothing.
+    pub unfinished: UnfinishedStores,
     /// Whether the block has used an atomic operation's result, as a lock or a ticket that can order its accesses.
     may_hold_lock: bool,
     /// The last instruction that loaded an undefined value.
@@ -37,7 +47,7 @@ pub(crate) struct Spaces<'a, 'm> {
 impl<'a, 'm> Spaces<'a, 'm> {
     pub fn new(global: &'a mut Memory<'m>, launch: &'a Launch<'a>, warp_size: u32, shared: u32, local: u32) -> Self {
         global.settle();
-        let race = HazardKind::GlobalRace;
+        let accessor = |race| Accessor { epoch: 0, block_epoch: 0, thread: 0, warp_size: warp_size as u16, race };
         Self {
             hazards: Hazards::default(),
             launch,
@@ -46,23 +56,36 @@ impl<'a, 'm> Spaces<'a, 'm> {
             local: Local::new(launch.garbage),
             shared_bytes: MOST_SHARED_BYTES.min(shared.into()),
             local_bytes: local.into(),
-            now: Accessor { epoch: 0, block_epoch: 0, thread: 0, warp_size: warp_size as u16, race },
+            in_global: accessor(HazardKind::GlobalRace),
+            in_shared: accessor(HazardKind::SharedRace),
+            unfinished: UnfinishedStores::default(),
             may_hold_lock: false,
             undefined_load: None,
         }
     }
 
     pub fn begin_block(&mut self) {
+        self.unfinished = UnfinishedStores::default();
         self.synchronise();
-        (self.now.block_epoch, self.may_hold_lock) = (self.now.epoch, false);
+        self.in_global.block_epoch = self.in_global.epoch;
+        self.in_shared.block_epoch = self.in_shared.epoch;
+        self.may_hold_lock = false;
         self.shared.pages.spoil();
         self.local.clear();
     }
 
     pub fn synchronise(&mut self) {
-        self.now.epoch = self.now.epoch.saturating_add(1);
-        self.shared.settle();
-        self.shared.pages.settle();
+        let unfinished = std::mem::take(&mut self.unfinished);
+        let pass = |accessor: Accessor, is_unfinished: bool, race| match is_unfinished {
+            true => Accessor { race: HazardKind::UnfinishedStore, ..accessor },
+            false => Accessor { race, epoch: accessor.epoch.saturating_add(1), ..accessor },
+        };
+        self.in_global = pass(self.in_global, unfinished.global, HazardKind::GlobalRace);
+        self.in_shared = pass(self.in_shared, unfinished.shared, HazardKind::SharedRace);
+        if !unfinished.shared {
+            self.shared.settle();
+            self.shared.pages.settle();
+        }
     }
 
     #[inline]
@@ -222,11 +245,10 @@ impl<'a, 'm> Spaces<'a, 'm> {
     }
 
     fn accessor(&self, space: Space) -> Accessor {
-        let race = match space {
-            Space::Shared => HazardKind::SharedRace,
-            _ if self.may_hold_lock => HazardKind::AtomicOrder,
-            _ => HazardKind::GlobalRace,
-        };
-        Accessor { race, ..self.now }
+        match space {
+            Space::Shared => self.in_shared,
+            _ if self.may_hold_lock => Accessor { race: HazardKind::AtomicOrder, ..self.in_global },
+            _ => self.in_global,
+        }
     }
 }

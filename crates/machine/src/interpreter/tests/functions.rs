@@ -372,3 +372,33 @@ fn a_fused_float_is_not_rounded_twice() {
     let result = crate::interpreter::nearest::fma_f32(&[factor.to_bits()], &[factor.to_bits()], &[addend.to_bits()]);
     assert_eq!(result, [fused.to_bits()]);
 }
+
+#[test]
+fn amds_own_functions_follow_their_references() {
+    check(SelectBytes, |it| {
+        let mut choices: Vec<u8> = [it.a as u32, it.b as u32].iter().flat_map(|word| word.to_le_bytes()).collect();
+        choices.extend([1, 3, 5, 7].map(|at| if choices[at] > 127 { 255 } else { 0 }));
+        choices.push(0);
+        let picked = (it.c as u32).to_le_bytes().map(|choice| *choices.get(usize::from(choice)).unwrap_or(&255));
+        u32::from_le_bytes(picked).into()
+    });
+    check(SignallingExtreme { format: Format::F32, takes_least: true }, |it| {
+        let sources = it.floats().into_iter().take(2);
+        match sources.clone().find(|value| value.is_nan() && !bit(value.to_bits().into(), 22)) {
+            Some(nan) => u64::from(nan.to_bits()) + (1 << 22),
+            None => single(sources.filter(|value| !value.is_nan()).min_by(f32::total_cmp).unwrap_or(f32::NAN)),
+        }
+    });
+    let exponent = |it: Case| match f64::from(it.floats()[0]).abs() {
+        size if size.is_normal() => (-200..200).find(|&power| size < 2_f64.powi(power)).unwrap(),
+        _ => 0,
+    };
+    check(Exponent(Format::F32), |it| exponent(it) as u64);
+    check(Significand(Format::F32), |it| single((f64::from(it.floats()[0]) / 2_f64.powi(exponent(it))) as f32));
+    check_both(FinishQuotient(Format::F32), FloatMode::default(), |it| {
+        let [a, b, c] = it.floats();
+        let fused = a.mul_add(b, c);
+        let factor = if !it.condition { 1.0 } else { 2_f32.powi(if c.abs() < 2.0 { -64 } else { 64 }) };
+        ((fused.is_normal() && (fused * factor).is_normal()).then(|| single(fused * factor)), None)
+    });
+}

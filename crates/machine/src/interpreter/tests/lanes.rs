@@ -199,3 +199,24 @@ fn only_a_checked_function_flags_its_range() {
     assert_eq!(hazards(convert, &[0x4f00_0000.into()], 1, true), [HazardKind::ConversionRange]);
     assert_eq!(hazards(convert, &[0xcf00_0000.into()], 1, true), []);
 }
+
+#[test]
+fn a_scatter_lets_the_last_sender_win() {
+    let scattered = results(u64::MAX, |emitter| {
+        let to = emitter.pattern(|lane| lane / 2 + 20);
+        emitter.push(Action::Scatter { result: RESULT, value: LANE, to });
+    });
+    assert_eq!(scattered, each(|lane| Some(if (20..52).contains(&lane) { 2 * (lane - 20) + 1 } else { 0 })));
+}
+
+#[test]
+fn an_index_picks_a_register_within_its_range() {
+    let moved = |written: u32, read: u32| {
+        results(u64::MAX, |emitter| {
+            emitter.push(Action::WriteIndexed { first: Dst::Vector(8), count: 3, index: written.into(), value: LANE });
+            emitter.push(Action::ReadIndexed { result: RESULT, first: Src::Vector(9), count: 3, index: read.into() });
+        })
+    };
+    assert_eq!(moved(2, 1), each(Some));
+    assert_eq!([moved(3, 2), moved(2, 0), moved(2, 3)], [(); 3].map(|()| each(|_| None)));
+}
