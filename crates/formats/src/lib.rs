@@ -3,6 +3,7 @@
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 pub mod amdgcn;
+mod branches;
 mod diagnostic;
 mod dialect;
 pub mod fatbin;

@@ -22,6 +22,13 @@ pub fn has_stopped(code: &[Instruction]) -> bool {
     })
 }
 
+/// Whether `instruction` may be the last that its function runs.
+pub(super) fn is_exit(instruction: &Instruction) -> bool {
+    let goes_on = ["s_branch", "s_swappc_b64", "s_swap_pc_i64"];
+    has_stopped(std::slice::from_ref(instruction))
+        && !goes_on.iter().any(|it| it.eq_ignore_ascii_case(instruction.mnemonic))
+}
+
 /// Whether a function that nothing marks is a kernel. A device function returns through `s[30:31]`, and begins by
 /// waiting for what its caller left in flight.
 pub(super) fn runs_as_kernel(code: &[Instruction]) -> bool {

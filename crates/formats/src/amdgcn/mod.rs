@@ -27,4 +27,4 @@ pub(crate) use instruction::is_mnemonic;
 pub use listing::{AmdgcnListing, Function, version};
 pub use metadata::Argument;
 pub use reader::{parse, parse_expanded};
-pub use stated::Stated;
+pub use stated::{Stated, descriptor_fields};

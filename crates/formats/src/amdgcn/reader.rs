@@ -4,14 +4,13 @@ use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
-use rustc_hash::FxHashSet;
 
-use super::ending::has_stopped;
+use super::ending::{has_stopped, is_exit};
 use super::instruction::{Instruction, is_mnemonic};
 use super::listing::{AmdgcnListing, Function};
 use super::macros;
 use super::module::{Draft, Module};
-use crate::lines::lines;
+use crate::branches::Branches;
 use crate::scan::{find_any, find_far, line_end, long_word_end, skip_blanks, skip_one_blank, split_word, trim_back};
 use crate::{Fault, count_lines, excerpt, offset_of};
 
@@ -28,8 +27,10 @@ struct Reader<'a> {
     begun: bool,
     /// Whether llvm-objdump is printing a section of data as if it were code.
     in_data: bool,
-    /// Every label that some branch names, gathered on first use.
-    branch_targets: OnceCell<FxHashSet<&'a str>>,
+    /// How many of the first instructions in `code` are known to be no exit.
+    without_exit: usize,
+    /// Gathered on first use.
+    branches: OnceCell<Branches<'a>>,
 }
 
 /// Reads a listing as it is written. Text outside its functions is passed over.
@@ -267,15 +268,16 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether the open function goes on at `label`, which nothing declares and which is spelled like a function's.
-    fn continues_at(&self, label: &str, disassembled: bool) -> bool {
+    fn continues_at(&mut self, label: &str, disassembled: bool) -> bool {
         let is_declared = self.module.drafts.last().is_some_and(|draft| draft.declared);
-        let falls_through = !has_stopped(&self.code) && !label.starts_with("_Z");
-        let branch_targets = || {
-            let statements = lines(self.text).map(|line| split_word(line.trim_ascii_start()));
-            let branches = statements.filter(|(word, _)| *word == "s_branch" || word.starts_with("s_cbranch"));
-            branches.map(|(_, operands)| split_word(operands).0).collect()
-        };
-        is_declared && !disassembled || falls_through || self.branch_targets.get_or_init(branch_targets).contains(label)
+        let is_mangled = label.starts_with("_Z");
+        if is_declared && !disassembled || !is_mangled && !has_stopped(&self.code) {
+            return true;
+        }
+        self.without_exit += self.code[self.without_exit..].iter().take_while(|one| !is_exit(one)).count();
+        let awaits_exit = !disassembled && !self.code.is_empty() && self.without_exit == self.code.len();
+        let branches = self.branches.get_or_init(|| Branches::of(self.text, branch_target));
+        branches.go_to(label) || !is_mangled && (awaits_exit || branches.cross(offset_of(self.text, label)))
     }
 
     /// Begins a kernel without a name, if no function has come before.
@@ -311,6 +313,7 @@ impl<'a> Reader<'a> {
     fn close(&mut self) {
         let Some(draft) = self.module.drafts.last_mut().filter(|_| self.in_function) else { return };
         self.in_function = false;
+        self.without_exit = 0;
         let function = &mut draft.function;
         while self.code.pop_if(|last| !last.listed.is_empty() && last.is_padding()).is_some() {}
         function.instructions = self.code.to_vec();
@@ -355,6 +358,8 @@ impl<'a> Reader<'a> {
             }
             ".amdhsa_kernel" | ".amd_kernel_code_t" | ".amdgpu_metadata" | ".amd_amdgpu_hsa_metadata" => {
                 let block = self.block(name);
+                // A block comment can span fields, so it is left to the expansion.
+                self.listing.has_macros |= name == ".amdhsa_kernel" && block.contains("/*");
                 match (name, self.module.drafts.last()) {
                     (".amdhsa_kernel", _) => self.module.declare_kernel(arguments.trim_matches('"'), Some(block)),
                     (".amd_kernel_code_t", Some(draft)) => {
@@ -438,6 +443,12 @@ impl<'a> Reader<'a> {
             self.cut_short(|| format!("the metadata describes `{}`, whose code is missing", excerpt(missing)));
         }
     }
+}
+
+fn branch_target(statement: &str) -> Option<&str> {
+    let (word, operands) = split_word(statement);
+    let starts = |start: &str| word.get(..start.len()).is_some_and(|word| word.eq_ignore_ascii_case(start));
+    split_word(operands).0.split([';', '/']).next().filter(|_| starts("s_branch") || starts("s_cbranch"))
 }
 
 /// Whether `word` is a mnemonic, in any letter case.

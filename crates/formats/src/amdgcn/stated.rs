@@ -1,6 +1,7 @@
 //! A function's resource figures, which a listing can state in three places.
 
 use super::expression::Symbols;
+use super::macros::statement;
 use crate::lines::lines;
 use crate::scan::split_word;
 
@@ -125,12 +126,18 @@ impl<'a> Claims<'a> {
     }
 }
 
-/// `.amdhsa_next_free_vgpr 14`, or `workitem_vgpr_count = 14` in code object v2.
+/// The name and the value of each field of a kernel descriptor, without comments.
+///
+/// `.amdhsa_next_free_vgpr 14` has the name `next_free_vgpr`. Code object v2 writes `workitem_vgpr_count = 14`.
+pub fn descriptor_fields(descriptor: &str) -> impl Iterator<Item = (&str, &str)> {
+    let fields = lines(descriptor).map(|line| split_word(statement(line))).filter(|(_, value)| !value.is_empty());
+    fields.map(|(key, value)| (key.strip_prefix(".amdhsa_").unwrap_or(key), value.trim_start_matches('=').trim_ascii()))
+}
+
 fn descriptor_figures(descriptor: &str) -> Figures<'_> {
     let mut figures = Figures::default();
-    for line in lines(descriptor) {
-        let (key, value) = split_word(line.trim_ascii());
-        let figure = match key.strip_prefix(".amdhsa_").unwrap_or(key) {
+    for (name, value) in descriptor_fields(descriptor) {
+        let figure = match name {
             "next_free_vgpr" | "workitem_vgpr_count" => Figure::Vgprs,
             // `next_free_sgpr` leaves out VCC and the other reserved registers, so it is another figure.
             "wavefront_sgpr_count" => Figure::Sgprs,
@@ -142,7 +149,7 @@ fn descriptor_figures(descriptor: &str) -> Figures<'_> {
             "workgroup_processor_mode" | "enable_wgp_mode" => Figure::WgpMode,
             _ => continue,
         };
-        figures[figure as usize] = value.trim_start_matches('=').split(';').next();
+        figures[figure as usize] = Some(value);
     }
     figures
 }

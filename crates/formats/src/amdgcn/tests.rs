@@ -174,3 +174,28 @@ fn code_given_as_numbers_is_reported() {
     let listing = parse("k:\ns_nop 0\n.long 0xbf800000\ns_endpgm\n.long 7\n");
     assert_eq!(listing.diagnostics.get(Fault::Unparsed).unwrap().count, 1);
 }
+
+#[test]
+fn an_unused_label_starts_a_kernel_only_after_a_whole_one() {
+    for (text, counts) in [
+        ("s_cbranch_scc1 done;x\ns_endpgm\nspare:\ns_nop 0\ndone:\ns_endpgm", &[4][..]),
+        ("k:\ntop: s_nop 0\ns_endpgm\nspare:\nS_BRANCH top", &[3]),
+        ("k:\ns_swappc_b64 s[30:31], s[4:5]\nspare:\ns_endpgm", &[2]),
+        ("a:\ns_branch done\ndone:\ns_endpgm\nb:\ns_branch done\ns_nop 0\ndone:\ns_endpgm", &[2, 3]),
+        ("a:\nx:\ns_endpgm\ns_branch x\nb:\ns_endpgm", &[2, 1]),
+    ] {
+        assert_eq!(Vec::from_iter(parse(text).functions.iter().map(|it| it.instructions.len())), counts, "{text}");
+    }
+}
+
+#[test]
+fn no_comment_changes_a_descriptor() {
+    for comment in ["// 9", "; 9", "/* 9 */", "\n# .amdhsa_next_free_vgpr 9", "/*\n.amdhsa_next_free_vgpr 9\n*/"] {
+        let text = format!("k:\ns_endpgm\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 7 {comment}\n.end_amdhsa_kernel\n");
+        let expansion = std::cell::OnceCell::new();
+        let kernel = parse_expanded(&text, &expansion).functions.remove(0);
+        let fields: Vec<_> = descriptor_fields(kernel.descriptor.unwrap()).collect();
+        assert_eq!(fields, [("kernel", "k"), ("next_free_vgpr", "7")], "{comment}");
+        assert_eq!(kernel.stated.vgprs, Some(7));
+    }
+}

@@ -1,12 +1,14 @@
 //! Groups the lines of a SASS listing into functions.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use super::ending::{runs_as_kernel, stops, strip_padding};
 use super::instruction::{Control, Instruction};
 use super::listing::{Function, SassListing, generation};
 use super::resources::Resources;
 use super::usual;
+use crate::branches::Branches;
 use crate::scan::{find_any, hex, line_end, skip_blanks, skip_while, split_word};
 use crate::{Fault, excerpt, offset_of};
 
@@ -46,6 +48,8 @@ struct Reader<'a> {
     resources: Resources<'a>,
     /// The buffer that each function's instructions are collected in.
     spare: Vec<Instruction<'a>>,
+    /// Gathered on first use.
+    branches: OnceCell<Branches<'a>>,
 }
 
 /// Reads a listing. Text outside its functions is passed over.
@@ -264,14 +268,28 @@ impl<'a> Reader<'a> {
         if local {
             self.start_nameless(label);
         }
+        let is_inside = local || self.continues_at(label);
         match &mut self.open {
             Some(open) if open.end_label == Some(label) => self.close(true),
-            Some(open) if local || open.header != Header::Label => {
+            Some(open) if is_inside => {
                 open.function.labels.push((label, open.function.instructions.len()));
             }
             _ if local || self.in_data => {}
             _ => self.start(label, offset_of(self.text, label), Header::Label),
         }
+    }
+
+    /// Whether the open function goes on at `label`, which is spelled like a function's.
+    fn continues_at(&self, label: &str) -> bool {
+        let Some(open) = &self.open else { return false };
+        let at = offset_of(self.text, label);
+        let restarts = || self.text[line_end(self.text.as_bytes(), at)..].trim_ascii_start().starts_with("/*0000*/");
+        let is_reached = |last| {
+            let branches = self.branches.get_or_init(|| Branches::of(self.text, branch_target));
+            !stops(last) || branches.go_to(label) || branches.cross(at)
+        };
+        open.header != Header::Label
+            || !label.starts_with("_Z") && !restarts() && open.function.instructions.last().is_some_and(is_reached)
     }
 
     fn directive(&mut self, name: &'a str, arguments: &'a str) {
@@ -392,6 +410,12 @@ impl<'a> Reader<'a> {
         self.spare.clear();
         self.listing.functions.push(function);
     }
+}
+
+/// `done` of ``@P0 BRA `(done) ;``.
+fn branch_target(statement: &str) -> Option<&str> {
+    let (_, operands) = statement.split_once("BRA")?;
+    operands.split(';').next()?.rsplit([' ', '\t', ',', '`', '(', ')', '\r']).find(|word| !word.is_empty())
 }
 
 /// `Function : name`, or Triton's `Function:name`.

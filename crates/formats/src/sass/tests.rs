@@ -187,3 +187,15 @@ fn the_usual_two_lines_read_as_any_other_layout_does() {
     text.replace_range(text.find("/* 0x001f").map(|at| at - 9..at - 5).unwrap(), "odd\n");
     assert!(parse(&text).diagnostics.get(Fault::Unparsed).is_some());
 }
+
+#[test]
+fn a_label_starts_a_kernel_only_after_a_whole_one() {
+    for (text, counts) in [
+        ("k:\n@P0 BRA `(done) ;\nEXIT ;\nspare:\nMOV R0, R1 ;\ndone:\nEXIT ;", &[4][..]),
+        ("MOV R0, R1 ;\nspare:\nEXIT ;", &[2]),
+        ("a:\nMOV R0, R1 ;\nEXIT ;\nb:\nEXIT ;", &[2, 1]),
+        ("a:\n/*0000*/ MOV R0, R1 ;\nb:\n/*0000*/ EXIT ;", &[1, 1]),
+    ] {
+        assert_eq!(Vec::from_iter(parse(text).functions.iter().map(|it| it.instructions.len())), counts, "{text}");
+    }
+}

@@ -1,6 +1,6 @@
 //! What the GPU and its runtime give a kernel before its first instruction.
 
-use warpwave_formats::amdgcn::{Function, version};
+use warpwave_formats::amdgcn::{Function, descriptor_fields, version};
 
 use super::memory::{HOST_CALL_BUFFER, RUNTIME_STATE};
 use super::wave::{EXEC, Mode, Scalar, Wave};
@@ -70,10 +70,7 @@ impl Descriptor {
             return Err(Stop::UnsupportedArchitecture(arch.into()));
         }
         let text = kernel.descriptor.ok_or_else(|| Stop::MissingSymbol("of the kernel descriptor".into()))?;
-        let fields =
-            text.lines().filter_map(|line| line.trim_ascii().strip_prefix(".amdhsa_")?.split_once([' ', '\t']));
-        let fields: Vec<_> =
-            fields.map(|(name, value)| (name, value.split(';').next().unwrap_or("").trim_ascii())).collect();
+        let fields: Vec<_> = descriptor_fields(text).collect();
         let unsupported = |name: &str| Stop::UnsupportedModifier(format!(".amdhsa_{name}").into());
         let field = |name: &str, default: u32| match fields.iter().find(|(given, _)| *given == name) {
             Some((_, value)) => value.parse::<u32>().map_err(|_| unsupported(name)),

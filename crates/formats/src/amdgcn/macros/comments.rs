@@ -17,7 +17,7 @@ fn comment_start(line: &str) -> usize {
 }
 
 /// `line` without its comment and the white space around it.
-pub(super) fn statement(line: &str) -> &str {
+pub(in crate::amdgcn) fn statement(line: &str) -> &str {
     line[..comment_start(line)].trim_ascii()
 }
 

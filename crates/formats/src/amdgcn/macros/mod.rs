@@ -7,4 +7,5 @@ mod expander;
 #[cfg(test)]
 mod tests;
 
+pub(super) use comments::statement;
 pub(super) use expander::{expand, is_directive};
