@@ -32,6 +32,8 @@ pub struct State {
     pub pages_elsewhere: bool,
     /// The most bytes that one answer to a range has.
     pub cut_after: Option<usize>,
+    /// Whether a download from the start breaks off there too.
+    pub cuts_first_answer: bool,
     pub ignores_ranges: bool,
     pub log: Vec<Seen>,
 }
@@ -215,6 +217,7 @@ impl State {
                 let mut headers = vec![("X-Repo-Commit", commit.clone()), ("ETag", format!("\"{}\"", name_of(bytes)))];
                 let range = range.filter(|_| !self.ignores_ranges);
                 let start = range.and_then(|range| range.strip_prefix("bytes=")?.strip_suffix('-')?.parse().ok());
+                let start = start.or((self.cuts_first_answer && on_storage).then_some(0));
                 let Some(start) = start else { return Answer { status: 200, headers, body: bytes.clone() } };
                 let end = bytes.len().min(self.cut_after.map_or(usize::MAX, |most| start + most));
                 headers.push(("Content-Range", format!("bytes {start}-{}/{}", end - 1, bytes.len())));

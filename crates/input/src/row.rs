@@ -98,10 +98,10 @@ impl InputRow {
         filename.text()
     }
 
-    /// Its `split`.
+    /// Its `split`, without the blanks that a typed table leaves around it.
     pub fn split(&self) -> Option<String> {
         let [.., split] = &self.values;
-        split.text()
+        split.text().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty())
     }
 
     /// A copy that keeps no page of its input alive.

@@ -118,3 +118,14 @@ fn no_mutation_of_an_arrow_file_crashes_the_job() {
     let done = run(&sandbox, "index in -o out --skip-unreadable").succeeds();
     assert!(done.stderr.contains("damaged") && !done.stderr.contains("panicked"), "{done:?}");
 }
+
+#[test]
+fn a_space_after_each_comma_belongs_to_no_field() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("in.csv", "cuda_source, \"filename\", split\n\"int a, \"\" b;\", \" a, b\", train \nint c;,  c, test\n");
+    run(&sandbox, "index in.csv -o out").succeeds();
+    assert_eq!(column(&sandbox, "split"), json!(["train", "test"]));
+    assert_eq!(column(&sandbox, "filename"), json!([" a, b", "c"]));
+    assert_eq!(column(&sandbox, "cuda_source_bytes"), json!([11, 6]));
+}

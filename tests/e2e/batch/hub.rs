@@ -3,6 +3,11 @@
 #[path = "../../hub/server.rs"]
 mod server;
 
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde_json::json;
@@ -53,6 +58,11 @@ impl Setting {
     fn fault(&self, request: &'static str, status: u16, headers: &[(&'static str, &str)]) {
         let headers = headers.iter().map(|&(name, value)| (name, value.into())).collect();
         self.hub.state.lock().unwrap().faults.push((request, Answer { status, headers, body: vec![] }));
+    }
+
+    /// A file of the first commit in the cache.
+    fn cached(&self, path: &str) -> PathBuf {
+        self.sandbox.path(format!("hf-home/hub/datasets--acme--kernels/snapshots/{}/{path}", self.commit))
     }
 
     /// The requests since the last call.
@@ -119,8 +129,8 @@ fn a_cut_download_goes_on_from_where_it_was_cut() {
     let setting = Setting::new();
     setting.index(" --split train", &[]).succeeds();
     let (whole, third) = (&setting.files[PATHS[0]], setting.files[PATHS[0]].len() / 3 + 1);
-    let cached = format!("hf-home/hub/datasets--acme--kernels/snapshots/{}/{}", setting.commit, PATHS[0]);
-    let blob = setting.sandbox.path(&cached).canonicalize().unwrap();
+    let cached = setting.cached(PATHS[0]);
+    let blob = cached.canonicalize().unwrap();
     for (ignores_ranges, starts) in [(false, &[third, 2 * third][..]), (true, &[third])] {
         std::fs::remove_file(&blob).unwrap();
         std::fs::write(blob.with_extension("incomplete"), &whole[..third]).unwrap();
@@ -129,7 +139,7 @@ fn a_cut_download_goes_on_from_where_it_was_cut() {
         setting.index(" --split train --overwrite", &[]).succeeds();
         let ranges = setting.requests().into_iter().filter(|seen| seen.on_storage).filter_map(|seen| seen.range);
         assert_eq!(Vec::from_iter(ranges), Vec::from_iter(starts.iter().map(|start| format!("bytes={start}-"))));
-        assert_eq!(std::fs::read(setting.sandbox.path(&cached)).unwrap(), *whole);
+        assert_eq!(std::fs::read(&cached).unwrap(), *whole);
     }
 }
 
@@ -175,10 +185,10 @@ fn passing_faults_are_retried_and_a_rate_limit_is_waited_out() {
 fn a_cut_file_in_the_cache_is_downloaded_again() {
     let setting = Setting::new();
     setting.index("", &[]).succeeds();
-    let cached = format!("hf-home/hub/datasets--acme--kernels/snapshots/{}/{}", setting.commit, PATHS[0]);
-    setting.sandbox.write(&cached, "Bad Gateway");
+    let cached = setting.cached(PATHS[0]);
+    std::fs::write(&cached, "Bad Gateway").unwrap();
     setting.index(" --overwrite", &[]).succeeds();
-    assert_eq!(std::fs::read(setting.sandbox.path(cached)).unwrap(), setting.files[PATHS[0]]);
+    assert_eq!(std::fs::read(cached).unwrap(), setting.files[PATHS[0]]);
 }
 
 #[test]
@@ -203,4 +213,122 @@ fn offline_mode_makes_no_request_and_never_takes_part_of_a_config() {
     setting.index(" --split train --overwrite", &offline).succeeds();
     setting.index(" --overwrite", &offline).fails(1, &["data/b.parquet is not in the cache"]);
     assert!(setting.requests().is_empty());
+}
+
+#[test]
+fn a_partial_file_of_another_client_is_only_read_and_is_not_trusted() {
+    let setting = Setting::new();
+    setting.index(" --split train", &[]).succeeds();
+    let whole = &setting.files[PATHS[0]];
+    let blob = setting.cached(PATHS[0]).canonicalize().unwrap();
+    let (theirs, doubled) = (blob.with_extension("incomplete"), [&whole[..100], &whole[..100]].concat());
+    std::fs::remove_file(&blob).unwrap();
+    std::fs::write(&theirs, &doubled).unwrap();
+    setting.index(" --split train --overwrite", &[]).succeeds();
+    assert_eq!(std::fs::read(&blob).unwrap(), *whole);
+    assert_eq!(std::fs::read(&theirs).unwrap(), doubled);
+}
+
+#[cfg(unix)]
+#[test]
+fn nodes_whose_locks_are_local_each_get_the_whole_file() {
+    let setting = Setting::new();
+    setting.hub.state.lock().unwrap().cut_after = Some(setting.files[PATHS[0]].len() / 3 + 1);
+    setting.hub.state.lock().unwrap().cuts_first_answer = true;
+    // Each node has a `.locks` of its own beside the shared folder.
+    setting.sandbox.write("hf-home/hub/datasets--acme--kernels/refs/none", "");
+    let start = |node: &str| {
+        let cache = setting.sandbox.path(node);
+        std::fs::create_dir(&cache).unwrap();
+        std::os::unix::fs::symlink("../hf-home/hub/datasets--acme--kernels", cache.join("datasets--acme--kernels"))
+            .unwrap();
+        let mut command =
+            setting.sandbox.command(["index", &format!("hf://datasets/{REPO}"), "-q", "-o", &format!("{node}/out")]);
+        command.env("HF_ENDPOINT", &setting.hub.endpoint).env("NO_PROXY", "127.0.0.1").env("HF_HUB_CACHE", cache);
+        command.stdout(std::process::Stdio::null()).spawn().unwrap()
+    };
+    assert!(["a", "b", "c"].map(start).iter_mut().all(|node| node.wait().unwrap().success()));
+    assert_eq!(std::fs::read(setting.cached(PATHS[0])).unwrap(), setting.files[PATHS[0]]);
+    let blobs = setting.sandbox.path("hf-home/hub/datasets--acme--kernels/blobs");
+    assert_eq!(blobs.read_dir().unwrap().count(), 3);
+}
+
+#[test]
+fn the_clients_other_variables_are_followed() {
+    let setting = Setting::new();
+    setting.index("", &[("TRANSFORMERS_OFFLINE", "1")]).fails(1, &["TRANSFORMERS_OFFLINE"]);
+    setting.hub.state.lock().unwrap().gate = Some(TOKEN.into());
+    let stored = format!("[oauth-old]\nhf_token = x\nexpires_at = 1\n\n[oauth-work]\nhf_token = {TOKEN}\n");
+    setting.sandbox.write("scratch/ann/stored_tokens", stored);
+    let with = |profile| {
+        let home = [("HF_HOME", "$DISK/${WHO}"), ("DISK", "scratch"), ("WHO", "ann")];
+        setting.index("", &[&home[..], &[("HF_TOKEN", "hf_other"), ("HF_PROFILE", profile)]].concat())
+    };
+    with("none").fails(1, &["HF_PROFILE=none"]);
+    with("old").fails(1, &["HF_PROFILE=old", "expired"]);
+    with("work").succeeds();
+    assert!(setting.sandbox.path("scratch/ann/hub/datasets--acme--kernels").is_dir());
+}
+
+/// A SOCKS5 proxy that goes only to this machine's loopback, and counts its connections.
+fn socks_proxy() -> (String, Arc<AtomicUsize>) {
+    let (listener, count) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicUsize::new(0)));
+    let (address, counted) = (format!("socks5://{}", listener.local_addr().unwrap()), count.clone());
+    let relay = |mut client: TcpStream| {
+        let mut from_client = client.try_clone()?;
+        let mut take = |length: u8| {
+            let mut bytes = vec![0; length.into()];
+            from_client.read_exact(&mut bytes).map(|()| bytes)
+        };
+        let methods = take(2)?[1];
+        take(methods)?;
+        client.write_all(&[5, 0])?;
+        let host_length = if take(4)?[3] == 3 { take(1)?[0] } else { 4 };
+        take(host_length)?;
+        let port = u16::from_be_bytes(take(2)?.try_into().unwrap());
+        let mut server = TcpStream::connect(("127.0.0.1", port))?;
+        client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])?;
+        let mut to_server = server.try_clone()?;
+        std::thread::spawn(move || std::io::copy(&mut from_client, &mut to_server));
+        std::io::copy(&mut server, &mut client)?;
+        client.shutdown(Shutdown::Both)
+    };
+    std::thread::spawn(move || {
+        for client in listener.incoming().flatten() {
+            counted.fetch_add(1, Ordering::Relaxed);
+            std::thread::spawn(move || relay(client));
+        }
+    });
+    (address, count)
+}
+
+#[test]
+fn a_socks_proxy_is_used_unless_no_proxy_names_the_host_and_port() {
+    let (setting, (proxy, connections)) = (Setting::new(), socks_proxy());
+    let through = |proxy, exempt| setting.index(" --overwrite", &[("http_proxy", proxy), ("no_proxy", exempt)]);
+    through("ftp://127.0.0.1", "other.test").fails(1, &["http_proxy"]);
+    through(&proxy, "other.test").succeeds();
+    assert_eq!(connections.swap(0, Ordering::Relaxed), setting.requests().len());
+    let exempt = format!("other.test, {}", setting.hub.endpoint.trim_start_matches("http://"));
+    through(&proxy, &exempt).succeeds();
+    assert_eq!(connections.load(Ordering::Relaxed), 0);
+}
+
+#[test]
+fn the_settings_file_outranks_the_card_and_may_name_a_hidden_folder() {
+    let mut setting = Setting::new();
+    let settings = "configs:\n- config_name: default\n  data_files: .raw/*\n";
+    for (path, bytes) in
+        [(".huggingface.yaml", settings.into()), (".raw/a.parquet.snappy", setting.files[PATHS[0]].clone())]
+    {
+        setting.sandbox.write(&format!("clone/{path}"), &bytes);
+        setting.files.insert(path.into(), bytes);
+    }
+    setting.hub.push("main", setting.files.clone());
+    for rest in ["", "/.raw --overwrite"] {
+        setting.index(rest, &[]).succeeds();
+        assert_eq!(column(&setting.sandbox, "input"), json!([".raw/a.parquet.snappy"]));
+    }
+    run(&setting.sandbox, "index clone -o out --overwrite").succeeds();
+    assert_eq!(column(&setting.sandbox, "input"), json!([".raw/a.parquet.snappy"]));
 }

@@ -121,3 +121,14 @@ fn the_compile_script_makes_the_six_columns() {
     run(&sandbox, "index built -o other").succeeds();
     assert_same(&sandbox.path("out"), &sandbox.path("other"), &["input"]);
 }
+
+#[test]
+fn ptx_gives_way_to_the_sass_of_its_program() {
+    let (sandbox, ptx) = (Sandbox::new(), ".version 8.0\n.target sm_89\n.visible .entry k()\n{\nret;\n}\n");
+    sandbox.write("in/a.sass", FILL);
+    for name in ["a.ptx", "a.compute_80.ptx", "b.ptx"] {
+        sandbox.write(&format!("in/{name}"), ptx);
+    }
+    assert!(run(&sandbox, "index in -o out").succeeds().stderr.contains("also has SASS: a.compute_80.ptx, a.ptx"));
+    assert_eq!(column(&sandbox, "cuda_device_kind"), json!(["sass", "ptx"]));
+}

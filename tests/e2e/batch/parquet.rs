@@ -9,6 +9,7 @@ use arrow_array::{
 };
 use arrow_schema::DataType;
 use parquet::basic::{Compression, Encoding};
+use parquet::file::metadata::{ParquetMetaDataReader, ParquetMetaDataWriter};
 use parquet::file::properties::{WriterProperties, WriterVersion};
 use serde_json::json;
 
@@ -137,4 +138,36 @@ fn no_mutation_of_a_file_crashes_the_job() {
     let inputs = manifest["inputs"].as_array().unwrap();
     assert!(inputs.iter().all(|input| input["skipped"].is_string() != input["rows"].is_u64()));
     assert!(inputs.iter().any(|input| input["skipped"].is_string()));
+}
+
+#[test]
+fn a_dictionary_offset_of_zero_means_no_dictionary() {
+    let (sandbox, mut row) = (Sandbox::new(), small_rows(1).remove(0));
+    row.insert("notes".into(), "kept".into());
+    let columns = row.iter().map(|(name, text)| (name, Arc::new(StringArray::from(vec![text.as_str()])) as ArrayRef));
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let path = sandbox.path("in.parquet");
+    write_parquet_with(&path, &batch, WriterProperties::builder().set_dictionary_enabled(false).build());
+    let mut file = std::fs::File::options().read(true).append(true).open(&path).unwrap();
+    let mut footer = ParquetMetaDataReader::new().parse_and_finish(&file).unwrap().into_builder();
+    let mut groups = footer.take_row_groups();
+    for chunk in groups[0].columns_mut() {
+        *chunk = chunk.clone().into_builder().set_dictionary_page_offset(Some(0)).build().unwrap();
+    }
+    ParquetMetaDataWriter::new(&mut file, &footer.set_row_groups(groups).build()).finish().unwrap();
+    run(&sandbox, "index in.parquet -o out").succeeds();
+    assert_eq!(column(&sandbox, "cuda_source_bytes"), json!([row["cuda_source"].len()]));
+    run(&sandbox, "clean out -o cleaned").succeeds();
+}
+
+#[test]
+fn a_page_that_fails_its_checksum_is_refused() {
+    let sandbox = Sandbox::new();
+    let mut bytes = std::fs::read(data("checksums.parquet")).unwrap();
+    sandbox.write("in.parquet", &bytes);
+    run(&sandbox, "index in.parquet -o out").succeeds();
+    let letter = bytes.windows(4).position(|word| word == b"fill").unwrap();
+    bytes[letter] = b'k';
+    sandbox.write("in.parquet", &bytes);
+    run(&sandbox, "index in.parquet -o other").fails(1, &["in.parquet", "checksum"]);
 }

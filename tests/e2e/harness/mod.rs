@@ -17,7 +17,7 @@ pub use tables::{json, read_parquet, table};
 pub fn command() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_warpwave"));
     for (name, _) in std::env::vars_os() {
-        if name.to_str().is_some_and(|name| name.starts_with("HF_") || name.starts_with("HUGGING")) {
+        if name.to_str().is_some_and(|name| ["HF_", "HUGGING", "TRANSFORMERS_"].iter().any(|it| name.starts_with(it))) {
             command.env_remove(name);
         }
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use warpwave_call::{Error, Result};
 
 use super::card::Config;
-use super::splits::{SplitFile, infer, split_by_name, split_of_word};
+use super::splits::{SplitFile, infer, is_shown_by, split_by_name, split_of_word};
 use crate::paths::{common_folder, describe, file_name, slashed};
 use crate::read::Format;
 
@@ -29,6 +29,8 @@ pub(super) struct DataSet<'a> {
     pub scope: Scope,
     pub files: &'a [&'a str],
     pub configs: &'a [Config],
+    /// The splits that the user asked for; none for all.
+    pub wanted_splits: &'a [String],
 }
 
 impl<'a> DataSet<'a> {
@@ -44,14 +46,20 @@ impl<'a> DataSet<'a> {
             (None, ..) => (self.whole(wanted_config), "not in the chosen folder".into()),
         };
         if self.scope == Scope::Repository {
-            keep_commonest_format(&mut taken);
+            self.keep_commonest_format(&mut taken)?;
         }
         let paths: HashSet<&str> = taken.iter().map(|file| file.path).collect();
-        let left = describe(self.files.iter().copied().filter(|path| !paths.contains(path)));
+        let left = describe(self.files.iter().copied().filter(|path| !paths.contains(path) && is_shown_by("", path)));
         if taken.is_empty() {
             return Err(
                 self.unclear(format!("its config names none of its files; add the path of those you want: {left}"))
             );
+        }
+        if let Some(config) = config.filter(|_| self.scope != Scope::Files)
+            && let Some((split, pattern)) = config.unmet(&taken).find(|(split, _)| self.is_wanted(split))
+        {
+            let cause = format!("its split {split} has no readable file for {pattern}");
+            return Err(self.unclear(format!("{cause}; choose other splits with --split, or name the files")));
         }
         if !left.is_empty() {
             notes.push(format!("{}: left out, as {reason}: {left}", self.source));
@@ -97,6 +105,32 @@ impl<'a> DataSet<'a> {
             .collect()
     }
 
+    /// `datasets` reads one format. To it, `.json` and `.jsonl` files are of the same, and metadata has no vote.
+    fn keep_commonest_format(&self, files: &mut Vec<SplitFile>) -> Result<()> {
+        let mut counts: BTreeMap<(bool, Option<Format>), usize> = BTreeMap::new();
+        for file in files.iter() {
+            *counts.entry((is_metadata(file.path), Format::of_name(file.path))).or_default() += 1;
+        }
+        let family = |format| if format == Some(Format::Json) { Some(Format::JsonLines) } else { format };
+        let rank =
+            |&((is_metadata, format), count): &((bool, Option<Format>), usize)| (is_metadata, Reverse(count), format);
+        let commonest = counts.into_iter().min_by_key(rank).and_then(|((_, format), _)| family(format));
+        let others: Vec<_> = files.extract_if(.., |file| family(Format::of_name(file.path)) != commonest).collect();
+        let kept: HashSet<_> = files.iter().map(|file| &file.split).collect();
+        let is_lost = |file: &&SplitFile| !is_metadata(file.path) && !kept.contains(&file.split);
+        let mut lost = others.iter().filter(is_lost).filter_map(|file| Some((file.split.as_deref()?, file.path)));
+        match lost.find(|(split, _)| self.is_wanted(split)) {
+            Some((split, path)) => Err(self.unclear(format!(
+                "its split {split} ({path}) is in another format than the others; name the files with a path or a glob"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn is_wanted(&self, split: &str) -> bool {
+        self.wanted_splits.is_empty() || self.wanted_splits.iter().any(|wanted| wanted == split)
+    }
+
     fn unclear(&self, cause: String) -> Error {
         Error::Unclear { input: self.source.into(), cause }
     }
@@ -106,16 +140,9 @@ fn top_folder(path: &str) -> Option<&str> {
     path.split_once('/').map(|(top, _)| top)
 }
 
-/// `datasets` reads one format. To it, `.json` and `.jsonl` files are of the same.
-fn keep_commonest_format(files: &mut Vec<SplitFile>) {
-    let mut counts: BTreeMap<Option<Format>, usize> = BTreeMap::new();
-    for file in files.iter() {
-        *counts.entry(Format::of_name(file.path)).or_default() += 1;
-    }
-    let family = |format| if format == Some(Format::Json) { Some(Format::JsonLines) } else { format };
-    let commonest = counts.into_iter().min_by_key(|&(format, count)| (Reverse(count), format));
-    let commonest = commonest.and_then(|(format, _)| family(format));
-    files.retain(|file| family(Format::of_name(file.path)) == commonest);
+/// Whether a file has a name that `datasets` keeps for a table about other files.
+pub(super) fn is_metadata(path: &str) -> bool {
+    matches!(file_name(path), "metadata.csv" | "metadata.jsonl" | "metadata.parquet")
 }
 
 /// A warning if some of the files look like a second copy of the others: in another tree, in another format, or
@@ -154,13 +181,13 @@ pub(super) fn repeat_warning(files: &[SplitFile]) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::find::card::configs;
+    use crate::find::card::{configs, front_matter};
 
     const FILES: [&str; 3] = ["data/train-00000-of-00001.parquet", "more/a/test.parquet", "more/b.parquet"];
 
     fn chosen(card: &str, files: &[&str], config: Option<&str>) -> Result<Vec<String>> {
-        let configs = configs(card.as_bytes()).unwrap();
-        let data_set = DataSet { source: "it", scope: Scope::Repository, files, configs: &configs };
+        let configs = configs(&front_matter(card)).unwrap().unwrap_or_default();
+        let data_set = DataSet { source: "it", scope: Scope::Repository, files, configs: &configs, wanted_splits: &[] };
         let chosen = data_set.choose(config, &mut Vec::new())?;
         Ok(chosen.into_iter().map(|file| format!("{} {}", file.path, file.split.unwrap_or_default())).collect())
     }
@@ -191,6 +218,34 @@ mod tests {
     fn only_the_commonest_format_is_taken() {
         assert_eq!(chosen("", &["a.csv", "a.parquet"], None).unwrap(), ["a.parquet train"]);
         assert_eq!(chosen("", &["a.csv", "b.csv", "c.parquet"], None).unwrap(), ["a.csv train", "b.csv train"]);
+        let described = ["a/metadata.jsonl", "b/metadata.jsonl", "c.parquet.gzip"];
+        assert_eq!(chosen("", &described, None).unwrap(), ["c.parquet.gzip train"]);
+        assert!(chosen("", &["train.parquet", "test.csv"], None).unwrap_err().to_string().contains("split test"));
+    }
+
+    #[test]
+    fn merge_keys_are_applied_to_any_depth() {
+        let card = "---\na: &a {data_dir: more, data_files: '*'}\nb: &b {<<: *a, data_files: 'a/*'}\nconfigs: [{<<: [*b]}]\n---";
+        assert_eq!(chosen(card, &FILES, None).unwrap(), ["more/a/test.parquet train"]);
+    }
+
+    #[test]
+    fn a_hidden_folder_opens_only_to_a_config_that_names_it() {
+        let files = [".a/x.parquet", ".a/.y.parquet", "__b/x.parquet", "c/x.parquet"];
+        for (entry, expected) in
+            [("data_files: '*/*'", 3), ("data_files: .a/*", 0), ("data_dir: .a", 0), ("data_dir: __b", 2)]
+        {
+            let card = format!("---\nconfigs:\n- {entry}\n---");
+            assert_eq!(chosen(&card, &files, None).unwrap(), [format!("{} train", files[expected])], "{entry}");
+        }
+    }
+
+    #[test]
+    fn a_split_or_a_named_file_that_is_missing_is_refused() {
+        let choose = |files| chosen(&format!("---\nconfigs:\n- data_files: {files}\n---"), &FILES, None);
+        assert!(choose("{train: data/*, test: gone/*}").unwrap_err().to_string().contains("split test"));
+        assert!(choose("[data/*, gone.parquet]").unwrap_err().to_string().contains("gone.parquet"));
+        assert!(choose("[data/*, gone/*]").is_ok());
     }
 
     #[test]

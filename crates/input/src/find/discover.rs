@@ -8,7 +8,7 @@ use warpwave_call::{Control, Error, Options, Result};
 use super::card::{self, CARD};
 use super::choose::{DataSet, Scope, repeat_warning};
 use super::folder::{self, Content};
-use super::splits::{SplitFile, split_by_name};
+use super::splits::{SplitFile, is_shown_by, split_by_name};
 use super::walk::{self, WILDCARDS};
 use crate::hub::{Address, Repo, SCHEME};
 use crate::input::{Input, Location};
@@ -97,8 +97,16 @@ impl Search<'_, '_> {
         }
         let paths = walk::folder_files(root)?;
         let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
-        let files = match folder::content(root, &paths, self.options) {
+        let content = folder::content(root, &paths, self.options);
+        let configs = match card::read(|name| Ok(Some(root.join(name)).filter(|path| path.is_file()))) {
+            // The README of a source tree is no card.
+            Err(_) if matches!(content, Content::LooseFiles) => vec![],
+            configs => configs?,
+        };
+        let named = folder::hidden_files(root, &configs);
+        let mut files = match content {
             Content::CorpusFiles(files) => files,
+            _ if !named.is_empty() => vec![],
             Content::LooseFiles => {
                 self.loose.extend(paths.iter().map(|name| root.join(name)));
                 return Ok(());
@@ -108,14 +116,16 @@ impl Search<'_, '_> {
                 return Err(not_found(given, &format!("it holds no {FORMATS}, source or listing{only}")));
             }
         };
+        files.extend(named.iter().map(String::as_str));
         let source = given.display().to_string();
         let is_data: HashSet<&str> = files.iter().copied().collect();
         let others =
             paths.iter().copied().filter(|path| !is_data.contains(path) && !METADATA.contains(&file_name(path)));
         self.note_left_out(&source, "not named like the corpus files", others);
 
-        let configs = if paths.contains(&CARD) { card::read(&root.join(CARD))? } else { vec![] };
-        let data_set = DataSet { source: &source, scope: Scope::Folder, files: &files, configs: &configs };
+        let wanted_splits = &self.options.splits;
+        let data_set =
+            DataSet { source: &source, scope: Scope::Folder, files: &files, configs: &configs, wanted_splits };
         let mut chosen = data_set.choose(self.options.config.as_deref(), &mut self.notes)?;
         for file in &mut chosen {
             file.split = folder::saved_split(root, file.path).or(file.split.take());
@@ -143,12 +153,10 @@ impl Search<'_, '_> {
         let size = |path: &str| all.binary_search(&path).ok().map(|place| listed[place].size);
 
         let files = self.hub_data_files(source, &address.path, &all)?;
-        let configs = match size(CARD) {
-            Some(size) => card::read(&repo.fetch(&commit, CARD, Some(size), self.control)?)?,
-            None => vec![],
-        };
+        let fetch = |name: &str| size(name).map(|size| repo.fetch(&commit, name, Some(size), self.control)).transpose();
+        let configs = card::read(fetch)?;
         let scope = if address.path.is_empty() { Scope::Repository } else { Scope::Files };
-        let data_set = DataSet { source, scope, files: &files, configs: &configs };
+        let data_set = DataSet { source, scope, files: &files, configs: &configs, wanted_splits: &self.options.splits };
         let chosen = data_set.choose(self.options.config.as_deref(), &mut self.notes)?;
         let wanted: BTreeSet<_> =
             chosen.iter().filter(|file| self.is_wanted(&file.split)).map(|file| file.path).collect();
@@ -185,10 +193,9 @@ impl Search<'_, '_> {
         let pattern = walk::glob(within).map_err(|cause| Error::Usage(format!("{source}: {cause}")))?;
         let is_within =
             |path: &&str| Path::new(path).ancestors().any(|up| up == Path::new(within) || pattern.is_match(up));
-        let is_visible = |path: &&str| {
-            let is_in_special_folder = crate::paths::folder(path).split('/').any(|part| part.starts_with("__"));
-            !is_in_special_folder && !path.split('/').any(|part| part.starts_with('.'))
-        };
+        // Without a path, the data set's config says which hidden files count.
+        let named = format!("{within}/");
+        let is_visible = |path: &&str| within.is_empty() || is_shown_by(&named, path);
         let is_data = |path: &&str| Format::of_name(path).is_some();
         let is_packed = |path: &&str| PACKED.iter().any(|suffix| path.ends_with(suffix));
         let visible = || all.iter().copied().filter(is_visible);
@@ -198,7 +205,8 @@ impl Search<'_, '_> {
             let has = if has.is_empty() { "none" } else { &has };
             return Err(not_found(source, &format!("no {FORMATS} is there; the data set has {has}")));
         }
-        self.note_left_out(source, "only gzip and zstd are unpacked", visible().filter(is_within).filter(is_packed));
+        let packed = visible().filter(is_within).filter(|path| is_packed(path) && !is_data(path));
+        self.note_left_out(source, "only gzip and zstd are unpacked", packed);
         Ok(files)
     }
 

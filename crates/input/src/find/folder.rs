@@ -6,7 +6,10 @@ use std::path::Path;
 use serde_json::Value;
 use warpwave_call::{Options, STATE};
 
-use crate::paths::{file_name, folder};
+use super::card::Config;
+use super::choose::is_metadata;
+use super::walk::files_under;
+use crate::paths::{file_name, folder, slashed};
 use crate::read::{self, Format};
 use crate::{loose, panics};
 
@@ -30,18 +33,16 @@ fn json(path: &Path) -> Value {
 
 /// Looks at the files `paths` of the folder `root`.
 pub(super) fn content<'a>(root: &Path, paths: &[&'a str], options: &Options) -> Content<'a> {
-    // Spark keeps its unfinished files under `_temporary`.
     let mut visible = paths.to_vec();
-    visible.retain(|path| !path.split('/').any(|part| part.starts_with('_')));
+    visible.retain(|path| !is_passed_over(path));
+    let opens = |path: &str| panics::as_error(|| read::open(&root.join(path), options)).is_ok();
+    visible.retain(|path| !is_metadata(path) || opens(path));
     drop_unsaved(root, &mut visible);
     let of_formats = |formats: &[Format]| {
         let is_of = |path: &&str| Format::of_name(path).is_some_and(|format| formats.contains(&format));
         visible.iter().copied().filter(is_of).collect::<Vec<_>>()
     };
-    let is_corpus = |path: &&str| {
-        Format::of_name(path) == Some(Format::Parquet)
-            || panics::as_error(|| read::open(&root.join(path), options)).is_ok()
-    };
+    let is_corpus = |path: &&str| Format::of_name(path) == Some(Format::Parquet) || opens(path);
     let choices = FORMATS.map(of_formats);
     if let Some(files) = choices.iter().find(|files| files.iter().any(is_corpus)) {
         Content::CorpusFiles(files.clone())
@@ -51,6 +52,22 @@ pub(super) fn content<'a>(root: &Path, paths: &[&'a str], options: &Options) -> 
         // Opening them will say what is wrong with them.
         choices.into_iter().find(|files| !files.is_empty()).map_or(Content::Nothing, Content::CorpusFiles)
     }
+}
+
+/// Besides dotted names, Spark keeps its unfinished files under `_temporary`.
+fn is_passed_over(path: &str) -> bool {
+    path.split('/').any(|part| part.starts_with(['.', '_']))
+}
+
+/// The corpus files that [`content`] passes over, and that one of `configs` asks for by name.
+pub(super) fn hidden_files(root: &Path, configs: &[Config]) -> Vec<String> {
+    let asking: Vec<&Config> = configs.iter().filter(|config| config.names_hidden_files()).collect();
+    if asking.is_empty() {
+        return vec![];
+    }
+    let all = files_under(root).map(|path| slashed(path.strip_prefix(root).unwrap_or(&path)));
+    let is_asked_for = |path: &str| asking.iter().any(|config| !config.select(&[path]).is_empty());
+    all.filter(|path| is_passed_over(path) && Format::of_name(path).is_some() && is_asked_for(path)).collect()
 }
 
 /// `save_to_disk` lists its files in `state.json`. Other Arrow files beside them are caches of `map` and `filter`.

@@ -43,6 +43,13 @@ fn shard_prefix(name: &str) -> Option<&str> {
     Some(SHARD.captures(name)?.get(1)?.as_str())
 }
 
+/// Dotted names, and folders that start with `__`, are hidden unless the `pattern` that matched `path` names them.
+pub(super) fn is_shown_by(pattern: &str, path: &str) -> bool {
+    let dotted = |text: &str| text.split('/').filter(|part| part.starts_with('.')).count();
+    let special = |text: &str| folder(text).split('/').filter(|part| part.starts_with("__")).count();
+    dotted(path) <= dotted(pattern) && special(path) <= special(pattern)
+}
+
 /// The files below the folder `base` that `load_dataset` takes when no card names them: those of the first rule that
 /// finds any. A file whose name has the words of two splits is in both.
 pub(super) fn infer<'a>(files: &[&'a str], base: &str) -> Vec<SplitFile<'a>> {
@@ -54,7 +61,7 @@ pub(super) fn infer<'a>(files: &[&'a str], base: &str) -> Vec<SplitFile<'a>> {
     ];
     for rule in rules {
         let mut taken = Vec::new();
-        for &path in files {
+        for &path in files.iter().filter(|path| is_shown_by(base, path)) {
             let splits = path.strip_prefix(base).map(rule).unwrap_or_default();
             taken.extend(splits.into_iter().map(|split| SplitFile::new(path, split)));
         }

@@ -43,19 +43,21 @@ impl Cache {
     /// Makes a blob the file `path` of a snapshot. The link is relative, so that the cache can be moved.
     pub fn link(&self, commit: &str, path: &str, etag: &str) -> io::Result<()> {
         let (link, blob) = (self.snapshot(commit).join(path), self.blob(etag));
-        if is_whole(&link, Some(blob.metadata()?.len())) {
+        if is_whole(&link, blob.metadata().ok().map(|blob| blob.len())) {
             return Ok(());
         }
         create_parent(&link)?;
-        let _ = fs::remove_file(&link);
         #[cfg(unix)]
-        if std::os::unix::fs::symlink(format!("{}blobs/{etag}", "../".repeat(path.split('/').count() + 1)), &link)
-            .is_ok()
-        {
-            return Ok(());
+        if settings::allows_links() {
+            let target = format!("{}blobs/{etag}", "../".repeat(path.split('/').count() + 1));
+            // By rename, since another node may be reading the same link.
+            let made = tempfile::Builder::new().make_in(&self.folder, |path| std::os::unix::fs::symlink(&target, path));
+            if let Ok(made) = made {
+                return Ok(made.persist(link)?);
+            }
         }
-        // Without links, the snapshot holds the file itself.
-        fs::rename(blob, link)
+        // Without links, the snapshot holds the file itself. Another node may have moved it there first.
+        fs::rename(blob, &link).or_else(|cause| if link.is_file() { Ok(()) } else { Err(cause) })
     }
 
     pub fn commit(&self, revision: &str) -> Option<String> {

@@ -1,12 +1,13 @@
-//! HTTP requests: certificates, proxies, redirects, and who gets the token.
+//! HTTP requests: certificates, redirects, and who gets the token.
 
 use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_encode, utf8_percent_encode};
 use ureq::http::{HeaderValue, Method, Request, Response, Uri};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, Body, Proxy};
+use ureq::{Agent, Body};
 
+use super::proxy::proxy_for;
 use super::repo::Repo;
 use super::retry::Failure;
 use super::settings;
@@ -29,7 +30,8 @@ impl Client {
     pub fn new(repo: Repo) -> Result<Self> {
         let endpoint = settings::endpoint().parse().ok().filter(|endpoint| origin(endpoint).is_some());
         let endpoint = endpoint.ok_or_else(|| repo.error("HF_ENDPOINT is no http:// or https:// address"))?;
-        let authorization = settings::token().map(|token| HeaderValue::try_from(format!("Bearer {token}")));
+        let authorization = settings::token().map_err(|cause| repo.error(cause))?;
+        let authorization = authorization.map(|token| HeaderValue::try_from(format!("Bearer {token}")));
         let authorization =
             authorization.transpose().map_err(|_| repo.error("the token has a line break in it; check HF_TOKEN"))?;
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far quicker than aws-lc")]
@@ -137,18 +139,6 @@ fn trusted_roots() -> RootCerts {
     if roots.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&roots) }
 }
 
-/// `ureq` alone would use one proxy for both schemes.
-fn proxy_for(address: &Uri) -> Result<Option<Proxy>, Failure> {
-    if Proxy::try_from_env().is_some_and(|proxy| proxy.is_no_proxy(address)) {
-        return Ok(None);
-    }
-    let proxy = match address.scheme_str() {
-        Some("https") => settings::variable(&["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]),
-        _ => settings::variable(&["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"]),
-    };
-    Ok(proxy.map(|proxy| Proxy::new(&proxy)).transpose()?)
-}
-
 impl From<ureq::Error> for Failure {
     fn from(error: ureq::Error) -> Self {
         let tls = match &error {
@@ -160,7 +150,6 @@ impl From<ureq::Error> for Failure {
             return Self::Lasting(format!("{cause}; name your own authority's certificate in SSL_CERT_FILE"));
         }
         match error {
-            ureq::Error::InvalidProxyUrl => Self::Lasting("the proxy is no address; check HTTPS_PROXY".into()),
             // These errors would quote the address, which may be signed.
             ureq::Error::Http(_) | ureq::Error::BadUri(_) => Self::Lasting("check HF_ENDPOINT and HF_TOKEN".into()),
             cause => Self::passing(format!("the connection failed ({cause})")),

@@ -3,6 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use ureq::http::{HeaderMap, StatusCode, Uri};
 
 use super::cache::{Cache, create_parent, is_whole};
 use super::client::{Client, encode};
+use super::partial::Partial;
 use super::repo::Repo;
 use super::retry::{Failure, header, with_retries};
 use super::settings;
@@ -26,6 +28,8 @@ struct Download {
     commit: String,
     path: String,
     listed_size: Option<u64>,
+    /// Kept from one try to the next.
+    partial: Mutex<Option<Partial>>,
 }
 
 /// Puts the file `path` into the cache's snapshot of `commit`.
@@ -39,6 +43,7 @@ pub(super) fn download(repo: Repo, commit: &str, path: &str, size: Option<u64>, 
         commit: commit.into(),
         path: path.into(),
         listed_size: size,
+        partial: Mutex::default(),
     };
     with_retries(repo, path, control, move |abandoned| download.try_once(abandoned))
 }
@@ -54,11 +59,24 @@ impl Download {
 
         let _lock = lock(&self.cache.lock_file(etag), abandoned).map_err(unwritable)?;
         let blob = self.cache.blob(etag);
+        let mut partial = self.partial.lock().expect("a try that panics is the last");
         if !is_whole(&blob, size) {
-            let partial = self.cache.blob(&format!("{etag}.incomplete"));
-            self.complete(&partial, &address, size, abandoned)?;
-            fs::rename(&partial, &blob).map_err(unwritable)?;
+            create_parent(&blob).map_err(unwritable)?;
+            let partial = match &mut *partial {
+                Some(partial) => partial,
+                none => none.insert(Partial::begin(&blob, etag, size).map_err(unwritable)?),
+            };
+            let completed = self.complete(&partial.path, &address, size, abandoned);
+            // Another node may have finished meanwhile, and may be reading its blob.
+            if !is_whole(&blob, size) {
+                completed?;
+                let placed = place(partial, &blob);
+                if !is_whole(&blob, size) {
+                    return placed.and(Err(Failure::passing("the downloaded file has the wrong size")));
+                }
+            }
         }
+        partial.iter().for_each(Partial::clear_away);
         self.cache.link(&self.commit, &self.path, etag).map_err(unwritable)
     }
 
@@ -70,7 +88,6 @@ impl Download {
         size: Option<u64>,
         abandoned: &AtomicBool,
     ) -> Result<(), Failure> {
-        create_parent(partial).map_err(unwritable)?;
         let mut file = File::options().create(true).append(true).open(partial).map_err(unwritable)?;
         let mut held = file.metadata().map_err(unwritable)?.len();
         if Some(held) == size {
@@ -119,6 +136,13 @@ impl Download {
     }
 }
 
+fn place(partial: &mut Partial, blob: &Path) -> Result<(), Failure> {
+    if !partial.check().map_err(unwritable)? {
+        return Err(Failure::passing("the part of it that was in the cache is damaged"));
+    }
+    fs::rename(&partial.path, blob).map_err(unwritable)
+}
+
 /// The name of a file's blob. A large file's own tag is the linked one.
 fn etag(headers: &HeaderMap) -> Option<&str> {
     let etag = header(headers, "x-linked-etag").or_else(|| header(headers, "etag"))?;
@@ -127,7 +151,7 @@ fn etag(headers: &HeaderMap) -> Option<&str> {
     is_file_name.then_some(etag)
 }
 
-/// Waits for whoever downloads the same blob, be it another shard or `huggingface_hub`.
+/// Waits for whoever downloads the same blob, be it another shard or `huggingface_hub`. That only saves a download.
 fn lock(path: &Path, abandoned: &AtomicBool) -> io::Result<File> {
     create_parent(path)?;
     let file = File::options().create(true).append(true).open(path)?;

@@ -5,6 +5,8 @@ mod api;
 mod cache;
 mod client;
 mod download;
+mod partial;
+mod proxy;
 mod repo;
 mod retry;
 mod settings;
@@ -67,7 +69,8 @@ impl Repo<'_> {
     }
 
     fn not_cached(&self, what: &str) -> Error {
-        self.error(format!("{what} is not in the cache, and HF_HUB_OFFLINE is set; run once without it"))
+        let switch = settings::offline_variable();
+        self.error(format!("{what} is not in the cache, and {switch} is set; run once without it"))
     }
 }
 

@@ -1,7 +1,9 @@
 //! The user's Hub settings, from the environment variables that `huggingface_hub` reads.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
+
+use regex::{Captures, Regex};
 
 /// The first of these variables that is set and not blank.
 pub(super) fn variable(names: &[&str]) -> Option<String> {
@@ -12,13 +14,18 @@ fn non_blank(text: &str) -> Option<String> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
-fn is_on(name: &str) -> bool {
-    variable(&[name]).is_some_and(|value| ["1", "ON", "YES", "TRUE"].contains(&value.to_uppercase().as_str()))
+fn is_on(names: &[&str]) -> bool {
+    variable(names).is_some_and(|value| ["1", "ON", "YES", "TRUE"].contains(&value.to_uppercase().as_str()))
 }
 
-/// A path in a variable. A `.env` file or a job script leaves its `~` unexpanded.
+/// A path in a variable. A `.env` file or a job script leaves its `~` and its `$NAME` or `${NAME}` unexpanded.
 pub(super) fn path(names: &[&str]) -> Option<PathBuf> {
-    let path = PathBuf::from(variable(names)?);
+    let mention = Regex::new(r"\$(?:([0-9A-Za-z_]+)|\{([0-9A-Za-z_]+)\})").expect("a valid pattern");
+    let value = |found: &Captures| {
+        let (whole, [name]) = found.extract();
+        std::env::var(name).unwrap_or_else(|_| whole.into())
+    };
+    let path = PathBuf::from(&*mention.replace_all(&variable(names)?, value));
     Some(path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| user_home().join(rest)))
 }
 
@@ -40,7 +47,16 @@ pub(super) fn endpoint() -> String {
 }
 
 pub(super) fn is_offline() -> bool {
-    is_on("HF_HUB_OFFLINE")
+    is_on(&["HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"])
+}
+
+/// The variable that turned the offline mode on.
+pub(super) fn offline_variable() -> &'static str {
+    if is_on(&["HF_HUB_OFFLINE"]) { "HF_HUB_OFFLINE" } else { "TRANSFORMERS_OFFLINE" }
+}
+
+pub(super) fn allows_links() -> bool {
+    !is_on(&["HF_HUB_DISABLE_SYMLINKS"])
 }
 
 /// How long a server may stay silent.
@@ -49,13 +65,34 @@ pub(super) fn timeout() -> Duration {
     Duration::from_secs(seconds.unwrap_or(30).max(1).into())
 }
 
-/// The token in the environment, or else the one that `hf auth login` saved.
-pub(super) fn token() -> Option<String> {
-    if is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN") {
-        return None;
+/// The token of the chosen profile, or the one in the environment, or else the one that `hf auth login` saved.
+pub(super) fn token() -> Result<Option<String>, String> {
+    if is_on(&["HF_HUB_DISABLE_IMPLICIT_TOKEN"]) {
+        return Ok(None);
     }
     let file = path(&["HF_TOKEN_PATH"]).unwrap_or_else(|| hf_home().join("token"));
-    variable(&["HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"]).or_else(|| non_blank(&std::fs::read_to_string(file).ok()?))
+    if let Some(profile) = variable(&["HF_PROFILE"]) {
+        let stored = std::fs::read_to_string(file.with_file_name("stored_tokens")).unwrap_or_default();
+        return profile_token(&stored, &profile).map(Some);
+    }
+    let saved = || non_blank(&std::fs::read_to_string(file).ok()?);
+    Ok(variable(&["HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"]).or_else(saved))
+}
+
+/// `stored` is an INI file with a section `[oauth-PROFILE]` for each profile.
+fn profile_token(stored: &str, profile: &str) -> Result<String, String> {
+    let heading = format!("[oauth-{profile}]");
+    let field = |name: &str| {
+        let below = stored.lines().map(str::trim).skip_while(|line| *line != heading).skip(1);
+        let mut fields = below.take_while(|line| !line.starts_with('[')).filter_map(|line| line.split_once('='));
+        non_blank(fields.find(|(key, _)| key.trim() == name)?.1)
+    };
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+    if field("expires_at").and_then(|seconds| seconds.parse::<f64>().ok()).is_some_and(|end| end < now) {
+        return Err(format!("the token of HF_PROFILE={profile} has expired; `hf auth whoami` renews it"));
+    }
+    field("hf_token")
+        .ok_or_else(|| format!("HF_PROFILE={profile} is no saved profile; run `hf auth login`, or unset it"))
 }
 
 /// The variables that give another process this one's settings. One without a value must be unset there.
@@ -63,8 +100,11 @@ pub(super) fn token() -> Option<String> {
 /// A cache that this process was not told of is not among them, and neither are proxies and certificates: those belong
 /// to each machine.
 pub fn hub_environment() -> Vec<(&'static str, Option<String>)> {
-    let token = token();
+    // A profile that gives no token has already been refused by any call that needs the Hub.
+    let token = token().unwrap_or_default();
     let mut environment = vec![
+        ("HF_PROFILE", None),
+        ("TRANSFORMERS_OFFLINE", None),
         ("HF_ENDPOINT", Some(endpoint())),
         ("HF_HUB_DISABLE_IMPLICIT_TOKEN", token.is_none().then(|| "1".into())),
         ("HF_TOKEN", token),

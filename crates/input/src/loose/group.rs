@@ -53,7 +53,7 @@ pub(crate) fn group(paths: &[PathBuf], options: &Options, notes: &mut Vec<String
     drop_included(&mut placed, &included);
     left.retain(|path| !included.contains(path));
 
-    let (mut programs, alone) = programs(placed);
+    let Grouped { mut programs, alone, replaced } = programs(placed);
     let mut over_limit = Vec::new();
     for program in &mut programs {
         for (column, path) in &program.files {
@@ -65,6 +65,7 @@ pub(crate) fn group(paths: &[PathBuf], options: &Options, notes: &mut Vec<String
     for (paths, fate) in [
         (left, "left out, as no GPU source or listing"),
         (alone, "in a row of its own, as its column is taken"),
+        (replaced, "left out, as its program also has SASS"),
         (over_limit, "read without some of its headers, which are too many or too large"),
     ] {
         notes.extend((!paths.is_empty()).then(|| format!("{fate}: {}", describe(paths.iter().map(String::as_str)))));
@@ -109,8 +110,16 @@ fn place_all(root: &Path, names: &BTreeSet<String>, options: &Options) -> (Vec<P
     (placed, left)
 }
 
-/// The programs in the order of their names, and the files that found their column taken.
-fn programs(placed: Vec<Placed>) -> (Vec<Program>, Vec<String>) {
+struct Grouped {
+    /// In the order of their names.
+    programs: Vec<Program>,
+    /// The files that found their column taken, and are programs by themselves.
+    alone: Vec<String>,
+    /// The PTX of programs that have SASS.
+    replaced: Vec<String>,
+}
+
+fn programs(placed: Vec<Placed>) -> Grouped {
     let named_folders = placed.iter().map(|file| ProgramFolder::of(&file.path)).filter(|it| it.names_program);
     let folders_name_programs = named_folders.map(|it| it.path).collect::<HashSet<_>>().len() > 1;
     let mut stems: BTreeMap<String, Vec<Placed>> = BTreeMap::new();
@@ -118,6 +127,7 @@ fn programs(placed: Vec<Placed>) -> (Vec<Program>, Vec<String>) {
         stems.entry(stem(&file.path).into()).or_default().push(file);
     }
     let (mut programs, mut alone) = (BTreeMap::<String, Program>::new(), Vec::new());
+    let (mut with_sass, mut replaced) = (HashSet::new(), Vec::new());
     for (stem, mut files) in stems {
         files.sort_by_key(|file| file.is_second_choice);
         // One program may be spread over `src/` and `build/`. Folders that each have a `main.cu` are programs.
@@ -125,10 +135,16 @@ fn programs(placed: Vec<Placed>) -> (Vec<Program>, Vec<String>) {
         let columns: BTreeSet<_> = firsts().map(|file| file.column).collect();
         let by_folder =
             firsts().map(|file| (file.column, folder(&file.path))).collect::<BTreeSet<_>>().len() > columns.len();
-        for Placed { path, column, .. } in files {
+        for Placed { path, column, is_second_choice } in files {
             let home = ProgramFolder::of(&path);
             let is_named_by_folder = by_folder || (folders_name_programs && home.names_program);
             let mut filename = format!("{}{stem}", if is_named_by_folder { home.path.as_str() } else { "" });
+            if column == ColumnName::CudaDevice && !is_second_choice {
+                with_sass.insert(filename.clone());
+            } else if column == ColumnName::CudaDevice && with_sass.contains(&filename) {
+                replaced.push(path);
+                continue;
+            }
             if programs.get(&filename).is_some_and(|program| program.files.contains_key(column.as_str())) {
                 filename = format!("./{path}");
                 alone.push(path.clone());
@@ -137,5 +153,5 @@ fn programs(placed: Vec<Placed>) -> (Vec<Program>, Vec<String>) {
             program.files.insert(column.as_str().into(), path);
         }
     }
-    (programs.into_values().collect(), alone)
+    Grouped { programs: programs.into_values().collect(), alone, replaced }
 }

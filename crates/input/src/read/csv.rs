@@ -7,6 +7,7 @@ use bytes::Bytes;
 use csv::{ByteRecord, ReaderBuilder};
 use warpwave_call::Options;
 
+use super::spaced::Unspaced;
 use super::text::{BUFFER_BYTES, FOOTPRINT, ROW_BYTES, Text};
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::{Layout, has_cell};
@@ -31,6 +32,8 @@ pub(super) struct Csv {
 #[derive(Clone)]
 struct Header {
     delimiter: u8,
+    /// Whether a space follows each delimiter in it, and so belongs to no field of the file.
+    is_spaced: bool,
     /// Records above it.
     titles: usize,
     names: Vec<String>,
@@ -51,8 +54,12 @@ impl Header {
         let mut candidates = Vec::new();
         for delimiter in DELIMITERS {
             for (titles, record) in parser(head, delimiter).byte_records().flatten().take(records).enumerate() {
-                let names = record.iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
-                candidates.push(Self { delimiter, titles, names });
+                let is_spaced = record.len() > 1 && record.iter().skip(1).all(|name| name.starts_with(b" "));
+                let name = |name| match String::from_utf8_lossy(name) {
+                    name if is_spaced => name.trim().trim_matches('"').to_owned(),
+                    name => name.into_owned(),
+                };
+                candidates.push(Self { delimiter, is_spaced, titles, names: record.iter().map(name).collect() });
             }
         }
         candidates.sort_by_key(|header| (header.titles, std::cmp::Reverse(header.names.len())));
@@ -123,7 +130,7 @@ impl Corpus for Csv {
 
 /// The records below the header.
 struct Records {
-    parser: csv::Reader<Take<Chain<Text, &'static [u8]>>>,
+    parser: csv::Reader<Take<Chain<Unspaced<Text>, &'static [u8]>>>,
     header: ByteRecord,
     record: ByteRecord,
     has_ended: bool,
@@ -131,7 +138,8 @@ struct Records {
 
 impl Records {
     fn open(path: &Path, header: &Header) -> io::Result<Self> {
-        let mut parser = parser(Text::open(path)?.chain(END).take(ROW_BYTES as u64), header.delimiter);
+        let text = Unspaced::new(Text::open(path)?, header.is_spaced.then_some(header.delimiter));
+        let mut parser = parser(text.chain(END).take(ROW_BYTES as u64), header.delimiter);
         let mut record = ByteRecord::new();
         for _ in 0..=header.titles {
             parser.read_byte_record(&mut record)?;
@@ -203,7 +211,7 @@ impl Reader for Rows {
     }
 
     fn progress(&self, span: Span) -> f64 {
-        let (text, _) = self.records.parser.get_ref().get_ref().get_ref();
+        let (Unspaced { text, .. }, _) = self.records.parser.get_ref().get_ref().get_ref();
         text.progress(span, self.next)
     }
 }

@@ -59,11 +59,15 @@ const FOREIGN: &[Foreign] = &[
 ];
 
 impl Format {
-    /// The format that a file's name promises, under any `.gz` or `.zst`.
+    /// The format that a file's name promises, under any compression's suffix. Parquet's may name the codec of its pages.
     pub fn of_name(path: &str) -> Option<Self> {
         const NOTES: [&str; 5] = ["dataset_info", "dataset_infos", "dataset_dict", "config", "state"];
         let name = file_name(path).to_lowercase();
-        let name = [".gz", ".zst", ".zstd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
+        if name.rsplit_once(".parquet.").is_some_and(|(_, codec)| ["snappy", "brotli", "br", "lz4"].contains(&codec)) {
+            return Some(Self::Parquet);
+        }
+        let name =
+            [".gz", ".gzip", ".zst", ".zstd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
         match name.rsplit_once('.')? {
             (_, "parquet" | "parq" | "pq") => Some(Self::Parquet),
             (_, "arrow" | "arrows" | "feather" | "ipc") => Some(Self::Arrow),

@@ -9,6 +9,7 @@ mod jsonl;
 mod lines;
 mod pages;
 mod parquet;
+mod spaced;
 mod text;
 
 use std::fs::File;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{Field, FieldRef, Schema};
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::ChunkReader;
@@ -33,7 +33,7 @@ pub(super) struct Parquet<R> {
 }
 
 struct Footer {
-    metadata: ParquetMetaData,
+    metadata: Arc<ParquetMetaData>,
     /// Places among the leaf columns.
     layout: Layout,
     /// Each row group's first row, then the number of rows.
@@ -42,7 +42,8 @@ struct Footer {
 
 impl<R: ChunkReader> Parquet<R> {
     pub fn open(handle: impl Fn() -> io::Result<R> + Send + Sync + 'static, options: &Options) -> io::Result<Self> {
-        let metadata = ParquetMetaDataReader::new().parse_and_finish(&handle()?).map_err(|cause| {
+        let metadata = ParquetMetaDataReader::new().parse_and_finish(&handle()?).and_then(without_false_dictionaries);
+        let metadata = metadata.map(Arc::new).map_err(|cause| {
             io::Error::other(format!("it is cut short or damaged, so copy or download it again ({cause})"))
         })?;
         let schema = metadata.file_metadata().schema_descr();
@@ -64,6 +65,17 @@ impl<R: ChunkReader> Parquet<R> {
         let footer = Arc::new(Footer { metadata, layout, starts });
         Ok(Self { handle: Box::new(handle), footer, buffers: Buffers::shared() })
     }
+}
+
+/// Some writers give a column without a dictionary the offset 0, where only the file's `PAR1` can be.
+fn without_false_dictionaries(metadata: ParquetMetaData) -> Result<ParquetMetaData, ParquetError> {
+    let mut builder = metadata.into_builder();
+    let mut groups = builder.take_row_groups();
+    let chunks = groups.iter_mut().flat_map(|group| group.columns_mut());
+    for chunk in chunks.filter(|chunk| chunk.dictionary_page_offset() == Some(0)) {
+        *chunk = chunk.clone().into_builder().set_dictionary_page_offset(None).build()?;
+    }
+    Ok(builder.set_row_groups(groups).build())
 }
 
 impl Footer {
@@ -124,7 +136,8 @@ impl<R: ChunkReader + 'static> Corpus for Parquet<R> {
     /// The Arrow reader refuses a whole page for one byte that is not UTF-8, so the columns that a job reads as text
     /// come from the job's own reader.
     fn whole_rows(&self) -> io::Result<WholeRows> {
-        let builder = ParquetRecordBatchReaderBuilder::try_new((self.handle)()?)?;
+        let metadata = ArrowReaderMetadata::try_new(self.footer.metadata.clone(), ArrowReaderOptions::new())?;
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata((self.handle)()?, metadata);
         let (stored, leaves) = (builder.schema().clone(), builder.parquet_schema());
         let plain = |column: &FieldRef| column.as_ref().clone().with_data_type(plain_type(column.data_type()));
         let columns: Vec<Field> = stored.fields().iter().map(plain).collect();
