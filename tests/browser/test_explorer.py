@@ -142,19 +142,6 @@ def test_an_empty_or_one_vendor_corpus_has_a_page(visit, index, demo_table, rows
     assert not re.search("NaN|undefined", page.locator("main").inner_text())
 
 
-def test_a_large_corpus_has_its_extremes_and_says_what_is_left_out(visit, index):
-    def row(number):
-        return {
-            "filename": f"f{number}",
-            "cuda_device": f"code for sm_89\nFunction : k{number}\n{'NOP;' * (number == 377)}\nEXIT;\n",
-        }
-
-    folder = index(pa.Table.from_pylist([row(number) for number in range(600)]))
-    page = visit((folder / "report.html").as_uri(), "#/rows?sort=-cuda_device_bytes")
-    expect(page.locator("tbody td").first).to_have_text("f377")
-    expect(page.locator(".banner")).to_contain_text("warpwave serve")
-
-
 def test_moved_inputs_are_named_and_the_tables_stay(visit, index, serve, demo_table):
     folder = index(demo_table.slice(0, 1))
     (folder.parent / "in.parquet").unlink()

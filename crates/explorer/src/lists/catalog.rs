@@ -21,6 +21,8 @@ pub(crate) struct List {
     /// How many the index has.
     pub records: u64,
     pub columns: Vec<Column>,
+    /// The names of those that a sample of it leaves out.
+    pub columns_left_out: Vec<String>,
     /// The columns that it opens with.
     pub shown: Vec<&'static str>,
     /// Those in which a search looks.

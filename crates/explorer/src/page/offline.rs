@@ -39,7 +39,7 @@ impl Offline {
         on_a_pool(|| {
             let is_small = study.figures.summary.rows <= SMALL_ROWS;
             let (mut lists, mut records) = (lists::all(study), Packs::within(RECORDS_BYTES));
-            let mut row_ids: BTreeSet<i64> = study.figures.sample.iter().map(|pair| pair.row_id).collect();
+            let mut row_ids = sample::linked_rows(study, &mut lists)?;
             let add = |list: &mut List| add_list(study, list, is_small, &mut row_ids, &mut records);
             let held: Vec<u64> = lists.iter_mut().map(add).collect::<Result<_>>()?;
 

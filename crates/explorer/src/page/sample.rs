@@ -6,7 +6,7 @@ use warpwave_call::Result;
 use warpwave_report::fates::groups::Groups;
 use warpwave_report::study::Study;
 
-use crate::lists::{self, Filter, List, Query, Records};
+use crate::lists::{self, Basis, Column, Filter, List, Query, Records};
 
 /// At either end of each of a list's `extremes`.
 pub(super) const EXTREME_RECORDS: usize = 10;
@@ -18,27 +18,20 @@ const RELATED_RECORDS: usize = 1500;
 /// A list is whole if it has no more values than this, over all its columns.
 const WHOLE_VALUES: u64 = 1_500_000;
 
-/// What the pages of one record need, beside the columns that a list shows, searches and sorts by.
-const LINKING_COLUMNS: &[&str] = &[
+/// What the page of one pair needs, beside the columns that the list shows, searches and sorts by.
+const PAIR_COLUMNS: &[&str] = &[
     "row_id",
     "pair_id",
-    "input_row",
     "match",
     "usable",
-    "byte_offset",
     "sass_arch",
     "amdgcn_arch",
-    "cuda_source_start",
-    "cuda_source_end",
-    "group",
-    "group_size",
-    "leads_group",
-    "copy_kind",
-    "similarity",
-    "duplicate_of",
-    "duplicate_of_pair_id",
-    "overlap_with",
-    "crosses_splits",
+    "sass_shared_bytes",
+    "amdgcn_lds_bytes",
+    "sass_stack_bytes",
+    "amdgcn_scratch_bytes",
+    "sass_occupancy_limiter",
+    "amdgcn_occupancy_limiter",
 ];
 
 pub(super) fn is_short(list: &List) -> bool {
@@ -49,12 +42,26 @@ pub(super) fn whole(study: &Study, list: &List) -> Result<Records> {
     records(study, list, &[Query { limit: list.records as usize, ..Query::default() }])
 }
 
+/// The rows that the overview links to by name, and those of the verdicts' examples, which lead to their pairs.
+pub(super) fn linked_rows(study: &Study, lists: &mut [List]) -> Result<BTreeSet<i64>> {
+    let mut row_ids = BTreeSet::from_iter(study.figures.named_rows());
+    if let Some(verdicts) = lists.iter_mut().find(|list| list.name == "verdicts") {
+        row_ids.extend(sample(study, verdicts, &BTreeSet::new())?.row_ids());
+    }
+    Ok(row_ids)
+}
+
 /// Narrows a list to its main columns, and reads its extremes, its examples, and the records of `rows`.
 pub(super) fn sample(study: &Study, list: &mut List, rows: &BTreeSet<i64>) -> Result<Records> {
-    // Nearly all columns of `pairs` and `rows` are figures, and the others' are all needed.
-    if !list.extremes.is_empty() {
-        let main = [LINKING_COLUMNS, &list.shown, list.searched, list.extremes].concat();
-        list.columns.retain(|column| main.contains(&column.name.as_str()) || !column.choices.is_empty());
+    // `pairs` has hundreds of columns, and reading them all would slow the job.
+    if list.name == "pairs" {
+        let main = [PAIR_COLUMNS, &list.shown, list.searched, list.extremes].concat();
+        let is_left_out = |column: &mut Column| {
+            let is_charted = column.name.contains("_mix_");
+            let is_free = matches!(column.basis, Basis::Keyed(..));
+            !(is_charted || is_free || main.contains(&column.name.as_str()) || !column.choices.is_empty())
+        };
+        list.columns_left_out = list.columns.extract_if(.., is_left_out).map(|column| column.name).collect();
     }
     let first = |filters: Vec<Filter>, sort: Option<String>, limit| Query { filters, sort, limit, ..Query::default() };
     let ends = list.extremes.iter().flat_map(|name| [name.to_string(), format!("-{name}")]);
@@ -69,7 +76,11 @@ pub(super) fn sample(study: &Study, list: &mut List, rows: &BTreeSet<i64>) -> Re
     }
     if !rows.is_empty() {
         let row_ids: Vec<String> = rows.iter().map(i64::to_string).collect();
-        queries.push(first(vec![Filter::new("row_id", "in", row_ids.join(","))], None, RELATED_RECORDS));
+        queries.push(first(
+            vec![Filter::new("row_id", "in", row_ids.join(","))],
+            None,
+            RELATED_RECORDS.max(rows.len()),
+        ));
     }
     records(study, list, &queries)
 }

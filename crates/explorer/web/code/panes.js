@@ -1,7 +1,7 @@
 // A pair's source beside its listings.
 
 import { rowAddress } from "../data/address.js";
-import { howToSeeAll } from "../data/source.js";
+import { howToSeeAll } from "../data/query.js";
 import { nothing, notice } from "../kit/cards.js";
 import { el, fill, link, prose } from "../kit/dom.js";
 import { bytes, counted, number } from "../kit/wording.js";

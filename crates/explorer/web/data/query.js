@@ -1,5 +1,7 @@
 // Searches, filters and sorts the records inside report.html. `lists/query.rs` does the same for a served index.
 
+export const howToSeeAll = () => "To see it all, run `warpwave serve` on the folder that holds this file.";
+
 const TESTS = {
   is: (value, wanted) => value === wanted,
   not: (value, wanted) => value !== wanted,
@@ -16,8 +18,9 @@ const folded = (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCas
 
 export function columnOf(list, name) {
   const column = list.columns.find((one) => one.name === name);
-  if (!column) throw new Error(`This list has no column \`${name}\`.`);
-  return column;
+  if (column) return column;
+  if (!list.columns_left_out?.includes(name)) throw new Error(`This list has no column \`${name}\`.`);
+  throw new Error(`This file holds only the main columns, and \`${name}\` is not among them. ${howToSeeAll()}`);
 }
 
 function typed(column, text) {

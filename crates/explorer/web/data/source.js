@@ -2,7 +2,7 @@
 //
 // A path is `cell/ROW/COLUMN/PART`, `pair/ROW/PAIR` or `difference/ROW/OTHER_ROW[/PAIR/OTHER_PAIR]`.
 
-import { runQuery } from "./query.js";
+import { howToSeeAll, runQuery } from "./query.js";
 
 /** The answers that report.html carries. A large one is deflated, as base64. */
 export function embeddedSource({ about, packs }) {
@@ -17,10 +17,6 @@ export function embeddedSource({ about, packs }) {
       throw new Error(`This file does not hold that text. ${howToSeeAll()}`);
     },
   };
-}
-
-export function howToSeeAll() {
-  return "To see it all, run `warpwave serve` on the folder that holds this file.";
 }
 
 async function unpack(pack) {

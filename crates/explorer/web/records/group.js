@@ -2,8 +2,8 @@
 
 import { difference } from "../code/difference.js";
 import { PAGE_RECORDS, changed } from "../data/address.js";
-import { columnOf } from "../data/query.js";
-import { howToSeeAll, lookUp, recordOf } from "../data/source.js";
+import { columnOf, howToSeeAll } from "../data/query.js";
+import { lookUp, recordOf } from "../data/source.js";
 import { card, notice, table } from "../kit/cards.js";
 import { el, link, prose } from "../kit/dom.js";
 import { counted, number } from "../kit/wording.js";

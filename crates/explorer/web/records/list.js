@@ -1,8 +1,8 @@
 // A list of records that can be searched, filtered, sorted and paged.
 
 import { PAGE_RECORDS, address, changed, filtersOf, replaceAddress } from "../data/address.js";
-import { columnOf } from "../data/query.js";
-import { howToSeeAll, isWhole } from "../data/source.js";
+import { columnOf, howToSeeAll } from "../data/query.js";
+import { isWhole } from "../data/source.js";
 import { nothing, notice, table, tabs } from "../kit/cards.js";
 import { el, fill, link, prose } from "../kit/dom.js";
 import { counted, inWords, number } from "../kit/wording.js";

@@ -1,8 +1,8 @@
 // What the pages of one row and one pair share: its fate in words, and its records in other lists.
 
 import { PAGE_RECORDS, address, groupAddress } from "../data/address.js";
-import { columnOf } from "../data/query.js";
-import { howToSeeAll, isWhole, lookUp } from "../data/source.js";
+import { columnOf, howToSeeAll } from "../data/query.js";
+import { isWhole, lookUp } from "../data/source.js";
 import { card, facts, nothing, notice, table } from "../kit/cards.js";
 import { el, link, prose } from "../kit/dom.js";
 import { counted, number } from "../kit/wording.js";

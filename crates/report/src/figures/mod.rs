@@ -66,6 +66,14 @@ pub struct Figures {
 }
 
 impl Figures {
+    /// The rows that the figures give as examples.
+    pub fn named_rows(&self) -> impl Iterator<Item = i64> {
+        (self.sample.iter().map(|pair| pair.row_id))
+            .chain(self.phrase_book.iter().flat_map(|book| book.example_rows()))
+            .chain(self.duplicates.largest_groups.iter().filter_map(|group| group.kept_row_id))
+            .chain(self.contamination.iter().flat_map(|shared| &shared.examples).map(|example| example.row_id))
+    }
+
     pub fn of(index: &Index, fates: &Fates) -> Result<Self> {
         let findings = findings::read(index)?;
         let rows = rows::read(index, fates, &findings.across_splits)?;

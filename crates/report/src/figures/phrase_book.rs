@@ -23,6 +23,12 @@ pub struct PhraseBook {
     entries: Vec<Entry>,
 }
 
+impl PhraseBook {
+    pub(super) fn example_rows(&self) -> impl Iterator<Item = i64> {
+        self.entries.iter().flat_map(|entry| &entry.becomes).map(|phrase| phrase.example.row_id)
+    }
+}
+
 #[derive(Serialize)]
 struct Entry {
     sass: String,
