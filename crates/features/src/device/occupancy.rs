@@ -86,6 +86,7 @@ fn nvidia(generation: u32, threads: u32, registers: u32, shared_bytes: u32) -> O
         87 => (48, 16, 164),
         89 | 120 | 121 => (48, 24, 100),
         90 | 100 | 103 => (64, 32, 228),
+        107 => (32, 16, 228),
         101 | 110 => (48, 24, 228),
         _ => return None,
     };
@@ -111,7 +112,7 @@ fn amd(arch: &str, threads: u32, stated: &amdgcn::Stated, dynamic_lds: u32) -> O
     // Per SIMD: waves, and vector registers with their granule, both for 64 lanes.
     let (most_waves, register_file, granule) = match version {
         (9, 0, 10) | (9, 4..=5, _) => (8, 512, 8),
-        (8..=9, ..) => (10, 256, 4),
+        (6..=9, ..) => (10, 256, 4),
         (10, 1, _) => (20, 512, 4),
         (11, 0, 0..=1) | (11, 5, 1) | (12, 0, _) => (16, 768, 12),
         (10..=11, ..) | (12, 5, _) => (16, 512, 8),
@@ -122,6 +123,7 @@ fn amd(arch: &str, threads: u32, stated: &amdgcn::Stated, dynamic_lds: u32) -> O
     let (simds, lds_kib, barriers) = match (version, stated.wgp_mode) {
         ((9, 5, _), _) => (4, 160, 16),
         ((12, 5, _), _) => (4, 320, 16),
+        ((6, ..), _) => (4, 32, 16),
         ((..10, ..), _) => (4, 64, 16),
         (_, Some(false)) => (2, 64, 16),
         _ => (4, 128, 32),
@@ -131,6 +133,8 @@ fn amd(arch: &str, threads: u32, stated: &amdgcn::Stated, dynamic_lds: u32) -> O
     let vgprs = stated.allocated_vgprs.or(stated.vgprs)?.max(1).checked_next_multiple_of(granule)?;
     let by_sgprs = match stated.allocated_sgprs.or(stated.sgprs) {
         _ if matches!(version, (10.., ..)) => most_waves,
+        // Before gfx8, a SIMD has 512 scalar registers in granules of 8.
+        Some(sgprs) if matches!(version, (..8, ..)) => (512 / sgprs.clamp(1, 512).next_multiple_of(8)).max(5),
         Some(..=80) => 10,
         Some(81..=88) => 9,
         Some(89..=100) => 8,
@@ -197,6 +201,23 @@ mod tests {
             assert_eq!(amd(arch, threads, &stated(vgprs, 20, lds, lanes), 0).unwrap().resident, waves, "{arch}");
         }
         assert_eq!(nvidia(88, 32, 32, 0), Some(residency(16, 48, Limiter::Blocks)));
+    }
+
+    /// The waves are those of LLVM 19's comments, and sm_107's limits are those of CCCL's `arch_traits`.
+    #[test]
+    fn the_oldest_and_the_newest_targets_have_an_occupancy() {
+        for (arch, sgprs, lds, waves) in [
+            ("gfx700", 41, 4, 10),
+            ("gfx700", 51, 4, 9),
+            ("gfx700", 71, 4, 7),
+            ("gfx700", 91, 4, 5),
+            ("gfx700", 41, 9000, 7),
+            ("gfx600", 41, 9000, 3),
+        ] {
+            assert_eq!(amd(arch, 256, &stated(3, sgprs, lds, 64), 0).unwrap().resident, waves, "{arch} {sgprs}");
+        }
+        assert_eq!(nvidia(107, 256, 32, 0), Some(residency(32, 32, Limiter::Warps)));
+        assert_eq!(nvidia(107, 32, 32, 0), Some(residency(16, 32, Limiter::Blocks)));
     }
 
     #[test]
