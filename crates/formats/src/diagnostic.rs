@@ -53,6 +53,11 @@ impl Diagnostics {
         });
     }
 
+    /// Records that the text has more than the `most` of `things` that are read, from `offset` on.
+    pub(crate) fn too_many(&mut self, offset: usize, most: usize, things: &str) {
+        self.report(Fault::Limit, offset, || format!("it has over {most} {things}; the rest are not read"));
+    }
+
     /// Records that the text begins inside a function.
     pub(crate) fn lacks_head(&mut self, offset: usize) {
         self.report(Fault::CutShort, offset, || "the listing begins in the middle of a function".into());

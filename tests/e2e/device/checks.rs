@@ -119,6 +119,26 @@ fn a_cell_past_the_limit_is_refused_unread() {
 }
 
 #[test]
+fn functions_past_the_limit_are_left_out_with_a_finding() {
+    use warpwave_formats::limits::FUNCTIONS;
+    use warpwave_formats::{Fault, amdgcn, ptx, sass, source};
+
+    let many = |function: &str| String::from_iter((0..FUNCTIONS + 2).map(|n| function.replace('#', &n.to_string())));
+    let texts = ["k#:\ns_endpgm\n", "Function : k#\nEXIT ;\n", ".entry k#(){ret;}\n", "void k#(){}\n"].map(many);
+    let (amd, nvidia, virtual_code) = (amdgcn::parse(&texts[0]), sass::parse(&texts[1]), ptx::parse(&texts[2]));
+    let program = source::parse(&texts[3], source::Platform::Cuda, None);
+    for (functions, diagnostics) in [
+        (amd.functions.len(), amd.diagnostics),
+        (nvidia.functions.len(), nvidia.diagnostics),
+        (virtual_code.functions.len(), virtual_code.diagnostics),
+        (program.functions.len(), program.diagnostics),
+    ] {
+        assert_eq!(functions, FUNCTIONS);
+        assert!(diagnostics.get(Fault::Limit).unwrap().message.contains("over 65536 functions"));
+    }
+}
+
+#[test]
 fn a_fatbin_that_is_cut_short_is_a_warning() {
     let host = "main:\n\txorl %eax, %eax\n\tret\nfatbinData:\n.quad 0x00100001ba55ed50,0x0000000000001000\n.text\n";
     assert_eq!(found(&with(&[(ColumnName::CudaHost, Cell::Text(host))]))[0], ("bad_fatbin", Severity::Warning));

@@ -1,5 +1,6 @@
 //! A source's tokens as hashes, with the program's own names told from the language's and the libraries'.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -17,8 +18,8 @@ const OWN_NAME: u64 = 0x6f77_6e5f_6e61_6d65;
 struct Word {
     start: u32,
     spelling: u64,
-    /// For one of the program's own names, its number.
-    own: Option<u32>,
+    /// For one of the program's own names, its number, from 1.
+    own: Option<NonZeroU32>,
     /// The hash of the [`SHINGLE`] tokens that end with it.
     feature: u64,
 }
@@ -58,11 +59,11 @@ pub(super) struct Digest {
 
 impl Words {
     pub(super) fn new(source: &Source) -> Self {
-        let mut names = FxHashMap::<u64, Option<u32>>::with_capacity_and_hasher(128, Default::default());
+        let mut names = FxHashMap::<u64, Option<NonZeroU32>>::with_capacity_and_hasher(128, Default::default());
         let mut own_names = 0;
         let mut next_number = || {
             own_names += 1;
-            Some(own_names - 1)
+            NonZeroU32::new(own_names)
         };
         for function in &source.functions {
             names.entry(spelling(&function.name)).or_insert_with(&mut next_number);
@@ -104,7 +105,7 @@ impl Words {
         for word in &self.words[run] {
             tokens = chain(tokens, word.spelling);
             let part = word.own.map_or(word.spelling, |number| {
-                let seen = &mut self.seen[number as usize];
+                let seen = &mut self.seen[number.get() as usize - 1];
                 if seen.0 != self.digests {
                     met += 1;
                     *seen = (self.digests, met);

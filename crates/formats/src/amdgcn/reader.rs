@@ -11,6 +11,7 @@ use super::listing::{AmdgcnListing, Function};
 use super::macros;
 use super::module::{Draft, Module};
 use crate::branches::Branches;
+use crate::limits::FUNCTIONS;
 use crate::scan::{find_any, find_far, line_end, long_word_end, skip_blanks, skip_one_blank, split_word, trim_back};
 use crate::{Fault, count_lines, excerpt, offset_of};
 
@@ -293,6 +294,9 @@ impl<'a> Reader<'a> {
             self.code.clear();
         }
         self.close();
+        if self.listing.functions.len() + self.module.drafts.len() >= FUNCTIONS {
+            return self.listing.diagnostics.too_many(at, FUNCTIONS, "functions");
+        }
         let function = Function { symbol, span: at..at, ..Function::default() };
         self.module.drafts.push(Draft { function, declared, ..Draft::default() });
         self.in_function = true;

@@ -6,6 +6,7 @@ use super::cursor::Cursor;
 use super::listing::{Function, PtxListing};
 use super::syntax::{MODULE_DIRECTIVES, is_name_byte};
 use super::{body, declaration, demangled};
+use crate::limits::FUNCTIONS;
 use crate::{Fault, excerpt};
 
 /// Finds the functions of every PTX module in `text`.
@@ -37,6 +38,10 @@ pub fn parse(text: &str) -> PtxListing<'_> {
                 let start = if linkage.end == start { linkage.start } else { start };
                 let mut function = Function { is_kernel: word == "entry", arch, ..Function::default() };
                 match header(&mut cursor, &mut function) {
+                    Some(Header::Definition) if functions.len() == FUNCTIONS => {
+                        cursor.diagnostics.too_many(start, FUNCTIONS, "functions");
+                        break;
+                    }
                     Some(Header::Definition) => {
                         function.span = start..body::read(&mut cursor, &mut function);
                         functions.push(function);

@@ -9,6 +9,7 @@ use super::listing::{Function, SassListing, generation};
 use super::resources::Resources;
 use super::usual;
 use crate::branches::Branches;
+use crate::limits::FUNCTIONS;
 use crate::scan::{find_any, hex, line_end, skip_blanks, skip_while, split_word};
 use crate::{Fault, excerpt, offset_of};
 
@@ -405,6 +406,9 @@ impl<'a> Reader<'a> {
         }
         function.is_kernel =
             marked_kernel.unwrap_or_else(|| function.symbol.is_empty() || runs_as_kernel(&function.instructions));
+        if self.listing.functions.len() == FUNCTIONS {
+            return self.listing.diagnostics.too_many(function.span.start, FUNCTIONS, "functions");
+        }
         self.spare = std::mem::take(&mut function.instructions);
         function.instructions = self.spare.to_vec();
         self.spare.clear();

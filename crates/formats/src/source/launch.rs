@@ -8,7 +8,7 @@ use super::launcher::{CHEVRONS, Configuration, Launcher, launcher};
 use super::size::{Size, Sizes};
 use super::token::TokenKind;
 use super::words::Words;
-use crate::limits::NESTING;
+use crate::limits::{FUNCTIONS, NESTING};
 use crate::scan::byte_set;
 
 /// One kernel launch.
@@ -58,6 +58,8 @@ pub(super) fn launches(files: &Files, constants: &Constants) -> Vec<(Launch, Opt
     for (at, word) in words.all.iter().enumerate() {
         if !INITIALS[usize::from(word.initial())] {
             continue;
+        } else if found.len() > FUNCTIONS {
+            break;
         } else if word.text == "<" {
             found.extend(chevrons(files, constants, at));
         } else if let Some((form, launcher)) = launcher(word.text)

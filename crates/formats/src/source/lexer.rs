@@ -5,6 +5,7 @@ use memchr::{memchr, memchr2, memmem};
 use super::collapsed;
 use super::tables::{LARGE_SOURCE_BYTES, Tables};
 use super::token::{Token, TokenKind, is_word_byte, word_kind};
+use crate::limits::SOURCE_TOKENS;
 use crate::scan::{byte_set, name_end, skip_blanks};
 use crate::{Diagnostics, Fault};
 
@@ -100,7 +101,7 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
         diagnostics.report(Fault::CutShort, offset, || format!("the source ends inside {inside}"));
         bytes.len()
     };
-    while let Some(&byte) = bytes.get(at) {
+    while let Some(&byte) = bytes.get(at).filter(|_| tokens.len() < SOURCE_TOKENS) {
         let (start, mut spliced) = (at, false);
         let kind = match byte {
             // Half of all tokens are these, which one test finds among the rest.
@@ -178,6 +179,9 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
         }
         starts_line = false;
         at += usize::from(bytes.get(at) == Some(&b' '));
+    }
+    if tokens.len() == SOURCE_TOKENS {
+        diagnostics.too_many(at, SOURCE_TOKENS, "tokens");
     }
     tokens
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::files::Files;
 use super::token::{TokenKind, word_kind};
 use super::words::{Word, name_bit};
-use crate::limits::NESTING;
+use crate::limits::{NESTING, SOURCE_TOKENS};
 
 /// Words that a source's macros may produce: this many, and `WORDS_PER_TOKEN` for each of its tokens.
 const WORDS: usize = 1 << 20;
@@ -39,7 +39,7 @@ pub(super) struct Macros<'w> {
 
 impl<'w> Macros<'w> {
     pub(super) fn new(arena: &'w Bump, tokens: usize, files: &'w Files<'w, 'w>) -> Self {
-        let fuel = WORDS + WORDS_PER_TOKEN * tokens;
+        let fuel = SOURCE_TOKENS.min(WORDS + WORDS_PER_TOKEN * tokens);
         let (defined, busy) = Default::default();
         Self { arena, defined, name_bits: 0, busy, fuel, files, counter: 0, over_limit: None }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::token::TokenKind;
 use super::words::Words;
+use crate::limits::FUNCTIONS;
 
 /// A function definition, as indices into the words.
 pub(super) struct Definition {
@@ -34,13 +35,14 @@ fn is_attribute(word: &str) -> bool {
     matches!(word, "__maxnreg__" | "__cluster_dims__" | "__declspec" | "__align__" | "requires" | "_Pragma")
 }
 
+/// At most one more than the limit, so that the caller sees it passed.
 pub(super) fn definitions(words: &Words) -> Vec<Definition> {
     let mut found = Vec::new();
     let mut scope = String::new();
     // For each open namespace or class, the length of `scope` and the linkage outside it.
     let (mut outer, mut has_c_linkage) = (Vec::new(), false);
     let (mut at, mut start) = (0, 0);
-    while at < words.all.len() {
+    while at < words.all.len() && found.len() <= FUNCTIONS {
         match words.text(at) {
             "(" | "[" => at = words.partner(at),
             ";" => start = at + 1,

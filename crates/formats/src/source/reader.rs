@@ -12,7 +12,7 @@ use super::predefined::{Pass, Platform};
 use super::token::{Token, TokenKind};
 use super::words::{Words, name_bit};
 use super::{body, collapsed, launch, outline, preprocess};
-use crate::limits::{CELL_BYTES, NESTING};
+use crate::limits::{CELL_BYTES, FUNCTIONS, NESTING};
 use crate::{Diagnostics, Fault};
 
 /// A parsed source file.
@@ -86,6 +86,9 @@ pub fn parse_with_headers<'a>(
         source.launches = launches;
     }
     for branch in device.skipped {
+        if source.functions.len() > FUNCTIONS {
+            break;
+        }
         let (functions, _) = read(&files, &Words::new(branch));
         for mut kernel in functions.into_iter().filter(|function| function.is_kernel) {
             kernel.active = false;
@@ -94,6 +97,18 @@ pub fn parse_with_headers<'a>(
         }
     }
 
+    if let Some(first) = source.functions.drain(source.functions.len().min(FUNCTIONS)..).next() {
+        source.diagnostics.too_many(first.span.start.min(text.len()), FUNCTIONS, "functions");
+        if first.header.is_none() && first.active {
+            source.tokens.retain(|token| (token.start as usize) < first.span.start);
+        }
+    }
+    if let Some(first) = source.launches.drain(source.launches.len().min(FUNCTIONS)..).next() {
+        source.diagnostics.too_many(first.offset.min(text.len()), FUNCTIONS, "launches");
+    }
+    if source.diagnostics.get(Fault::Limit).is_some() {
+        return source;
+    }
     let mut report = |fault, offset: u32, message: &str| {
         source.diagnostics.report(fault, text.len().min(offset as usize), || message.into())
     };

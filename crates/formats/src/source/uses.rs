@@ -1,6 +1,7 @@
 //! Where each name is used.
 
 use std::cell::OnceCell;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -17,10 +18,11 @@ pub(super) struct Uses<'u, 'w> {
     links: OnceCell<Vec<Neighbours>>,
 }
 
+/// How many words away they are. A large source has millions of these, so each is kept to four bytes.
 #[derive(Clone, Copy, Default)]
 struct Neighbours {
-    earlier: Option<u32>,
-    later: Option<u32>,
+    earlier: Option<NonZeroU32>,
+    later: Option<NonZeroU32>,
 }
 
 impl<'u, 'w> Uses<'u, 'w> {
@@ -50,7 +52,7 @@ impl<'u, 'w> Uses<'u, 'w> {
                 return Some(start + found?);
             }
         }
-        self.links()[at].earlier.map(|earlier| earlier as usize)
+        self.links()[at].earlier.map(|distance| at - distance.get() as usize)
     }
 
     fn later(&self, at: usize, end: usize) -> Option<usize> {
@@ -61,16 +63,16 @@ impl<'u, 'w> Uses<'u, 'w> {
                 return Some(at + 1 + found?);
             }
         }
-        self.links()[at].later.map(|later| later as usize).filter(|&later| later < end)
+        self.links()[at].later.map(|distance| at + distance.get() as usize).filter(|&later| later < end)
     }
 
     fn links(&self) -> &[Neighbours] {
         self.links.get_or_init(|| {
             let (mut links, mut last) = (vec![Neighbours::default(); self.words.len()], FxHashMap::default());
-            for (at, word) in (0..).zip(self.words).filter(|(_, word)| word.kind == TokenKind::Identifier) {
+            for (at, word) in (0u32..).zip(self.words).filter(|(_, word)| word.kind == TokenKind::Identifier) {
                 if let Some(earlier) = last.insert(word.text, at) {
-                    links[at as usize].earlier = Some(earlier);
-                    links[earlier as usize].later = Some(at);
+                    links[at as usize].earlier = NonZeroU32::new(at - earlier);
+                    links[earlier as usize].later = NonZeroU32::new(at - earlier);
                 }
             }
             links

@@ -1,6 +1,6 @@
 //! The uses that AMDGCN instructions make of their operands.
 
-use warpwave_formats::amdgcn::Function;
+use warpwave_formats::amdgcn::{Function, descriptor_fields};
 use warpwave_isa::amdgcn::{Instruction, Operand, Value};
 use warpwave_isa::{File, Location};
 use warpwave_machine::Format;
@@ -10,9 +10,8 @@ use super::flow::{Axes, Flow, Origin, Origins, Usage, Use, join, only};
 /// `descriptor` is the kernel's own, or one that it borrows.
 pub(crate) fn of_amdgcn(function: &Function, descriptor: &str) -> Usage {
     let setting = |name: &str| {
-        let mut words = descriptor.split_ascii_whitespace();
-        words.find(|word| word.strip_prefix(".amdhsa_") == Some(name))?;
-        words.next()?.parse::<u16>().ok().map(|value| value.min(32))
+        let (_, value) = descriptor_fields(descriptor).find(|(field, _)| *field == name)?;
+        value.parse::<u16>().ok().map(|value| value.min(32))
     };
     let number = |name| setting(name).unwrap_or(0);
     let mut flow = Flow::default();
