@@ -15,7 +15,7 @@ static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("FUZZ_TARGET").
 /// Puts `text` in these columns of a row, so that everything built on the parser runs too.
 fn in_row(text: &str, columns: &[usize]) {
     let cells = std::array::from_fn(|column| if columns.contains(&column) { Cell::Text(text) } else { Cell::NoColumn });
-    analyse(cells, Options { instructions: true, excerpts: true });
+    analyse(cells, Options { instructions: true, excerpts: true, ..Options::default() });
 }
 
 /// Runs a kernel twice on small numbers, with pointers and counts in turn as its arguments.

@@ -1,4 +1,4 @@
-//! Turns one corpus row into kernel, pair and finding records, as a pure function.
+//! Turns one corpus row into records, as a pure function: it calls `features` and `verify`, then the checks and sketches.
 //!
 //! ```
 //! use warpwave_analysis::{Options, analyse};
@@ -13,12 +13,12 @@
 //!
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
+mod analyse;
 pub mod checks;
 mod inspect;
-mod row;
 pub mod sketch;
 pub mod view;
 
+pub use analyse::{Options, RowRequest, analyse, analyse_all};
 pub use inspect::{Definition, Inspection, inspect};
-pub use row::{Extras, Options, RowRequest, analyse, analyse_all};
 pub use warpwave_features::lone_text::InspectError;

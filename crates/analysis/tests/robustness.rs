@@ -24,7 +24,10 @@ static FIXTURES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 
 fn survives(bytes: &[u8]) {
     let (cell, none) = (Cell::Bytes(bytes), Cell::NoColumn);
-    let records = analyse([none, none, cell, none, none, cell], Options { instructions: true, excerpts: true });
+    let records = analyse(
+        [none, none, cell, none, none, cell],
+        Options { instructions: true, excerpts: true, ..Options::default() },
+    );
     let text = String::from_utf8_lossy(bytes);
     for kernel in &records.kernels {
         if let Some((start, end)) = kernel.features.span_start.zip(kernel.features.span_end) {

@@ -10,3 +10,4 @@ pub mod lone_text;
 pub mod pairing;
 pub mod pairs;
 pub mod program;
+pub mod row;

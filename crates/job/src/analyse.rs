@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use warpwave_analysis::{Extras, RowRequest, analyse_all, sketch};
+use warpwave_analysis::{RowRequest, analyse_all, sketch};
 use warpwave_call::Options;
 use warpwave_input::{InputRow, row_id};
 use warpwave_schema::{ByVendor, Cell, Records};
@@ -31,12 +31,10 @@ impl Analysed {
         let headers: Vec<_> = rows.iter().map(InputRow::headers).collect();
         let request = |(place, row)| RowRequest {
             cells: InputRow::cells(row),
+            headers: ByVendor::as_ref(&headers[place]).map(Vec::as_slice),
             options: warpwave_analysis::Options {
                 instructions: options.instructions,
                 excerpts: sketch::is_sampled(first_row + place as u64),
-            },
-            extras: Extras {
-                headers: ByVendor::as_ref(&headers[place]).map(Vec::as_slice),
                 verify: options.verify,
                 align: options.align,
             },
@@ -79,7 +77,7 @@ mod tests {
         let request = |text| {
             let mut cells = [Cell::NoColumn; 6];
             cells[0] = Cell::Text(text);
-            RowRequest { cells, options: Default::default(), extras: Extras::default() }
+            RowRequest { cells, options: Default::default(), headers: ByVendor::default() }
         };
         let requests = ["__global__ void a() {}", "trap", "__global__ void b() {}"].map(request);
         let records = despite_bugs(&requests, |requests| {

@@ -22,3 +22,26 @@ pub struct Records {
     pub sketches: Vec<Sketch>,
     pub excerpts: Vec<Excerpt>,
 }
+
+impl Records {
+    /// A row's own record, and no other yet.
+    pub fn new(row: record::Row) -> Self {
+        Self {
+            row,
+            kernels: Vec::new(),
+            pairs: Vec::new(),
+            opcodes: Vec::new(),
+            loops: Vec::new(),
+            instructions: Vec::new(),
+            verdicts: Vec::new(),
+            alignments: Vec::new(),
+            block_alignments: Vec::new(),
+            launches: Vec::new(),
+            host_functions: Vec::new(),
+            api_use: Vec::new(),
+            findings: Vec::new(),
+            sketches: Vec::new(),
+            excerpts: Vec::new(),
+        }
+    }
+}

@@ -2,13 +2,14 @@
 
 use warpwave_features::cell::Parsed;
 use warpwave_features::device::Code;
-use warpwave_features::program::{Program, Twin};
+use warpwave_features::program::Twin;
+use warpwave_features::row::ParsedRow;
 use warpwave_formats::excerpt;
 use warpwave_schema::record::{Finding, Severity, Vendor};
 use warpwave_schema::{ByVendor, ColumnName, words};
+use warpwave_verify::Verified;
 
 use super::corpus;
-use crate::row::Row;
 
 words! {
     /// What a check looks at.
@@ -46,7 +47,9 @@ pub(super) enum Rule {
     Twin(fn(&Twin, ByVendor<Option<&Code>>, &mut Report)),
     /// Runs on each two paired kernels; its findings name NVIDIA's symbol.
     Paired(fn(ByVendor<&Code>, &mut Report)),
-    Row(fn(&Row, &Program, &mut Report)),
+    /// Runs on each verdict, if the pairs were run.
+    Verdict(fn(&Verified, &mut Report)),
+    Row(fn(&ParsedRow, &mut Report)),
     /// Needs every row, so the corpus-wide pass runs it.
     Corpus(fn(&corpus::Corpus, &mut corpus::CorpusReport)),
 }

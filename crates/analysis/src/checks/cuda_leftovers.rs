@@ -1,10 +1,9 @@
-use warpwave_features::program::Program;
+use warpwave_features::row::ParsedRow;
 use warpwave_formats::excerpt;
 use warpwave_schema::ColumnName;
 use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "cuda_leftovers",
@@ -16,8 +15,8 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::Row(run),
 };
 
-fn run(_: &Row, program: &Program, report: &mut Report) {
-    let names: Vec<&str> = program.api_use.iter().filter(|used| used.leftover).map(|used| &*used.name).collect();
+fn run(row: &ParsedRow, report: &mut Report) {
+    let names: Vec<&str> = row.program.api_use.iter().filter(|used| used.leftover).map(|used| &*used.name).collect();
     if !names.is_empty() {
         report
             .add(format!("CUDA names were left behind: {}", excerpt(&names.join(", "))))

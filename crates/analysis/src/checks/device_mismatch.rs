@@ -1,10 +1,9 @@
-use warpwave_features::program::Program;
+use warpwave_features::row::ParsedRow;
 use warpwave_formats::excerpt;
 use warpwave_schema::ByVendor;
 use warpwave_schema::record::{PairStatus, Severity, Vendor};
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "device_mismatch",
@@ -16,18 +15,19 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::Row(run),
 };
 
-fn run(_: &Row, program: &Program, report: &mut Report) {
-    let first_kernels = ByVendor::from_fn(|vendor| program.user_kernels(vendor).next());
+fn run(row: &ParsedRow, report: &mut Report) {
+    let first_kernels = ByVendor::from_fn(|vendor| row.program.user_kernels(vendor).next());
     let Some(ByVendor { nvidia: cuda, amd: hip }) = first_kernels.both() else { return };
-    let shares = program
+    let shares = row
+        .program
         .user_kernels(Vendor::Cuda)
         .any(|twin| matches!(twin.status, PairStatus::Paired | PairStatus::Ambiguous));
     let is_vouched_for = |vendor: Vendor| {
-        program
+        row.program
             .user_kernels(vendor)
             .any(|twin| twin.sides[vendor].is_defined || twin.sides[vendor].registered == Some(true))
     };
-    let sources_agree = program.has_like_sources() && Vendor::ALL.into_iter().all(is_vouched_for);
+    let sources_agree = row.program.has_like_sources() && Vendor::ALL.into_iter().all(is_vouched_for);
     if !shares && !sources_agree {
         let (cuda, hip) = (excerpt(&cuda.name), excerpt(&hip.name));
         report.add(format!("the listings share no kernel: cuda_device has `{cuda}`, and hip_device `{hip}`"));

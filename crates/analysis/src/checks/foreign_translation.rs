@@ -1,11 +1,10 @@
 use rustc_hash::FxHashSet;
-use warpwave_features::program::Program;
+use warpwave_features::row::ParsedRow;
 use warpwave_formats::Fault;
 use warpwave_schema::record::{PairStatus, Severity, Vendor};
 use warpwave_schema::{ByVendor, ColumnName};
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "foreign_translation",
@@ -20,8 +19,8 @@ pub(super) const CHECK: Check = Check {
 /// Programs that share only boilerplate can come this close; a translation that shares no kernel name comes closer.
 const BOILERPLATE_SIMILARITY: f64 = 0.9;
 
-fn run(row: &Row, program: &Program, report: &mut Report) {
-    let (Some(sources), Some(translation)) = (row.sources().both(), &program.translation) else { return };
+fn run(row: &ParsedRow, report: &mut Report) {
+    let (Some(sources), Some(translation)) = (row.sources().both(), &row.program.translation) else { return };
     let similarity = translation.source_similarity;
     if similarity >= BOILERPLATE_SIMILARITY
         || sources.iter().any(|(_, source)| source.diagnostics.get(Fault::CutShort).is_some())
@@ -33,10 +32,11 @@ fn run(row: &Row, program: &Program, report: &mut Report) {
         kernels.map(|kernel| (&kernel.name, kernel.parameters)).collect::<FxHashSet<_>>()
     });
     let shares_none = !ours.is_empty() && !theirs.is_empty() && ours.is_disjoint(&theirs);
-    if shares_none || !program.has_like_sources() {
+    if shares_none || !row.program.has_like_sources() {
         let is_one_sided = |status| matches!(status, PairStatus::CudaOnly | PairStatus::HipOnly);
-        let all_pair =
-            Vendor::ALL.into_iter().all(|vendor| !program.user_kernels(vendor).any(|twin| is_one_sided(twin.status)));
+        let all_pair = Vendor::ALL
+            .into_iter()
+            .all(|vendor| !row.program.user_kernels(vendor).any(|twin| is_one_sided(twin.status)));
         let is_port = !ours.is_empty() && ours == theirs && (all_pair || !row.has_both_listings());
         let kernels = if shares_none { "no kernel, and " } else { "" };
         let message = format!("it shares {kernels}{:.0}% of its token runs with cuda_source", 100.0 * similarity);

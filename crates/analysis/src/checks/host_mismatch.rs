@@ -1,5 +1,6 @@
 use rustc_hash::FxHashSet;
-use warpwave_features::program::{Program, Twin, Vocabulary};
+use warpwave_features::program::{Twin, Vocabulary};
+use warpwave_features::row::ParsedRow;
 use warpwave_formats::excerpt;
 use warpwave_formats::host::Host;
 use warpwave_formats::symbol::Symbol;
@@ -7,7 +8,6 @@ use warpwave_schema::ColumnName;
 use warpwave_schema::record::{Severity, Vendor};
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "host_mismatch",
@@ -19,9 +19,9 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::Row(run),
 };
 
-fn run(row: &Row, program: &Program, report: &mut Report) {
+fn run(row: &ParsedRow, report: &mut Report) {
     for (vendor, &column) in ColumnName::HOSTS.iter() {
-        let found = row.cell(column).host.as_ref().and_then(|host| mismatch(row, program, vendor, host));
+        let found = row.cell(column).host.as_ref().and_then(|host| mismatch(row, vendor, host));
         if let Some((message, is_sure)) = found {
             report.add(message).within(column).unless(is_sure, Severity::Warning);
         }
@@ -29,7 +29,7 @@ fn run(row: &Row, program: &Program, report: &mut Report) {
 }
 
 /// What is wrong with one side's host assembly, and whether that is sure to make it another program's.
-fn mismatch(row: &Row, program: &Program, vendor: Vendor, host: &Host) -> Option<(String, bool)> {
+fn mismatch(row: &ParsedRow, vendor: Vendor, host: &Host) -> Option<(String, bool)> {
     if host.platform.is_some_and(|platform| platform != vendor.platform()) {
         return Some(("it registers its kernels with the other vendor's runtime".into(), true));
     }
@@ -37,7 +37,7 @@ fn mismatch(row: &Row, program: &Program, vendor: Vendor, host: &Host) -> Option
     let source = row.sources()[vendor];
     let is_registered = |wanted| move |twin: &&Twin| twin.sides[vendor].registered == Some(wanted);
     let unregistered =
-        || program.user_kernels(vendor).filter(is_registered(false)).filter_map(|t| row.codes(t)[vendor]);
+        || row.program.user_kernels(vendor).filter(is_registered(false)).filter_map(|t| row.codes(t)[vendor]);
     if host.registered.is_empty() {
         // clang registers no unused kernel of internal linkage, and an OpenCL program registers none at all.
         let is_external =
@@ -47,10 +47,10 @@ fn mismatch(row: &Row, program: &Program, vendor: Vendor, host: &Host) -> Option
         let is_sure = host.compiler.is_some() && source.is_some_and(|source| source.text.contains("__global__"));
         return Some((format!("it registers no kernel, and {device} has `{}`", excerpt(&kernel.parsed.name)), is_sure));
     }
-    if program.twins.iter().filter(is_registered(true)).count() >= host.registered.len() {
+    if row.program.twins.iter().filter(is_registered(true)).count() >= host.registered.len() {
         return None;
     }
-    let listed = || program.twins.iter().filter_map(|twin| row.codes(twin)[vendor]).map(|code| &code.parsed);
+    let listed = || row.program.twins.iter().filter_map(|twin| row.codes(twin)[vendor]).map(|code| &code.parsed);
     let (names, bases): (FxHashSet<&str>, FxHashSet<&str>) = listed().map(|one| (&*one.name, one.base())).unzip();
     let registered = host.registered.iter().map(|symbol| Symbol::parse(symbol));
     let extra: Vec<Symbol> = registered.filter(|one| !one.is_library && !names.contains(&*one.name)).collect();
@@ -63,9 +63,9 @@ fn mismatch(row: &Row, program: &Program, vendor: Vendor, host: &Host) -> Option
     let stranger = unlisted()
         .next()
         .or(extra.first())
-        .filter(|_| row.has_listing(vendor) && !program.has_nameless_kernel(vendor))?;
+        .filter(|_| row.has_listing(vendor) && !row.program.has_nameless_kernel(vendor))?;
     // The host and device passes can instantiate one template differently.
-    let shares_none = !program.user_kernels(vendor).any(|twin| is_registered(true)(&twin));
+    let shares_none = !row.program.user_kernels(vendor).any(|twin| is_registered(true)(&twin));
     let is_sure = unregistered().next().is_some() && (shares_none || unlisted().next().is_some());
     Some((format!("it registers `{}`, which {device} lacks", excerpt(&stranger.name)), is_sure))
 }

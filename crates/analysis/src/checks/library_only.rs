@@ -1,8 +1,7 @@
-use warpwave_features::program::Program;
+use warpwave_features::row::ParsedRow;
 use warpwave_schema::record::{Origin, PairStatus, Severity};
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "library_only",
@@ -13,8 +12,8 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::Row(run),
 };
 
-fn run(_: &Row, program: &Program, report: &mut Report) {
-    let mut compiled = program.twins.iter().filter(|twin| twin.status != PairStatus::SourceOnly).peekable();
+fn run(row: &ParsedRow, report: &mut Report) {
+    let mut compiled = row.program.twins.iter().filter(|twin| twin.status != PairStatus::SourceOnly).peekable();
     if compiled.peek().is_some() && compiled.all(|twin| twin.origin == Origin::Library) {
         report.add("every kernel is a library's");
     }

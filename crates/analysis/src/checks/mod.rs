@@ -1,10 +1,10 @@
 //! The quality checks: one file each, and one registry from which findings, the report and the docs come.
 
 use warpwave_features::cell::Parsed;
-use warpwave_features::program::Program;
+use warpwave_features::row::ParsedRow;
 use warpwave_schema::record::Finding;
+use warpwave_verify::Verified;
 
-use crate::row::Row;
 pub use check::{Check, Scope};
 use check::{Report, Rule};
 
@@ -91,7 +91,7 @@ pub const ALL: &[Check] = &[
 ];
 
 /// A row's findings.
-pub(crate) fn run(row: &Row, program: &Program) -> Vec<Finding> {
+pub(crate) fn run(row: &ParsedRow, verified: &[Verified]) -> Vec<Finding> {
     let mut findings = Vec::new();
     for check in ALL {
         let mut report = Report { check, column: None, kernel: None, findings: &mut findings };
@@ -100,14 +100,15 @@ pub(crate) fn run(row: &Row, program: &Program) -> Vec<Finding> {
                 report.column = Some(cell.column);
                 run(cell, &mut report);
             }),
-            Rule::Twin(run) => program.twins.iter().for_each(|twin| run(twin, row.codes(twin), &mut report)),
-            Rule::Paired(run) => program.twins.iter().for_each(|twin| {
+            Rule::Twin(run) => row.program.twins.iter().for_each(|twin| run(twin, row.codes(twin), &mut report)),
+            Rule::Paired(run) => row.program.twins.iter().for_each(|twin| {
                 if let Some(codes) = row.codes(twin).both() {
                     report.kernel = Some(codes.nvidia);
                     run(codes, &mut report);
                 }
             }),
-            Rule::Row(run) => run(row, program, &mut report),
+            Rule::Verdict(run) => verified.iter().for_each(|verified| run(verified, &mut report)),
+            Rule::Row(run) => run(row, &mut report),
             Rule::Corpus(_) => {}
         }
     }

@@ -1,8 +1,7 @@
-use warpwave_features::program::Program;
+use warpwave_features::row::ParsedRow;
 use warpwave_schema::record::{PairStatus, Severity, Vendor};
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "no_kernel",
@@ -13,9 +12,9 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::Row(run),
 };
 
-fn run(row: &Row, program: &Program, report: &mut Report) {
+fn run(row: &ParsedRow, report: &mut Report) {
     let has_listing = row.has_listing(Vendor::Cuda) || row.has_listing(Vendor::Hip);
-    if has_listing && program.twins.iter().all(|twin| twin.status == PairStatus::SourceOnly) {
+    if has_listing && row.program.twins.iter().all(|twin| twin.status == PairStatus::SourceOnly) {
         report.add("no device listing has a kernel");
     }
 }

@@ -1,10 +1,9 @@
-use warpwave_features::program::Program;
+use warpwave_features::row::ParsedRow;
 use warpwave_formats::excerpt;
 use warpwave_schema::ColumnName;
 use warpwave_schema::record::{Origin, PairStatus, Severity};
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "one_sided_kernel",
@@ -15,11 +14,13 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::Row(run),
 };
 
-fn run(row: &Row, program: &Program, report: &mut Report) {
+fn run(row: &ParsedRow, report: &mut Report) {
     if !row.has_both_listings() {
         return;
     }
-    for twin in program.twins.iter().filter(|twin| matches!(twin.status, PairStatus::CudaOnly | PairStatus::HipOnly)) {
+    for twin in
+        row.program.twins.iter().filter(|twin| matches!(twin.status, PairStatus::CudaOnly | PairStatus::HipOnly))
+    {
         for (vendor, code) in row.codes(twin).iter() {
             if let Some(code) = code {
                 let finding = report

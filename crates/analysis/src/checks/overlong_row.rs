@@ -1,8 +1,7 @@
-use warpwave_features::program::Program;
+use warpwave_features::row::ParsedRow;
 use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "overlong_row",
@@ -13,7 +12,7 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::Row(run),
 };
 
-fn run(row: &Row, _: &Program, report: &mut Report) {
+fn run(row: &ParsedRow, report: &mut Report) {
     let largest = row.cells.iter().filter_map(|cell| Some((cell.bytes?, cell.column))).max();
     if let Some((bytes, column)) = largest.filter(|&(bytes, _)| bytes > 1 << 20) {
         report.add(format!("the row's largest cell has {bytes} bytes")).within(column);

@@ -1,12 +1,12 @@
 use rustc_hash::FxHashSet;
-use warpwave_features::program::{Program, Vocabulary};
+use warpwave_features::program::Vocabulary;
+use warpwave_features::row::ParsedRow;
 use warpwave_formats::symbol::Symbol;
 use warpwave_formats::{Fault, excerpt};
 use warpwave_schema::ColumnName;
 use warpwave_schema::record::Severity;
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "source_mismatch",
@@ -19,7 +19,7 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::Row(run),
 };
 
-fn run(row: &Row, program: &Program, report: &mut Report) {
+fn run(row: &ParsedRow, report: &mut Report) {
     for (vendor, &source) in row.sources().iter() {
         let (column, device) = (ColumnName::SOURCES[vendor], ColumnName::DEVICES[vendor]);
         let is_whole = |column| {
@@ -28,15 +28,15 @@ fn run(row: &Row, program: &Program, report: &mut Report) {
         let Some(source) = source.filter(|_| row.has_listing(vendor) && is_whole(column) && is_whole(device)) else {
             continue;
         };
-        if program.has_nameless_kernel(vendor) {
+        if row.program.has_nameless_kernel(vendor) {
             continue;
         }
         // In one-line source, the text of a macro or of a comment can pass for a definition.
         let is_misread = source.one_line && (source.text.contains("#define") || source.text.contains("//"));
-        let own = if is_misread { &[][..] } else { &program.uncompiled[vendor] };
+        let own = if is_misread { &[][..] } else { &row.program.uncompiled[vendor] };
         let uncompiled: FxHashSet<&str> = own.iter().map(String::as_str).collect();
         let vocabulary = Vocabulary::of(source);
-        let kernels = || program.user_kernels(vendor).filter_map(|twin| Some((twin, row.codes(twin)[vendor]?)));
+        let kernels = || row.program.user_kernels(vendor).filter_map(|twin| Some((twin, row.codes(twin)[vendor]?)));
         let stranger = kernels().find(|(twin, code)| {
             // A definition with other parameters leaves the name both mentioned and uncompiled.
             let base = code.parsed.base();

@@ -1,10 +1,10 @@
-use warpwave_features::program::{Program, has_hip_twin};
+use warpwave_features::program::has_hip_twin;
+use warpwave_features::row::ParsedRow;
 use warpwave_formats::excerpt;
 use warpwave_schema::ColumnName;
 use warpwave_schema::record::{ApiUse, Severity};
 
 use super::{Check, Report, Rule, Scope};
-use crate::row::Row;
 
 pub(super) const CHECK: Check = Check {
     name: "untranslated_source",
@@ -16,11 +16,12 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::Row(run),
 };
 
-fn run(row: &Row, program: &Program, report: &mut Report) {
+fn run(row: &ParsedRow, report: &mut Report) {
     let Some(source) = row.sources().amd else { return };
-    let uses = || program.api_use.iter().filter(|used| used.column == ColumnName::HipSource);
+    let uses = || row.program.api_use.iter().filter(|used| used.column == ColumnName::HipSource);
     let calls = |leftover| uses().filter(|used| used.leftover == leftover).map(|used| used.calls).sum::<u32>();
-    let renames_none = program.translation.as_ref().map_or_else(|| calls(false) < calls(true), |t| t.api_renames == 0);
+    let renames_none =
+        row.program.translation.as_ref().map_or_else(|| calls(false) < calls(true), |t| t.api_renames == 0);
     if !renames_none {
         return;
     }

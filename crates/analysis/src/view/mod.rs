@@ -10,13 +10,13 @@ use std::fmt::Display;
 use serde::{Serialize, Serializer};
 use warpwave_features::device::link_loops;
 use warpwave_features::program::Twin;
+use warpwave_features::row::{ParsedRow, prepare};
 use warpwave_formats::source::Header;
 use warpwave_schema::record::{self, Class, LinkBasis, Severity, SourceFeatures, Vendor};
 use warpwave_schema::{ByVendor, Cell, ColumnName};
 use warpwave_verify::{Aligner, Runner};
 
 use crate::checks;
-use crate::row::{Row, prepare};
 pub use listing::{InstructionView, KernelView, LoopView, times};
 pub use steps::Step;
 use steps::{Anchor, in_step};
@@ -97,8 +97,8 @@ fn as_word<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, 
 /// The views of a row's pairs, or of the one with the `pair_id` in `only`.
 pub fn pairs(cells: [Cell; 6], headers: ByVendor<&[Header]>, only: Option<u32>, links: Links) -> Vec<PairView> {
     let prepared = prepare(cells, headers);
-    let (row, program) = Row::read(&prepared);
-    let usable = checks::run(&row, &program).iter().all(|finding| finding.severity != Severity::Error);
+    let row = ParsedRow::read(&prepared);
+    let usable = checks::run(&row, &[]).iter().all(|finding| finding.severity != Severity::Error);
     let runner = Runner::new(&row.cells);
     let view = |(pair_id, twin): (u32, &Twin)| {
         let mut view = PairView::unlinked(pair_id, twin, &row, headers);
@@ -121,7 +121,7 @@ pub fn pairs(cells: [Cell; 6], headers: ByVendor<&[Header]>, only: Option<u32>, 
         view.steps = view.in_step(|_, _| true);
         view
     };
-    (0..).zip(&program.twins).filter(|(pair_id, _)| only.is_none_or(|only| only == *pair_id)).map(view).collect()
+    (0..).zip(&row.program.twins).filter(|(pair_id, _)| only.is_none_or(|only| only == *pair_id)).map(view).collect()
 }
 
 impl SourceView {
@@ -136,7 +136,7 @@ impl SourceView {
 }
 
 impl PairView {
-    fn unlinked(pair_id: u32, twin: &Twin, row: &Row, headers: ByVendor<&[Header]>) -> Self {
+    fn unlinked(pair_id: u32, twin: &Twin, row: &ParsedRow, headers: ByVendor<&[Header]>) -> Self {
         let codes = row.codes(twin);
         let loops = codes.both().map(link_loops).unwrap_or_default();
         Self {
