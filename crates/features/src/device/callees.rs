@@ -14,6 +14,8 @@ struct Size {
     runtime: u32,
     like_for_like: u32,
     hash: u64,
+    spill_bytes: u32,
+    unknown_spills: u32,
 }
 
 impl Total for Size {
@@ -22,6 +24,8 @@ impl Total for Size {
             instructions: self.instructions + other.instructions,
             runtime: self.runtime + other.runtime,
             like_for_like: self.like_for_like + other.like_for_like,
+            spill_bytes: self.spill_bytes.saturating_add(other.spill_bytes),
+            unknown_spills: self.unknown_spills + other.unknown_spills,
             hash: self.hash.wrapping_add(other.hash),
         }
     }
@@ -36,6 +40,8 @@ pub(super) fn add(codes: &mut [Code]) {
         instructions: code.features.instructions,
         runtime: code.features.runtime_instructions,
         like_for_like: code.features.like_for_like_instructions,
+        spill_bytes: code.features.spill_bytes.unwrap_or(0),
+        unknown_spills: code.features.spill_bytes.is_none().into(),
         hash: code.outline.fingerprint.hash,
     };
     let own: Vec<Size> = codes.iter().map(size).collect();
@@ -43,6 +49,7 @@ pub(super) fn add(codes: &mut [Code]) {
         code.features.instructions_with_callees = total.instructions;
         code.features.runtime_instructions = total.runtime;
         code.features.like_for_like_instructions = total.like_for_like;
+        code.features.spill_bytes = (total.unknown_spills == 0).then_some(total.spill_bytes);
         if !callees.is_empty() {
             let in_order = |hash, &callee: &usize| xxh3_64_with_seed(&own[callee].hash.to_le_bytes(), hash);
             code.callees_hash = callees.iter().fold(total.hash, in_order);

@@ -11,7 +11,7 @@ use warpwave_isa::{Fingerprint, Meaning, Outline};
 use warpwave_schema::record::{AmdgcnFigures, Class, Features, Isa, PtxFigures, SassFigures};
 
 use super::shared_memory::SharedUse;
-use super::{amdgcn, features, sass};
+use super::{amdgcn, features, local_memory, sass};
 
 /// A parsed function with the figures of its ISA.
 #[derive(Debug)]
@@ -44,13 +44,20 @@ impl<'a> Code<'a> {
     pub(super) fn of_sass(function: formats::sass::Function<'a>, symbols: &mut Symbols<'a>) -> Self {
         let (outline, usage) = warpwave_isa::sass::outline(&function);
         let figures = sass::figures(&function, &outline, &usage);
-        Self { shared_use: SharedUse::of(&usage), ..Self::new(Body::Sass(function, figures), outline, symbols) }
+        let mut measured = features::measure(&outline);
+        local_memory::of_sass(&function, &outline, &usage, &mut measured);
+        Self {
+            shared_use: SharedUse::of(&usage),
+            ..Self::new(Body::Sass(function, figures), outline, measured, symbols)
+        }
     }
 
-    pub(super) fn of_amdgcn(function: formats::amdgcn::Function<'a>, symbols: &mut Symbols<'a>) -> Self {
+    pub(super) fn of_amdgcn(function: formats::amdgcn::Function<'a>, text: &str, symbols: &mut Symbols<'a>) -> Self {
         let (outline, scheduling) = warpwave_isa::amdgcn::outline(&function);
         let figures = amdgcn::figures(&function.stated, &scheduling);
-        Self::new(Body::Amdgcn(function, figures), outline, symbols)
+        let mut measured = features::measure(&outline);
+        local_memory::of_amdgcn(&function, &outline, text, &mut measured);
+        Self::new(Body::Amdgcn(function, figures), outline, measured, symbols)
     }
 
     pub(super) fn of_ptx(function: formats::ptx::Function<'a>, symbols: &mut Symbols<'a>) -> Self {
@@ -61,10 +68,11 @@ impl<'a> Code<'a> {
             shared_bytes: function.bytes_in(Space::Shared),
             local_bytes: function.bytes_in(Space::Local),
         };
-        Self::new(Body::Ptx(function, figures), outline, symbols)
+        let measured = features::measure(&outline);
+        Self::new(Body::Ptx(function, figures), outline, measured, symbols)
     }
 
-    fn new(body: Body<'a>, outline: Outline<'a>, symbols: &mut Symbols<'a>) -> Self {
+    fn new(body: Body<'a>, outline: Outline<'a>, measured: Features, symbols: &mut Symbols<'a>) -> Self {
         let (symbol, is_kernel, arch, span, parameters) = match &body {
             Body::Sass(it, _) => (it.symbol, it.is_kernel, it.arch.as_deref(), &it.span, None),
             Body::Amdgcn(it, _) => {
@@ -80,7 +88,7 @@ impl<'a> Code<'a> {
             span_start: Some(span.start),
             span_end: Some(span.end),
             parameters: parameters.map(|count| count as u32).or(parsed.parameter_count),
-            ..features::measure(&outline)
+            ..measured
         };
         Self { symbol, parsed, is_kernel, features, outline, callees_hash: 0, shared_use: SharedUse::default(), body }
     }

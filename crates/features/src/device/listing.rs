@@ -25,7 +25,7 @@ impl<'a> DeviceCode<'a> {
     /// Parses and measures `text`, unless `kind` is no device code.
     pub fn read(text: &'a str, kind: Kind, symbols: &mut Symbols<'a>) -> Option<Self> {
         let mut listing = match kind {
-            Kind::Amdgcn => Self::of_amdgcn(amdgcn::parse(text), symbols),
+            Kind::Amdgcn => Self::of_amdgcn(amdgcn::parse(text), text, symbols),
             Kind::Sass => Self::of_sass(text, false, symbols),
             Kind::Ptx if text.contains("code for sm_") => Self::of_sass(text, true, symbols),
             Kind::Ptx => Self::default().with_ptx(text, symbols),
@@ -37,14 +37,15 @@ impl<'a> DeviceCode<'a> {
 
     /// The same for AMDGCN, whose assembler macros are expanded into `expansion` if it has any.
     pub fn read_expanded(text: &'a str, expansion: &'a OnceCell<String>, symbols: &mut Symbols<'a>) -> Self {
-        let mut listing = Self::of_amdgcn(amdgcn::parse_expanded(text, expansion), symbols);
+        let parsed = amdgcn::parse_expanded(text, expansion);
+        let mut listing = Self::of_amdgcn(parsed, expansion.get().map_or(text, String::as_str), symbols);
         callees::add(&mut listing.codes);
         listing
     }
 
-    fn of_amdgcn(parsed: amdgcn::AmdgcnListing<'a>, symbols: &mut Symbols<'a>) -> Self {
+    fn of_amdgcn(parsed: amdgcn::AmdgcnListing<'a>, text: &str, symbols: &mut Symbols<'a>) -> Self {
         Self {
-            codes: parsed.functions.into_iter().map(|function| Code::of_amdgcn(function, symbols)).collect(),
+            codes: parsed.functions.into_iter().map(|function| Code::of_amdgcn(function, text, symbols)).collect(),
             arch: parsed.arch.map(Into::into),
             compiler: parsed.compiler,
             lines: parsed.lines,

@@ -9,6 +9,7 @@ mod code;
 mod dynamic_shared;
 mod features;
 mod listing;
+mod local_memory;
 mod occupancy;
 mod reach;
 mod records;

@@ -115,6 +115,16 @@ columns! {
         pub shared_access_bytes: u32,
         /// Static bytes that one thread loads from and stores to local memory: spills and stack arrays.
         pub local_access_bytes: u32,
+        /// Static bytes of registers that one thread spills to local memory, with those of the functions that it calls.
+        /// In SASS it is inferred, and is the `spill stores` of `ptxas -v`. In AMDGCN it is 4 for each spilled vector
+        /// register that the compiler states. Null where spills cannot be told from local arrays, and in PTX.
+        pub spill_bytes: Option<u32>,
+        /// Bytes of local memory per thread that hold arrays and other variables, with their padding. Null where they
+        /// cannot be told from spills, from the arguments of `printf` or from the frames of callees.
+        pub local_array_bytes: Option<u32>,
+        /// Bytes of local memory per thread that hold the arguments of `printf`; on AMD none do. Null where they cannot
+        /// be told from local arrays.
+        pub printf_bytes: Option<u32>,
         /// Accesses to global, generic or shared memory whose size the code does not show, such as tensor copies. The
         /// byte counts leave them out.
         pub unsized_accesses: Option<u32>,
