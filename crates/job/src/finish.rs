@@ -7,8 +7,7 @@ use warpwave_call::{Control, Error, Event, Result};
 use warpwave_input::Input;
 use warpwave_schema::projection;
 use warpwave_schema::record::{Finding, Pair, Verdict};
-use warpwave_store::folder::MANIFEST;
-use warpwave_store::part_name::CORPUS_PART;
+use warpwave_store::checksum::Checksums;
 use warpwave_store::{Counts, Index, IndexedRow, Manifest, TableBuilder, TableInfo};
 
 use crate::plan::{Plan, check_some_input_is_read};
@@ -21,7 +20,7 @@ const NAMED: usize = 64;
 /// What the caller's report writer returns. It runs on the job's rayon pool, just before the manifest is written.
 pub type ReportResult = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
-/// Finishes `plan` in its folder, which the caller has locked.
+/// Finishes `plan` in its output folder, which the caller has locked.
 pub(crate) fn finish(
     plan: &Plan,
     pool: &ThreadPool,
@@ -32,13 +31,15 @@ pub(crate) fn finish(
     let mut index = unfinished_index(plan, control)?;
     pool.install(|| warpwave_duplicates::run(&mut index, &against))?;
     // A reader needs one file to learn a table's columns from.
-    for table in wanted_tables(plan).filter(|table| index.manifest.counts.tables[table.name] == 0) {
-        TableBuilder::new(table).write(&index.folder, CORPUS_PART)?;
+    for table in wanted_tables(plan) {
+        if index.manifest.counts.tables[table.name] == 0 {
+            index.write_corpus_part(TableBuilder::new(table))?;
+        }
     }
     tally(&mut index)?;
     control.check()?;
     pool.install(|| report(&index)).map_err(Error::Report)?;
-    index.folder.write_json(MANIFEST, &index.manifest)?;
+    let index = plan.commit(index.manifest)?;
     tell_of_gaps(&index.manifest.inputs, control);
     Ok(index)
 }
@@ -54,19 +55,21 @@ pub(crate) fn unfinished_index(plan: &Plan, control: &mut Control) -> Result<Ind
     control.tell(Event::Finishing);
     folder.unfinish()?;
     let mut counts = Counts::default();
+    let mut files = Checksums::new();
     for table in wanted_tables(plan) {
         let (mut parts, mut records) = (BTreeSet::new(), 0);
         for receipt in &receipts {
             if let Some(written) = receipt.tables.get(table.name) {
                 parts.insert(receipt.part_name());
                 records += written.records;
+                files.insert(format!("{}/{}", table.name, receipt.part_name()), written.checksum.clone());
             }
         }
         counts.tables.insert(table.name.into(), records);
         // What an earlier finish wrote goes, and so do the parts of an input that proved unreadable further on.
         folder.remove_parts(table.name, |name| parts.contains(name))?;
     }
-    Ok(Index { folder, manifest: Manifest::new(inputs, plan.options.clone(), counts) })
+    Ok(Index::of_job(folder, Manifest::new(inputs, plan.options.clone(), counts, files)))
 }
 
 /// The inputs as the manifest lists them, and the receipts of the parts to keep. It fails if a piece is missing.
@@ -110,7 +113,7 @@ fn check_complete(plan: &Plan, undone: &[usize]) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::Unfinished { folder: plan.folder().0, cause })
+    Err(Error::Unfinished { folder: plan.output().0, cause })
 }
 
 fn name(noun: &str, items: &[impl ToString]) -> String {

@@ -3,6 +3,7 @@
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod analyse;
+mod claim;
 mod cursor;
 mod finish;
 mod in_memory;
@@ -26,7 +27,7 @@ pub use shard::Shard;
 use warpwave_call::{Control, Error, Options, Progress, Result};
 use warpwave_input::Source;
 use warpwave_store::Index;
-use warpwave_store::folder::{Access, Folder, SHARDS};
+use warpwave_store::folder::{Access, Folder, MANIFEST};
 
 /// Does a whole job, or what is left of it in `output`.
 pub fn index(
@@ -36,10 +37,9 @@ pub fn index(
     control: &mut Control,
     report: impl FnOnce(&Index) -> ReportResult + Send,
 ) -> Result<Index> {
-    let plan = Plan::new(sources, output, options, control)?;
+    let mut plan = Plan::new(sources, output, options, control)?;
     let pool = control.pool()?;
     let _lock = plan.claim(Access::Exclusive)?;
-    plan.folder().remove_state(SHARDS)?;
     pipeline::run(&plan, (0..plan.pieces()).collect(), &pool, control)?;
     finish::finish(&plan, &pool, control, report)
 }
@@ -55,7 +55,7 @@ pub fn index_shard(
     if options.overwrite {
         return Err(Error::Usage("a shard cannot overwrite its folder, which the other shards are writing".into()));
     }
-    let plan = Plan::new(sources, output, options, control)?;
+    let mut plan = Plan::new(sources, output, options, control)?;
     let _lock = plan.claim(Access::Shared)?;
     shard.begin(&plan.folder())?;
     let progress = pipeline::run(&plan, shard.pieces(plan.pieces()).collect(), &control.pool()?, control)?;
@@ -65,9 +65,8 @@ pub fn index_shard(
 
 /// The first step: finds and checks the inputs, cuts them into pieces, and readies `output`.
 pub fn plan(sources: &[Source], output: &Path, options: &Options, control: &mut Control) -> Result<Plan> {
-    let plan = Plan::new(sources, output, options, control)?;
+    let mut plan = Plan::new(sources, output, options, control)?;
     let _lock = plan.claim(Access::Exclusive)?;
-    plan.folder().remove_state(SHARDS)?;
     Ok(plan)
 }
 
@@ -79,15 +78,15 @@ pub fn run(plan: &Plan, pieces: impl IntoIterator<Item = usize>, control: &mut C
     if let Some(piece) = pieces.last().filter(|&&piece| piece >= plan.pieces()) {
         return Err(Error::Usage(format!("there is no piece {piece}: the plan has {}", plan.pieces())));
     }
-    plan.folder().check_ours()?;
-    let _lock = plan.folder().lock(Access::Shared)?;
+    plan.output().check_ours()?;
+    let _lock = plan.output().lock(Access::Shared)?;
     plan.check_stored()?;
     pipeline::run(plan, pieces.into_iter().collect(), &control.pool()?, control)
 }
 
 /// Begins the last step, so that other processes can share it. Returns how many partitions there are to [`link`].
 pub fn partition(plan: &Plan, control: &mut Control) -> Result<usize> {
-    let _lock = plan.folder().lock(Access::Exclusive)?;
+    let _lock = plan.output().lock(Access::Exclusive)?;
     plan.check_stored()?;
     let index = finish::unfinished_index(plan, control)?;
     Ok(control.pool()?.install(|| warpwave_duplicates::Workplace::lay_out(&index))?.tasks())
@@ -95,7 +94,7 @@ pub fn partition(plan: &Plan, control: &mut Control) -> Result<usize> {
 
 /// Finds the copies within these partitions. A call is safe to repeat, and [`finish`] does those that are left.
 pub fn link(plan: &Plan, partitions: &[usize], control: &mut Control) -> Result<()> {
-    let _lock = plan.folder().lock(Access::Shared)?;
+    let _lock = plan.output().lock(Access::Shared)?;
     let workplace = warpwave_duplicates::Workplace::open(&plan.folder())?;
     control.pool()?.install(|| workplace.link(partitions))
 }
@@ -107,14 +106,16 @@ pub fn finish(
     report: impl FnOnce(&Index) -> ReportResult + Send,
 ) -> Result<Index> {
     let folder = Folder(output.into());
-    // A finished job of an older format has nothing left to merge.
-    if plan::is_of_older_format(&folder)
-        && let Ok(index) = Index::open(output)
-    {
-        return Ok(index);
-    }
     // Locking would make the folder, so it is first seen to hold a job.
-    Plan::stored(&folder)?;
+    match Plan::latest(&folder) {
+        // A finished job of an older format has nothing left to merge.
+        Err(older @ Error::OtherJob { .. }) => return Index::open(output).map_err(|_| older),
+        other => other?,
+    };
     let _lock = folder.lock(Access::Exclusive)?;
-    finish::finish(&Plan::stored(&folder)?, &control.pool()?, control, report)
+    let mut plan = Plan::latest(&folder)?;
+    if !plan.is_staged && folder.join(MANIFEST).exists() {
+        plan.move_to_stage()?;
+    }
+    finish::finish(&plan, &control.pool()?, control, report)
 }

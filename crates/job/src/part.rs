@@ -39,8 +39,8 @@ impl Part {
     pub fn write(mut self, folder: &Folder) -> Result<()> {
         for table in self.tables.into_builders().into_iter().filter(|table| table.records() > 0) {
             let (name, records) = (table.table.name, table.records() as u64);
-            let bytes = table.write(folder, &self.receipt.part_name())?;
-            self.receipt.tables.insert(name.into(), Written { records, bytes });
+            let checksum = table.write(folder, &self.receipt.part_name())?;
+            self.receipt.tables.insert(name.into(), Written { records, checksum });
         }
         self.receipt.write(folder)
     }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use warpwave_call::{Control, Error, Options, Result};
 use warpwave_input::{Input, Source, Span, discover};
-use warpwave_store::folder::{Access, Folder, Lock, MANIFEST, PLAN, RECEIPTS, SHARDS};
+use warpwave_store::folder::{Folder, MANIFEST, PLAN};
 use warpwave_store::part_name::is_part;
-use warpwave_store::{FORMAT_VERSION, Index, TOOL_VERSION};
+use warpwave_store::{FORMAT_VERSION, Index, Stage, TOOL_VERSION};
 
 use crate::cursor::count_rows;
 use crate::piece::{self, Piece, Segment};
@@ -18,6 +18,9 @@ pub struct Plan {
     format_version: u32,
     tool_version: String,
     output: PathBuf,
+    /// Whether the job works on the stage of `output`, because that holds a finished index.
+    #[serde(default)]
+    pub(crate) is_staged: bool,
     pub(crate) options: Options,
     pub(crate) inputs: Vec<Input>,
     pub(crate) pieces: Vec<Piece>,
@@ -29,8 +32,13 @@ impl Plan {
         self.pieces.len()
     }
 
-    pub(crate) fn folder(&self) -> Folder {
+    pub(crate) fn output(&self) -> Folder {
         Folder(self.output.clone())
+    }
+
+    /// The folder that the job writes its parts into.
+    pub(crate) fn folder(&self) -> Folder {
+        if self.is_staged { Stage::of_index(&self.output()).files() } else { self.output() }
     }
 
     /// Reads the inputs' footers, and writes nothing.
@@ -45,12 +53,14 @@ impl Plan {
         let against = options.against.iter().map(|other| Index::open(other).and_then(|_| absolute(other)));
         let mut options = options.clone();
         options.against = against.collect::<Result<_>>()?;
-        let earlier = Self::stored(&folder).ok().filter(|_| !options.overwrite).map_or(vec![], |plan| plan.inputs);
+        let earlier = [true, false].into_iter().filter_map(|is_staged| Self::stored(&folder, is_staged).ok());
+        let earlier: Vec<Input> = earlier.filter(|_| !options.overwrite).flat_map(|plan| plan.inputs).collect();
         let inputs = discover(sources, &options, &earlier, control)?;
         let mut plan = Self {
             format_version: FORMAT_VERSION,
             tool_version: TOOL_VERSION.into(),
             output: folder.0,
+            is_staged: false,
             options,
             inputs: vec![],
             pieces: vec![],
@@ -71,13 +81,13 @@ impl Plan {
         }
         plan.pieces = piece::pieces(&segments);
         check_some_input_is_read(&plan.inputs)?;
-        plan.check_loses_nothing(control)?;
+        plan.check_loses_nothing()?;
         Ok(plan)
     }
 
-    /// Fails if the job would remove something that it needs, or would discard an index and then find its call wrong.
-    fn check_loses_nothing(&self, control: &mut Control) -> Result<()> {
-        let folder = self.folder();
+    /// Fails if the job would remove something that its index needs.
+    fn check_loses_nothing(&self) -> Result<()> {
+        let folder = self.output();
         let files: Vec<PathBuf> = self.inputs.iter().map(|input| input.address().into()).collect();
         folder.check_spares(&files, |name| name.split_once('/').is_some_and(|(_, name)| is_part(name)))?;
         if !self.options.overwrite || !folder.join(MANIFEST).exists() {
@@ -88,12 +98,7 @@ impl Plan {
             let cause = "--against names the index that --overwrite would discard; choose another output folder";
             return Err(Error::Usage(cause.into()));
         }
-        // Local inputs have been opened. One download shows whether the Hub serves the data, with the right columns.
-        match self.inputs.iter().find(|input| input.is_remote()).map(|input| input.open(&self.options, control)) {
-            Some(Err(Error::Unreadable { .. })) if self.options.skip_unreadable => Ok(()),
-            Some(Err(error)) => Err(error),
-            _ => Ok(()),
-        }
+        Ok(())
     }
 
     /// The segments of the next input, up to the rows still `wanted`.
@@ -123,44 +128,24 @@ impl Plan {
         Ok(spans.into_iter().map(|span| Segment { input: self.inputs.len(), span, bytes: bytes(span) }).collect())
     }
 
-    /// The plan that a folder holds.
-    pub(crate) fn stored(folder: &Folder) -> Result<Self> {
-        let none = || folder.damaged("no job was begun there; give the folder that `warpwave index -o` wrote");
-        if is_of_older_format(folder) {
+    /// The job that `output` holds, on its stage or else in place.
+    pub(crate) fn latest(output: &Folder) -> Result<Self> {
+        Self::stored(output, Stage::of_index(output).files().join(PLAN).exists())
+    }
+
+    fn stored(output: &Folder, is_staged: bool) -> Result<Self> {
+        let folder = if is_staged { Stage::of_index(output).files() } else { output.clone() };
+        let none = || output.damaged("no job was begun there; give the folder that `warpwave index -o` wrote");
+        if is_of_older_format(&folder) {
             let difference = "an earlier version of warpwave began it".into();
-            return Err(Error::OtherJob { folder: folder.0.clone(), difference });
+            return Err(Error::OtherJob { folder: output.0.clone(), difference });
         }
-        Ok(Self { output: folder.0.clone(), ..folder.read(PLAN)?.ok_or_else(none)? })
+        Ok(Self { output: output.0.clone(), is_staged, ..folder.read(PLAN)?.ok_or_else(none)? })
     }
 
-    /// Locks the output folder and makes this its job, unless it holds another.
-    pub(crate) fn claim(&self, access: Access) -> Result<Lock> {
-        let folder = self.folder();
-        let lock = folder.lock(access)?;
-        // A try that failed before its first part, say for want of a --column, leaves nothing to protect.
-        let is_unused = [RECEIPTS, SHARDS, MANIFEST].iter().all(|name| !folder.join(name).exists());
-        if self.options.overwrite || (is_unused && access == Access::Exclusive) {
-            // The plan goes last: a kill before that leaves the old job unfinished, and never mixed with the new.
-            folder.unfinish()?;
-            warpwave_duplicates::Workplace::remove(&folder)?;
-            folder.remove_state(RECEIPTS)?;
-            folder.remove_state(SHARDS)?;
-            warpwave_store::tables().iter().try_for_each(|table| folder.remove_parts(table.name, |_| false))?;
-            folder.remove_file(PLAN)?;
-        }
-        if folder.join(MANIFEST).exists() && !folder.join(PLAN).exists() {
-            return Err(Error::OtherJob { folder: folder.0, difference: "it is a copy of a finished index".into() });
-        }
-        folder.create_json(PLAN, self)?;
-        self.check_stored()?;
-        // The inputs may have moved, and the options that shape no part may have changed.
-        folder.write_json(PLAN, self)?;
-        Ok(lock)
-    }
-
-    /// Fails unless the output folder holds this job.
+    /// Fails unless the job's folder holds this job.
     pub(crate) fn check_stored(&self) -> Result<()> {
-        match self.difference(&Self::stored(&self.folder())?) {
+        match self.difference(&Self::stored(&self.output(), self.is_staged)?) {
             Some(difference) => Err(Error::OtherJob { folder: self.output.clone(), difference }),
             None => Ok(()),
         }
@@ -195,7 +180,7 @@ impl Plan {
 }
 
 /// Whether the folder's job writes an older format, whose parts must not be mixed with new ones.
-pub(crate) fn is_of_older_format(folder: &Folder) -> bool {
+fn is_of_older_format(folder: &Folder) -> bool {
     /// Plans of format 1 do not state it.
     #[derive(Deserialize)]
     struct Version {

@@ -1,11 +1,13 @@
 //! Receipts: what a folder remembers of the work that is done.
 //!
-//! A receipt follows its part's files and gives their sizes, so a part that was lost or cut is simply made again.
+//! A receipt follows its part's files and gives their checksums, so a part that was lost, cut, or zeroed by a power cut
+//! is simply made again.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use warpwave_call::Result;
+use warpwave_store::checksum;
 use warpwave_store::folder::{Folder, RECEIPTS};
 use warpwave_store::part_name::part_name;
 
@@ -31,10 +33,10 @@ pub(crate) struct Read {
     pub skipped: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Written {
     pub records: u64,
-    pub bytes: u64,
+    pub checksum: String,
 }
 
 fn receipt_name(start: Position) -> String {
@@ -65,8 +67,8 @@ impl Receipt {
         let read = |start| {
             let receipt: Self = folder.read(&receipt_name(start)).ok()??;
             let whole = receipt.tables.iter().all(|(table, written)| {
-                let file = folder.join(table).join(receipt.part_name()).metadata();
-                file.is_ok_and(|file| file.len() == written.bytes)
+                let found = checksum::of_file(&folder.join(table).join(receipt.part_name()));
+                found.is_ok_and(|found| found == written.checksum)
             });
             (whole && receipt.next.is_none_or(|next| next > start)).then_some(receipt)
         };

@@ -14,6 +14,7 @@ use warpwave_call::{Error, Result, STATE};
 
 use crate::manifest::Manifest;
 use crate::part_name::is_part;
+use crate::stage::{Stage, make_parent, sync};
 
 /// Says what a finished folder holds. It is written last.
 pub const MANIFEST: &str = "manifest.json";
@@ -97,13 +98,18 @@ impl Folder {
         Ok(())
     }
 
-    /// Makes the folder if need be, and holds it.
+    /// Makes the folder if need be, and holds it. A commit that was cut off is undone.
     pub fn lock(&self, access: Access) -> Result<Lock> {
         let scratch = self.join(SCRATCH);
         fs::create_dir_all(self.join(STATE)).map_err(Error::io(&self.0))?;
         let lock = Lock::new(self.join(LOCK), access, &self.0)?;
+        let stage = Stage::of_index(self);
         if access == Access::Exclusive {
+            stage.recover()?;
             self.remove_state(SCRATCH)?;
+        } else if stage.is_half_committed() {
+            let cause = "a job was stopped while it replaced the index; run that job again, or `warpwave merge`".into();
+            return Err(Error::Unfinished { folder: self.0.clone(), cause });
         }
         fs::create_dir_all(&scratch).map_err(Error::io(&scratch))?;
         Ok(lock)
@@ -139,6 +145,36 @@ impl Folder {
         self.write(name, bytes)
     }
 
+    /// The parts of every table, each by its path within the folder.
+    pub fn all_parts(&self) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for table in crate::catalog::tables() {
+            names.extend(self.parts(table.name)?.into_iter().map(|part| format!("{}/{part}", table.name)));
+        }
+        Ok(names)
+    }
+
+    /// All that a job has left here, apart from the manifest.
+    pub fn job_files(&self) -> Result<Vec<String>> {
+        let mut names = [self.all_parts()?, self.list(BESIDE)?].concat();
+        names.extend([PLAN, RECEIPTS, SHARDS, BESIDE].map(String::from));
+        names.retain(|name| self.join(name).exists());
+        Ok(names)
+    }
+
+    /// Gives `other` the file `name` too. No file is ever changed in place, so the two may share its content.
+    pub fn share(&self, name: &str, other: &Self) -> Result<()> {
+        let (from, to) = (self.join(name), other.join(name));
+        // Some file systems have no hard links.
+        let link = |()| fs::hard_link(&from, &to).or_else(|_| fs::copy(&from, &to).map(drop));
+        make_parent(&to).and_then(link).map_err(Error::io(&from))
+    }
+
+    /// Waits until a file's content is on the disk.
+    pub fn sync(&self, name: &str) -> Result<()> {
+        sync(&self.join(name)).map_err(Error::io(&self.join(name)))
+    }
+
     /// Removes the files that only a finished folder has: the manifest, and then what was made from the tables.
     pub fn unfinish(&self) -> Result<()> {
         self.remove_file(MANIFEST)?;
@@ -165,7 +201,7 @@ impl Folder {
     /// Writes a file whole or not at all.
     pub fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
         let path = self.join(name);
-        self.stage(&path, bytes).and_then(|file| Ok(file.persist(&path).map(drop)?)).map_err(Error::io(&path))
+        self.draft(&path, bytes).and_then(|file| Ok(file.persist(&path).map(drop)?)).map_err(Error::io(&path))
     }
 
     /// Writes a value as a file of JSON.
@@ -176,8 +212,8 @@ impl Folder {
     /// Writes a file unless it exists, even if another process tries the same at once.
     pub fn create_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
         let path = self.join(name);
-        let staged = json(value).and_then(|bytes| self.stage(&path, &bytes));
-        match staged.and_then(|file| Ok(file.persist_noclobber(&path)?)) {
+        let draft = json(value).and_then(|bytes| self.draft(&path, &bytes));
+        match draft.and_then(|file| Ok(file.persist_noclobber(&path)?)) {
             Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => Err(Error::Io { path, cause }),
             _ => Ok(()),
         }
@@ -196,8 +232,8 @@ impl Folder {
         Error::BadIndex { folder: self.0.clone(), cause: cause.into() }
     }
 
-    fn stage(&self, path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fn draft(&self, path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+        make_parent(path)?;
         // A copy of an index may lack the hidden state.
         fs::create_dir_all(self.join(SCRATCH))?;
         // `tempfile`'s own files are private to their owner; tables follow the umask.

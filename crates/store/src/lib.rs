@@ -5,6 +5,7 @@
 mod advice;
 mod builder;
 mod catalog;
+pub mod checksum;
 pub mod corpus;
 pub mod folder;
 mod manifest;
@@ -15,6 +16,7 @@ mod part_reader;
 mod reader;
 mod records;
 mod scan;
+mod stage;
 pub mod survival;
 mod table_info;
 
@@ -27,4 +29,5 @@ pub use pair_key::PairKey;
 pub use part_reader::PartReader;
 pub use reader::Index;
 pub use scan::{Batch, Scan};
+pub use stage::Stage;
 pub use table_info::TableInfo;

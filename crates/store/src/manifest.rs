@@ -7,8 +7,10 @@ use warpwave_call::Options;
 use warpwave_input::Input;
 use warpwave_schema::record::PairStatus;
 
+use crate::checksum::Checksums;
+
 /// The version of the folder's layout, and of what its values mean. Every earlier version can be read.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 /// The version of warpwave.
 pub const TOOL_VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -26,12 +28,15 @@ pub struct Manifest {
     pub options: Options,
     /// What was written.
     pub counts: Counts,
+    /// The checksum of each part of each table. Formats 1 and 2 list none.
+    #[serde(default)]
+    pub files: Checksums,
 }
 
 impl Manifest {
     /// The manifest of a job that this version ran.
-    pub fn new(inputs: Vec<Input>, options: Options, counts: Counts) -> Self {
-        Self { format_version: FORMAT_VERSION, tool_version: TOOL_VERSION.into(), inputs, options, counts }
+    pub fn new(inputs: Vec<Input>, options: Options, counts: Counts, files: Checksums) -> Self {
+        Self { format_version: FORMAT_VERSION, tool_version: TOOL_VERSION.into(), inputs, options, counts, files }
     }
 }
 

@@ -13,7 +13,7 @@ use parquet::arrow::arrow_reader::{
 };
 use warpwave_call::{Error, Result};
 
-use crate::folder::Folder;
+use crate::checksum::Unchecked;
 use crate::part_name::with_row;
 use crate::reader::Index;
 
@@ -22,14 +22,14 @@ const BATCH_RECORDS: usize = 1 << 16;
 
 /// One part of a table, not yet opened.
 pub struct PartReader {
-    folder: Folder,
+    unchecked: Unchecked,
     path: PathBuf,
 }
 
 impl Index {
     /// A table's parts, in the order of its records.
     pub fn part_readers(&self, table: &str) -> Result<Vec<PartReader>> {
-        Ok(self.parts(table)?.into_iter().map(|path| PartReader { folder: self.folder.clone(), path }).collect())
+        Ok(self.parts(table)?.into_iter().map(|path| PartReader { unchecked: self.unchecked.clone(), path }).collect())
     }
 
     /// The places, among a table's parts, of those that can hold records of one row.
@@ -43,6 +43,7 @@ impl PartReader {
     ///
     /// A text column is a dictionary with 32-bit keys. A column that the part is too old to have is left out.
     pub fn read(&self, columns: &[&str], only: Option<&[u32]>) -> Result<impl Iterator<Item = Result<RecordBatch>>> {
+        self.unchecked.check(&self.path)?;
         let file = File::open(&self.path).map_err(Error::io(&self.path))?;
         let metadata = with_dictionaries(&file).map_err(|cause| self.damaged(cause))?;
         let places = columns.iter().filter_map(|name| metadata.schema().index_of(name).ok());
@@ -62,11 +63,11 @@ impl PartReader {
     /// The error for a part that has a value of a type or a word that is not known.
     pub fn unreadable(&self) -> Error {
         let cure = "upgrade warpwave, or index the inputs again";
-        self.folder.damaged(format!("{} has a value that this version cannot read; {cure}", self.path.display()))
+        self.unchecked.folder.damaged(format!("{} has a value that this version cannot read; {cure}", self.path.display()))
     }
 
     fn damaged(&self, cause: impl Display) -> Error {
-        self.folder.damaged(format!("{} is damaged: {cause}", self.path.display()))
+        self.unchecked.folder.damaged(format!("{} is damaged: {cause}", self.path.display()))
     }
 }
 

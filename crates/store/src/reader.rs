@@ -10,6 +10,7 @@ use warpwave_schema::record::Instruction;
 use warpwave_schema::table::Record;
 
 use crate::builder::TableBuilder;
+use crate::checksum::{Checksums, Unchecked};
 use crate::folder::{Folder, MANIFEST};
 use crate::manifest::{FORMAT_VERSION, Manifest};
 use crate::part_name::CORPUS_PART;
@@ -23,9 +24,15 @@ pub struct Index {
     pub folder: Folder,
     /// What it holds.
     pub manifest: Manifest,
+    pub(crate) unchecked: Unchecked,
 }
 
 impl Index {
+    /// The tables that a running job has written or checked, and which are therefore not checked again.
+    pub fn of_job(folder: Folder, manifest: Manifest) -> Self {
+        Self { unchecked: Unchecked::new(&folder, &Checksums::new()), folder, manifest }
+    }
+
     /// Opens a finished folder of a format that this version reads.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         #[derive(Deserialize)]
@@ -44,8 +51,8 @@ impl Index {
                 format!("it has format version {format_version}, and this warpwave reads up to {FORMAT_VERSION}");
             return Err(folder.damaged(cause + "; upgrade warpwave"));
         }
-        match folder.read(MANIFEST)? {
-            Some(manifest) => Ok(Self { folder, manifest }),
+        match folder.read::<Manifest>(MANIFEST)? {
+            Some(manifest) => Ok(Self { unchecked: Unchecked::new(&folder, &manifest.files), folder, manifest }),
             None if folder.join(STATE).is_dir() => {
                 let cause = "run the same `warpwave index` command again, or `warpwave merge` after the last shard";
                 Err(Error::Unfinished { folder: folder.0, cause: cause.into() })
@@ -73,10 +80,17 @@ impl Index {
         Ok(self.folder.parts(table)?.into_iter().map(|name| self.folder.join(table).join(name)).collect())
     }
 
+    /// Fails unless every part of `table`, or without one of every table, has the checksum that the manifest lists.
+    ///
+    /// This crate's readers check each part themselves, before they first read it.
+    pub fn check(&self, table: Option<&str>) -> Result<()> {
+        self.unchecked.check_under(&self.folder.join(table.unwrap_or_default()))
+    }
+
     /// A table's schema, as it was written.
     pub fn schema(&self, table: &str) -> Result<SchemaRef> {
         let part = self.parts(table)?.pop().ok_or_else(|| self.folder.damaged(format!("{table} has no parts")))?;
-        Ok(open_part(&self.folder, &part, false)?.schema().clone())
+        Ok(open_part(&self.unchecked, &part, false)?.schema().clone())
     }
 
     /// Reads some columns of a table, or all if `columns` is empty, in the table's order of columns and records.
@@ -85,7 +99,7 @@ impl Index {
     /// A column that the table gained after this index was written is null, and follows the others.
     pub fn scan(&self, table: &str, columns: &[&str]) -> Result<Scan> {
         let (parts, selection) = (self.parts(table)?, self.select(table, columns)?);
-        Ok(Scan::new(&self.folder, table, parts, selection, Some(self.manifest.counts.tables[table])))
+        Ok(Scan::new(self, table, parts, selection, Some(self.manifest.counts.tables[table])))
     }
 
     /// What today's format has and this index is too old to have: whole tables, and tables cut down to their new columns.
@@ -110,7 +124,7 @@ impl Index {
     /// Tells the columns that are stored from those that this index is too old to have.
     pub(crate) fn select(&self, table: &str, columns: &[&str]) -> Result<Selection> {
         let Some(part) = self.parts(table)?.pop() else { return Ok(Selection::default()) };
-        let written = open_part(&self.folder, &part, false)?.schema().clone();
+        let written = open_part(&self.unchecked, &part, false)?.schema().clone();
         let mut selection = Selection::default();
         for &name in columns {
             if written.column_with_name(name).is_some() {
@@ -156,9 +170,13 @@ impl Index {
     /// Writes what a corpus-wide pass found, as the last part of its table. A table takes one such part.
     pub fn append(&mut self, records: TableBuilder) -> Result<()> {
         *self.manifest.counts.tables.entry(records.table.name.into()).or_default() += records.records() as u64;
-        if records.records() > 0 {
-            records.write(&self.folder, CORPUS_PART)?;
-        }
+        if records.records() > 0 { self.write_corpus_part(records) } else { Ok(()) }
+    }
+
+    /// Writes the last part of a table, even if it has no records.
+    pub fn write_corpus_part(&mut self, records: TableBuilder) -> Result<()> {
+        let name = format!("{}/{CORPUS_PART}", records.table.name);
+        self.manifest.files.insert(name, records.write(&self.folder, CORPUS_PART)?);
         Ok(())
     }
 }

@@ -12,20 +12,23 @@ use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use warpwave_call::{Error, Result};
 
+use crate::checksum::Unchecked;
 use crate::folder::Folder;
+use crate::reader::Index;
 
 const BATCH_RECORDS: usize = 8192;
 pub(crate) const MISCOUNTED: &str = "parts are missing or were added; run the same `warpwave index` command again";
 
 pub(crate) fn open_part(
-    folder: &Folder,
+    unchecked: &Unchecked,
     path: &Path,
     skips_descriptions: bool,
 ) -> Result<ParquetRecordBatchReaderBuilder<File>> {
+    unchecked.check(path)?;
     let options = ArrowReaderOptions::new().with_skip_arrow_metadata(skips_descriptions);
     let file = File::open(path).map_err(Error::io(path))?;
     let reader = ParquetRecordBatchReaderBuilder::try_new_with_options(file, options);
-    reader.map_err(|cause| folder.damaged(format!("{} is damaged: {cause}", path.display())))
+    reader.map_err(|cause| unchecked.folder.damaged(format!("{} is damaged: {cause}", path.display())))
 }
 
 /// The columns to read from a table.
@@ -41,7 +44,7 @@ pub(crate) struct Selection {
 
 /// The batches of one table. It ends with an error if the parts do not hold what the manifest counts.
 pub struct Scan {
-    folder: Folder,
+    unchecked: Unchecked,
     table: String,
     selection: Selection,
     parts: std::vec::IntoIter<PathBuf>,
@@ -53,14 +56,14 @@ pub struct Scan {
 
 impl Scan {
     pub(crate) fn new(
-        folder: &Folder,
+        index: &Index,
         table: &str,
         parts: Vec<PathBuf>,
         selection: Selection,
         records: Option<u64>,
     ) -> Self {
         Self {
-            folder: folder.clone(),
+            unchecked: index.unchecked.clone(),
             table: table.into(),
             selection,
             parts: parts.into_iter(),
@@ -71,7 +74,7 @@ impl Scan {
     }
 
     fn damaged(&self, cause: impl Display) -> Error {
-        self.folder.damaged(format!("table {}: {cause}", self.table))
+        self.unchecked.folder.damaged(format!("table {}: {cause}", self.table))
     }
 
     fn advance(&mut self) -> Result<Option<Batch>> {
@@ -79,7 +82,7 @@ impl Scan {
             if let Some(batch) = self.reader.as_mut().and_then(Iterator::next) {
                 let records = batch.and_then(|batch| self.complete(batch)).map_err(|cause| self.damaged(cause))?;
                 self.unread = self.unread.map(|unread| unread - records.num_rows() as i64);
-                return Ok(Some(Batch { records, folder: self.folder.clone() }));
+                return Ok(Some(Batch { records, folder: self.unchecked.folder.clone() }));
             }
             match self.parts.next() {
                 Some(path) => self.reader = Some(self.open(&path)?),
@@ -90,7 +93,7 @@ impl Scan {
     }
 
     fn open(&self, path: &Path) -> Result<ParquetRecordBatchReader> {
-        let mut part = open_part(&self.folder, path, self.selection.skips_descriptions)?.with_batch_size(BATCH_RECORDS);
+        let mut part = open_part(&self.unchecked, path, self.selection.skips_descriptions)?.with_batch_size(BATCH_RECORDS);
         if !self.selection.stored.is_empty() {
             let place = |name| part.schema().index_of(name).map_err(|_| self.damaged(format!("no column {name:?}")));
             let places = self.selection.stored.iter().map(|name| place(name)).collect::<Result<Vec<_>>>()?;

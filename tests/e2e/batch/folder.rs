@@ -10,7 +10,7 @@ use crate::harness::{Sandbox, demo_index, demo_rows, json, table};
 #[test]
 fn the_demo_has_thirty_pairs_and_its_manifest_counts_every_table() {
     let manifest = json(&demo_index().join("manifest.json"));
-    assert_eq!(manifest["format_version"], 2);
+    assert_eq!(manifest["format_version"], 3);
     assert_eq!(manifest["counts"]["rows"], demo_rows().len());
     assert!(manifest["counts"]["pairs_by_status"]["paired"].as_u64().unwrap() >= 30);
     let on_request = ["instructions", "verdicts", "alignments", "block_alignments"];
@@ -64,8 +64,8 @@ fn a_reader_refuses_unfinished_newer_and_incomplete_folders() {
     let index = Index::open(sandbox.path("out")).unwrap();
     std::fs::remove_file(&index.parts("rows").unwrap()[0]).unwrap();
     assert!(index.scan("rows", &["row_id"]).unwrap().last().unwrap().is_err());
-    sandbox.write("out/manifest.json", "{\"format_version\": 3}");
-    assert!(Index::open(sandbox.path("out")).unwrap_err().to_string().contains("format version 3"));
+    sandbox.write("out/manifest.json", "{\"format_version\": 4}");
+    assert!(Index::open(sandbox.path("out")).unwrap_err().to_string().contains("format version 4"));
 }
 
 #[test]

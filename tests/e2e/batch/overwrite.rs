@@ -38,13 +38,18 @@ fn a_wrong_call_keeps_the_old_index() {
 }
 
 #[test]
-fn a_stale_report_goes_when_the_tables_change() {
+fn the_report_changes_with_the_tables() {
     let sandbox = corpus(1);
     run(&sandbox, "index in -o out").succeeds();
     let mut options = Options::default();
     options.overwrite = true;
-    warpwave_index::plan(&[Source::Demo], &sandbox.path("out"), &options, &mut Control::default()).unwrap();
-    assert!(!sandbox.path("out/report.html").exists() && !sandbox.path("out/report.json").exists());
+    options.limit = Some(1);
+    let control = &mut Control::default();
+    let plan = warpwave_index::plan(&[Source::Demo], &sandbox.path("out"), &options, control).unwrap();
+    warpwave_index::run(&plan, 0..plan.pieces(), control).unwrap();
+    assert_eq!(crate::harness::json(&sandbox.path("out/report.json"))["summary"]["rows"], 2);
+    warpwave_index::finish(&sandbox.path("out"), control).unwrap();
+    assert_eq!(crate::harness::json(&sandbox.path("out/report.json"))["summary"]["rows"], 1);
 }
 
 #[test]
@@ -74,4 +79,27 @@ fn an_input_that_changes_or_goes_is_an_error_and_is_never_skipped() {
         change(&sandbox.path("b.jsonl")).unwrap();
         assert!(matches!(warpwave_index::run(&plan, 0..plan.pieces(), control), Err(Error::InputChanged { .. })));
     }
+}
+
+#[test]
+fn the_old_index_stays_until_the_new_is_whole() {
+    let sandbox = corpus(3);
+    run(&sandbox, "index in/00.parquet -o out").succeeds();
+    let before = std::fs::read(sandbox.path("out/manifest.json")).unwrap();
+    // Its footer is whole, so the fault shows only once the job is under way.
+    let mut damaged = std::fs::read(sandbox.path("in/02.parquet")).unwrap();
+    damaged[4..40].fill(0xff);
+    sandbox.write("in/02.parquet", damaged);
+    run(&sandbox, "index in -o out --overwrite --threads 1").fails(1, &["02.parquet"]);
+    assert_eq!(std::fs::read(sandbox.path("out/manifest.json")).unwrap(), before);
+    run(&sandbox, "report out --min rows=2 --max rows=2").succeeds();
+
+    // The new job is resumed, whether or not the call still says --overwrite.
+    run(&sandbox, "index in -o out --skip-unreadable").succeeds();
+    run(&sandbox, "report out --min rows=4 --max rows=4").succeeds();
+    assert!(!sandbox.path("out/.warpwave/stage").exists());
+
+    // Nor does another try at the same job cost the index.
+    run(&sandbox, "index in -o out").fails(1, &["02.parquet"]);
+    run(&sandbox, "report out --min rows=4 --max rows=4").succeeds();
 }

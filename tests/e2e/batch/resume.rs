@@ -106,6 +106,29 @@ fn a_part_that_was_lost_or_cut_is_made_again() {
 }
 
 #[test]
+fn a_part_whose_bytes_have_changed_is_not_read_and_is_made_again() {
+    let sandbox = corpus(2);
+    run(&sandbox, "index in -o plain").succeeds();
+    for is_finished in [true, false] {
+        run(&sandbox, "index in -o out").succeeds();
+        let part = "out/pairs/part-0000001-0000000000.parquet";
+        let mut bytes = std::fs::read(sandbox.path(part)).unwrap();
+        bytes[100..200].fill(0);
+        sandbox.write(part, bytes);
+        for line in ["report out", "export out -o pairs"] {
+            run(&sandbox, line).fails(1, &["part-0000001", "checksum", "warpwave index"]);
+        }
+        if !is_finished {
+            std::fs::remove_file(sandbox.path("out/manifest.json")).unwrap();
+        }
+        assert!(run(&sandbox, "index in -o out").succeeds().stderr.contains("2 rows are indexed already"));
+        assert_same(&sandbox.path("plain"), &sandbox.path("out"), &[]);
+    }
+    let listed = harness::json(&sandbox.path("out/manifest.json"))["files"].take();
+    assert!(listed["duplicates/part-corpus.parquet"].is_string() && listed["overlaps/part-corpus.parquet"].is_string());
+}
+
+#[test]
 fn other_inputs_and_options_are_never_mixed_in() {
     let sandbox = corpus(2);
     run(&sandbox, "index in -o out --shard 0/2").succeeds();

@@ -93,13 +93,13 @@ impl TableBuilder {
         RecordBatch::try_new(self.table.schema(), self.columns.iter().map(Column::array).collect::<Result<_, _>>()?)
     }
 
-    /// Writes the records as `<table>/<part>`, and returns the file's size.
-    pub fn write(self, folder: &Folder, part: &str) -> Result<u64> {
+    /// Writes the records as `<table>/<part>`, and returns the file's checksum.
+    pub fn write(self, folder: &Folder, part: &str) -> Result<String> {
         let name = format!("{}/{part}", self.table.name);
         let file = pages::file(&self.table, &self.columns);
         let bytes = file.map_err(|cause| Error::io(&folder.join(&name))(cause.into()))?;
         folder.write(name, &bytes)?;
-        Ok(bytes.len() as u64)
+        Ok(crate::checksum::of_bytes(&bytes))
     }
 }
 

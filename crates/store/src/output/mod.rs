@@ -1,7 +1,7 @@
 //! The output folder of a command that writes it in one go, as `export` does.
 //!
-//! Files are written under a hidden name, and take the place of the command's earlier output only when all are whole.
-//! The record `<command>.json` lists them with their digests, and no other file is ever deleted or replaced.
+//! Files are written on a [`Stage`], and take the place of the command's earlier output only when all are whole.
+//! The record `<command>.json` lists them with their checksums, and no other file is ever deleted or replaced.
 //!
 //! ```
 //! use warpwave_schema::record::Finding;
@@ -23,24 +23,24 @@ mod tests;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value;
-use warpwave_call::{Error, Result, STATE};
 use warpwave_schema::table::Record;
+use warpwave_call::{Error, Result};
 
+use crate::checksum::{self, Checksums};
 use crate::folder::{Access, Folder, Lock};
-use record::{Digests, digest};
+use crate::stage::{Stage, is_inside, make_parent, refusal};
 pub use table::TableWriter;
 
 /// A folder that one call is writing. If it is dropped before [`Output::commit`], the folder stays as it was.
 pub struct Output {
     folder: Folder,
     command: &'static str,
-    /// The hidden subfolder that holds the new files.
-    stage: String,
+    stage: Stage,
     written: Mutex<BTreeSet<String>>,
     /// Whether this call made the folder.
     is_new: bool,
@@ -56,15 +56,25 @@ impl Output {
             return Err(Error::Usage(format!("`{command}` needs an output folder")));
         }
         let folder = Folder(path.into());
-        let earlier = earlier_files(&folder, command)?;
-        folder.check_spares(inputs, |name| earlier.contains_key(name))?;
-
-        let (stage, is_new) = (format!("{STATE}-{command}"), !path.exists());
-        fs::create_dir_all(folder.join(&stage)).map_err(Error::io(path))?;
-        let lock = Lock::new(folder.join(&stage).join("lock"), Access::Exclusive, path)?;
-        // A call that was killed has left its files.
-        folder.remove_state(&format!("{stage}/files"))?;
-        Ok(Self { folder, command, stage, written: Mutex::default(), is_new, _lock: lock })
+        let (stage, is_new) = (Stage::of_command(&folder, command), !path.exists());
+        let check = |folder: &Folder| {
+            let earlier = earlier_files(folder, command)?;
+            folder.check_spares(inputs, |name| earlier.contains_key(name))
+        };
+        // Nothing is written into a folder that is refused. One whose commit was cut off is judged once that is undone.
+        let needs_recovery = stage.is_half_committed();
+        if !needs_recovery {
+            check(&folder)?;
+        }
+        fs::create_dir_all(stage.path()).map_err(Error::io(path))?;
+        let lock = Lock::new(stage.path().join("lock"), Access::Exclusive, path)?;
+        let output = Self { folder, command, stage, written: Mutex::default(), is_new, _lock: lock };
+        output.stage.recover()?;
+        if needs_recovery {
+            check(&output.folder)?;
+        }
+        output.stage.clear()?;
+        Ok(output)
     }
 
     /// The folder.
@@ -72,20 +82,16 @@ impl Output {
         &self.folder.0
     }
 
-    fn staged(&self, name: &str) -> PathBuf {
-        self.folder.join(&self.stage).join("files").join(name)
-    }
-
     /// Starts a file. `name` is its path within the folder, with `/` between the parts.
     pub fn create(&self, name: &str) -> Result<File> {
         self.check_is_inside(name)?;
         self.written.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into());
-        let path = self.staged(name);
+        let path = self.stage.files().join(name);
         make_parent(&path).and_then(|()| File::create(&path)).map_err(Error::io(&self.folder.join(name)))
     }
 
     fn check_is_inside(&self, name: &str) -> Result<()> {
-        if record::is_inside(name) { Ok(()) } else { Err(refusal(self.path(), &format!("{name:?} is no path in it"))) }
+        if is_inside(name) { Ok(()) } else { Err(refusal(self.path(), &format!("{name:?} is no path in it"))) }
     }
 
     /// Writes a whole file.
@@ -100,42 +106,24 @@ impl Output {
 
     /// Puts the files in place. `details` is a JSON object, whose keys go into the record beside the list of files.
     pub fn commit(self, details: Value) -> Result<()> {
-        let (folder, failed) = (&self.folder, Error::io(self.path()));
-        let mut files = Digests::new();
+        let mut files = Checksums::new();
         for name in self.written.lock().unwrap_or_else(PoisonError::into_inner).iter() {
-            files.insert(name.clone(), digest(&self.staged(name)).map_err(&failed)?);
+            let checksum = checksum::of_file(&self.stage.files().join(name)).map_err(Error::io(self.path()))?;
+            files.insert(name.clone(), checksum);
         }
-        let earlier = earlier_files(folder, self.command)?;
+        let earlier = earlier_files(&self.folder, self.command)?;
         for name in files.keys().filter(|name| !earlier.contains_key(*name)) {
-            check_is_free(folder, name)?;
+            check_is_free(&self.folder, name)?;
         }
         let record = record::name(self.command);
         self.write(&record, record::json(details, &files).as_bytes())?;
-
-        // Wherever a kill comes, the record in the folder lists every file of ours that is there. The files at the top
-        // go first and come last, so that a card never describes half of a data set.
-        let top_first = |files: Digests| {
-            let mut names: Vec<String> = files.into_keys().collect();
-            names.sort_by_key(|name| name.contains('/'));
-            names
-        };
-        for name in top_first(earlier) {
-            folder.remove_file(&name)?;
-            for parent in Path::new(&name).ancestors().skip(1).filter(|parent| *parent != "") {
-                let _ = fs::remove_dir(folder.join(parent));
-            }
-        }
-        for name in [record].into_iter().chain(top_first(files).into_iter().rev()) {
-            let path = folder.join(&name);
-            make_parent(&path).and_then(|()| fs::rename(self.staged(&name), &path)).map_err(Error::io(&path))?;
-        }
-        Ok(())
+        self.stage.commit(&record, &Vec::from_iter(earlier.into_keys()), &Vec::from_iter(files.into_keys()))
     }
 }
 
 impl Drop for Output {
     fn drop(&mut self) {
-        let _ = self.folder.remove_state(&self.stage);
+        let _ = self.stage.discard();
         if self.is_new {
             let _ = fs::remove_dir(self.path());
         }
@@ -143,10 +131,10 @@ impl Drop for Output {
 }
 
 /// The files in the folder that `command` wrote. It fails if the folder is not the command's, or one has been edited.
-fn earlier_files(folder: &Folder, command: &str) -> Result<Digests> {
+fn earlier_files(folder: &Folder, command: &str) -> Result<Checksums> {
     let Some(mut files) = record::read(folder, command)? else {
         if folder.list("")?.iter().all(|name| name.starts_with('.') || name == "lost+found") {
-            return Ok(Digests::new());
+            return Ok(Checksums::new());
         }
         let cause = format!("it is not empty and `warpwave {command}` did not write it; choose a new or empty folder");
         return Err(refusal(&folder.0, &cause));
@@ -154,7 +142,7 @@ fn earlier_files(folder: &Folder, command: &str) -> Result<Digests> {
     files.retain(|name, _| folder.join(name).exists());
     for (name, written) in &files {
         let path = folder.join(name);
-        if digest(&path).map_err(Error::io(&path))? != *written {
+        if checksum::of_file(&path).map_err(Error::io(&path))? != *written {
             let cause =
                 "it has changed since warpwave wrote it, and would be lost; move it away, or choose another folder";
             return Err(refusal(&path, cause));
@@ -171,12 +159,4 @@ fn check_is_free(folder: &Folder, name: &str) -> Result<()> {
         return Err(refusal(&path, cause));
     }
     Ok(())
-}
-
-fn refusal(path: &Path, cause: &str) -> Error {
-    Error::Io { path: path.into(), cause: io::Error::new(io::ErrorKind::AlreadyExists, cause) }
-}
-
-fn make_parent(path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)
 }

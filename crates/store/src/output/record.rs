@@ -1,34 +1,31 @@
 //! `<command>.json`, which marks a folder as that command's output and lists the files that it wrote.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::{Component, Path};
+use std::io::Read;
+use std::path::Path;
 
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use warpwave_call::{Error, Result};
-use xxhash_rust::xxh3::Xxh3;
 
+use crate::checksum::{self, Checksums};
 use crate::folder::Folder;
 use crate::manifest::TOOL_VERSION;
-
-/// The digest of each file, by its path within the folder.
-pub(super) type Digests = BTreeMap<String, String>;
+use crate::stage::is_inside;
 
 #[derive(Deserialize)]
 struct Stored {
     #[serde(rename = "warpwave_version")]
     _version: String,
-    files: Option<Digests>,
+    files: Option<Checksums>,
 }
 
 pub(super) fn name(command: &str) -> String {
     format!("{command}.json")
 }
 
-pub(super) fn json(details: Value, files: &Digests) -> String {
+pub(super) fn json(details: Value, files: &Checksums) -> String {
     let mut record = Map::from_iter([("warpwave_version".to_owned(), json!(TOOL_VERSION))]);
     if let Value::Object(details) = details {
         record.extend(details);
@@ -38,7 +35,7 @@ pub(super) fn json(details: Value, files: &Digests) -> String {
 }
 
 /// The files that the folder's record lists; `None` if it has no record of this command.
-pub(super) fn read(folder: &Folder, command: &str) -> Result<Option<Digests>> {
+pub(super) fn read(folder: &Folder, command: &str) -> Result<Option<Checksums>> {
     let Ok(Some(stored)) = folder.read::<Stored>(&name(command)) else { return Ok(None) };
     let mut files = match stored.files {
         Some(files) => files,
@@ -48,23 +45,8 @@ pub(super) fn read(folder: &Folder, command: &str) -> Result<Option<Digests>> {
     Ok(Some(files))
 }
 
-/// Whether a relative path stays within its folder.
-pub(super) fn is_inside(name: &str) -> bool {
-    !name.is_empty() && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-}
-
-pub(super) fn digest(path: &Path) -> io::Result<String> {
-    let (mut file, mut hash, mut buffer) = (File::open(path)?, Xxh3::new(), vec![0; 1 << 16]);
-    loop {
-        match file.read(&mut buffer)? {
-            0 => return Ok(format!("xxh3:{:016x}", hash.digest())),
-            bytes => hash.update(&buffer[..bytes]),
-        }
-    }
-}
-
 /// Version 0.1.0 did not list the files of an export, so they are told by their names and contents.
-fn unlisted_export(folder: &Folder) -> Result<Digests> {
+fn unlisted_export(folder: &Folder) -> Result<Checksums> {
     let mut names = Vec::new();
     for split in ["train", "validation", "test"] {
         for extension in ["parquet", "jsonl"] {
@@ -77,11 +59,11 @@ fn unlisted_export(folder: &Folder) -> Result<Digests> {
     if card.starts_with("---\ntask_categories:") && card_ends.iter().any(|end| card.ends_with(end)) {
         names.push("README.md".into());
     }
-    let with_digest = |name: String| {
+    let with_checksum = |name: String| {
         let path = folder.join(&name);
-        Ok((name, digest(&path).map_err(Error::io(&path))?))
+        Ok((name, checksum::of_file(&path).map_err(Error::io(&path))?))
     };
-    names.into_iter().map(with_digest).collect()
+    names.into_iter().map(with_checksum).collect()
 }
 
 fn holds_examples(path: &Path) -> bool {

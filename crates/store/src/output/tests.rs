@@ -57,7 +57,7 @@ fn a_record_cannot_name_a_file_outside_its_folder() {
     let (folder, outside) = (scratch.path().join("out"), scratch.path().join("mine"));
     fs::create_dir(&folder).unwrap();
     fs::write(&outside, "mine").unwrap();
-    let files = Digests::from([("../mine".into(), digest(&outside).unwrap())]);
+    let files = Checksums::from([("../mine".into(), checksum::of_file(&outside).unwrap())]);
     fs::write(folder.join("score.json"), record::json(json!({}), &files)).unwrap();
     run(&folder, &["a"]).unwrap();
     assert!(outside.exists());

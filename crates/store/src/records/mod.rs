@@ -121,7 +121,7 @@ impl<P: Projection> Query<P> {
     }
 
     fn scan(&self, index: &Index, parts: Vec<PathBuf>, records: Option<u64>) -> Scan {
-        Scan::new(&index.folder, P::Table::TABLE, parts, self.selection.clone(), records)
+        Scan::new(index, P::Table::TABLE, parts, self.selection.clone(), records)
     }
 
     /// Hands `take` the records of a batch: all of them, or those of one row.
