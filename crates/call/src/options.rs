@@ -8,10 +8,10 @@ use warpwave_schema::ColumnName;
 
 use crate::{Error, Result};
 
-/// What a row can have: its cells, then its labels.
-pub const FIELDS: [&str; ColumnName::ALL.len() + 2] = {
+/// What a row can have: its cells, its labels, and the headers that `clean` has kept of loose files.
+pub const FIELDS: [&str; ColumnName::ALL.len() + 3] = {
     let [a, b, c, d, e, f] = ColumnName::ALL;
-    [a.as_str(), b.as_str(), c.as_str(), d.as_str(), e.as_str(), f.as_str(), "filename", "split"]
+    [a.as_str(), b.as_str(), c.as_str(), d.as_str(), e.as_str(), f.as_str(), "filename", "split", "included_headers"]
 };
 
 /// What a job is asked to do. How fast, and in how much memory, is up to [`Control`](crate::Control).

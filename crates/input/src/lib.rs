@@ -30,5 +30,5 @@ pub use {
     reread::read_rows,
     row::{RawRow, Value},
     table::{read_table, table_files},
-    whole::{WholeRows, conform, merge_schemas, text_array},
+    whole::{CommonColumns, Loss, WholeBatch, WholeRows},
 };

@@ -1,6 +1,7 @@
 //! One row as an input holds it.
 
 use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 use warpwave_call::FIELDS;
 use warpwave_formats::source::Header;
 use warpwave_schema::{ByVendor, Cell, ColumnName};
@@ -41,14 +42,15 @@ impl Value {
 pub struct InputRow {
     /// One for each of [`FIELDS`].
     pub(crate) values: [Value; FIELDS.len()],
-    /// What its sources include, if they are loose files.
+    /// What its sources include, if they are or were loose files.
     pub(crate) headers: Vec<HeaderFile>,
 }
 
 /// A header that one of a row's sources includes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct HeaderFile {
-    pub source: ColumnName,
+    /// The column of that source.
+    pub source: String,
     pub name: String,
     pub path: String,
     pub text: String,
@@ -56,14 +58,21 @@ pub(crate) struct HeaderFile {
 
 impl InputRow {
     /// A row with a value for each of [`FIELDS`].
-    pub fn new(values: [Value; FIELDS.len()]) -> Self {
-        Self { values, headers: Vec::new() }
+    pub fn new(mut values: [Value; FIELDS.len()]) -> Self {
+        let [.., included_headers] = &mut values;
+        let Value::Text(json) = std::mem::replace(included_headers, Value::NoColumn) else {
+            return Self { values, headers: Vec::new() };
+        };
+        match serde_json::from_slice(&json) {
+            Ok(headers) => Self { values, headers },
+            Err(cause) => Self::unreadable(&format!("its included_headers are not as `clean` writes them ({cause})")),
+        }
     }
 
     /// The headers of each vendor's source.
     pub fn headers(&self) -> ByVendor<Vec<Header<'_>>> {
         ByVendor { nvidia: ColumnName::CudaSource, amd: ColumnName::HipSource }.map(|source| {
-            let files = self.headers.iter().filter(|file| file.source == source);
+            let files = self.headers.iter().filter(|file| file.source == source.as_str());
             files.map(|HeaderFile { name, path, text, .. }| Header { name, path, text }).collect()
         })
     }
@@ -94,13 +103,13 @@ impl InputRow {
 
     /// Its `filename`.
     pub fn filename(&self) -> Option<String> {
-        let [.., filename, _split] = &self.values;
+        let [.., filename, _split, _included_headers] = &self.values;
         filename.text()
     }
 
     /// Its `split`, without the blanks that a typed table leaves around it.
     pub fn split(&self) -> Option<String> {
-        let [.., split] = &self.values;
+        let [.., split, _included_headers] = &self.values;
         split.text().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty())
     }
 

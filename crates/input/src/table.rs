@@ -49,7 +49,7 @@ fn read<const N: usize>(path: &Path, names: [&str; N]) -> io::Result<Vec<[Value;
     let places = names.iter().map(|name| place(&present, name)).collect::<io::Result<Vec<_>>>()?;
     let mut records = Vec::new();
     for batch in rows.batches {
-        let batch = batch?;
+        let batch = batch?.records;
         let column = |place: &Option<usize>| place.map(|place| ArrowColumn::new(batch.column(place))).transpose();
         let columns = places.iter().map(column).collect::<io::Result<Vec<_>>>()?;
         let value = |row, column: usize| columns[column].as_ref().map_or(Value::NoColumn, |values| values.get(row));

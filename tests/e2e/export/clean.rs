@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, BinaryArray, Int64Array, RecordBatch, StringArray};
+use arrow_array::builder::{ListBuilder, MapBuilder, StringBuilder, StringViewBuilder};
+use arrow_array::{ArrayRef, BinaryArray, BinaryViewArray, Float32Array, Int64Array, RecordBatch, StringArray};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde_json::{Value, json};
 
@@ -105,7 +106,7 @@ fn inputs_of_every_format_keep_their_columns_and_splits_in_one_schema() {
         json!({"cuda_source": "void c(int);", "split": "test-hard", "meta": {"tags": ["x"], "year": 2024}}),
     ];
     sandbox.write("more.jsonl", format!("{}\nnot JSON\n{}", lines[0], lines[1]));
-    sandbox.write("rest.csv", b"cuda_source,note\nchar d[2]; // caf\xe9,kept\n");
+    sandbox.write("rest.csv", "cuda_source,note\nchar d[2]; // café,kept\n");
     sandbox.run(["index", "train.parquet", "more.jsonl", "rest.csv", "-o", "out"]).succeeds();
     let summary = clean(&sandbox, "out", &["--keep-duplicates"]);
     assert_eq!(summary["splits"], json!({"test_hard": 2, "train": 1, "unsplit": 1}));
@@ -118,7 +119,7 @@ fn inputs_of_every_format_keep_their_columns_and_splits_in_one_schema() {
     assert!(shown(&train, "stars").contains("[7.0,]") && shown(&train, "blob").contains("[0,255]"));
     assert!(shown(&test, "stars").contains("[0.5,null,]"));
     assert!(shown(&test, "meta").contains("[\"x\",]") && shown(&test, "meta").contains("[null,2024,]"));
-    assert!(shown(&rest, "note").contains("kept") && shown(&rest, "cuda_source").contains("caf\u{fffd}"));
+    assert!(shown(&rest, "note").contains("kept") && shown(&rest, "cuda_source").contains("café"));
 }
 
 #[test]
@@ -151,4 +152,105 @@ fn a_limited_index_is_cleaned_as_far_as_it_goes_and_a_changed_input_is_an_error(
     sandbox.write("in.jsonl", "{\"cuda_source\": \"int b;\"}");
     sandbox.run(["clean", "out", "-o", "cleaned"]).fails(1, &["in.jsonl", "has changed"]);
     assert_eq!(table(&sandbox.path("cleaned"), "train").len(), 21);
+}
+
+/// A sandbox with these files, indexed into `out` in their order.
+fn indexed_files(files: &[(&str, &[u8])]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    files.iter().for_each(|(name, content)| sandbox.write(name, content));
+    sandbox.run(["index", "-o", "out"].into_iter().chain(files.iter().map(|(name, _)| *name))).succeeds();
+    sandbox
+}
+
+#[test]
+fn redaction_reaches_text_of_every_type_and_depth() {
+    const SECRET: &str = "ann@lab.example /home/ann/a.cu";
+    let mut list = ListBuilder::new(StringViewBuilder::new());
+    let mut map = MapBuilder::new(None, StringBuilder::new(), StringBuilder::new());
+    for _ in 0..2 {
+        list.append_value([Some(SECRET)]);
+        map.keys().append_value(SECRET);
+        map.values().append_value("kept");
+        map.append(true).unwrap();
+    }
+    let binary = [b"\0\xff", SECRET.as_bytes()].concat();
+    let columns: [(&str, ArrayRef); 4] = [
+        ("cuda_source", Arc::new(StringArray::from(vec!["int a;"; 2]))),
+        ("list", Arc::new(list.finish())),
+        ("map", Arc::new(map.finish())),
+        ("view", Arc::new(BinaryViewArray::from(vec![&binary[..]; 2]))),
+    ];
+    let sandbox = Sandbox::new();
+    write_parquet_with(&sandbox.path("a.parquet"), &RecordBatch::try_from_iter(columns).unwrap(), Default::default());
+    sandbox.write("b.jsonl", json!({"cuda_source": "void b();", "chat": [{"meta": {"by": SECRET}}]}).to_string());
+    sandbox.run(["index", "a.parquet", "b.jsonl", "-o", "out"]).succeeds();
+    // The second row is a copy, and is neither written nor counted.
+    assert_eq!(clean(&sandbox, "out", &["--redact"])["redacted"], json!({"email_addresses": 4, "home_paths": 4}));
+    let shown = format!("{:?}", batch(&sandbox.path("cleaned/train/part-00000.parquet")).columns());
+    assert!(!shown.contains("ann") && !shown.contains("97, 110, 110") && shown.contains("kept"), "{shown}");
+
+    let keyed = indexed_files(&[("a.jsonl", br#"{"cuda_source": "int a;", "commits": {"ann@lab.example": 3}}"#)]);
+    keyed.run(["clean", "out", "-o", "cleaned", "--redact"]).fails(1, &["\"commits\"", "cannot be blanked"]);
+}
+
+#[test]
+fn the_spellings_of_a_column_are_joined_unless_a_row_has_both() {
+    let first = br#"{"cuda_source": "int a;", "n": 1, "N": 2}
+                    {"CUDA Source": "void b();", "n": 3, "N": 4}"#;
+    let sandbox = indexed_files(&[("a.jsonl", first), ("b.jsonl", br#"{"CUDA_SOURCE": "char c[2];", "N": 5}"#)]);
+    clean(&sandbox, "out", &[]);
+    let wanted = [
+        json!({"cuda_source": "int a;", "n": 1, "N": 2}),
+        json!({"cuda_source": "void b();", "n": 3, "N": 4}),
+        json!({"cuda_source": "char c[2];", "n": null, "N": 5}),
+    ];
+    assert_eq!(table(&sandbox.path("cleaned"), "train"), wanted);
+}
+
+#[test]
+fn a_value_that_would_change_is_refused_with_its_column() {
+    let (id, fraction) = (r#"{"cuda_source": "int a;", "id": 4611686018427387905}"#, r#"{"cuda_source": "f();", "id": 1.5}"#);
+    let both = format!("{id}\n{fraction}");
+    let cases: [(&[(&str, &[u8])], [&str; 2]); 5] = [
+        (&[("a.jsonl", id.as_bytes()), ("b.jsonl", fraction.as_bytes())], ["\"id\"", "rounded"]),
+        (&[("a.jsonl", both.as_bytes())], ["\"id\"", "rounded"]),
+        (&[("a.jsonl", br#"{"cuda_source": "int a;", "note": "\ud83d"}"#)], ["\"note\"", "surrogate"]),
+        (&[("a.csv", b"cuda_source,note\nint a;,caf\xe9\n")], ["\"note\"", "not UTF-8"]),
+        (&[("a.cu", b"__global__ void k() {} // caf\xe9\n")], ["\"cuda_source\"", "--drop-findings invalid_utf8"]),
+    ];
+    for (files, words) in cases {
+        let sandbox = indexed_files(files);
+        sandbox.run(["clean", "out", "-o", "cleaned"]).fails(1, &words);
+        assert!(!sandbox.path("cleaned").exists());
+    }
+    let latin_1 = indexed_files(cases[4].0);
+    assert_eq!(clean(&latin_1, "out", &["--drop-findings", "invalid_utf8"])["dropped"]["invalid_utf8"]["rows"], 1);
+}
+
+#[test]
+fn unusual_numbers_keep_their_values() {
+    let line = br#"{"cuda_source": "int a;", "x": 0.9856906946328695, "y": -Infinity, "id": 123456789012345678901234, "e": {}}"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", line);
+    let columns: [(&str, ArrayRef); 2] =
+        [("cuda_source", Arc::new(StringArray::from(vec!["f();"]))), ("x", Arc::new(Float32Array::from(vec![0.1])))];
+    write_parquet_with(&sandbox.path("b.parquet"), &RecordBatch::try_from_iter(columns).unwrap(), Default::default());
+    sandbox.run(["index", "a.jsonl", "b.parquet", "-o", "out"]).succeeds();
+    clean(&sandbox, "out", &[]);
+    let rows = table(&sandbox.path("cleaned"), "train");
+    assert_eq!([&rows[0]["x"], &rows[1]["x"]], [0.985_690_694_632_869_5, f64::from(0.1_f32)]);
+    assert_eq!([&rows[0]["id"], &rows[0]["e"]], ["123456789012345678901234", "{}"]);
+    assert!(format!("{:?}", batch(&sandbox.path("cleaned/train/part-00000.parquet"))["y"]).contains("-inf"));
+}
+
+#[test]
+fn loose_files_keep_their_headers_for_the_next_index() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/main.cu", "#include \"kernel.cuh\"\nint main() { k<<<1, 1>>>(); }\n");
+    sandbox.write("in/kernel.cuh", "\n__global__ void k() {}\n");
+    sandbox.run(["index", "in", "-o", "out"]).succeeds();
+    clean(&sandbox, "out", &[]);
+    sandbox.run(["index", "cleaned", "-o", "again"]).succeeds();
+    assert_eq!(sandbox.table("pairs")[0]["cuda_source_header"], "kernel.cuh");
+    assert_eq!(table(&sandbox.path("again"), "pairs"), sandbox.table("pairs"));
 }

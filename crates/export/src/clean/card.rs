@@ -32,8 +32,8 @@ pub(super) fn markdown(summary: &Summary, written: &Written) -> String {
     if let Some(Redactions { email_addresses, home_paths }) = summary.redacted {
         card += &format!(
             "\n## Redaction\n\n{email_addresses} e-mail addresses were overwritten with `x`, and {home_paths} users' \
-             names in home paths with `_`. Every cell has kept its length. Names within a binary, such as a fatbin in \
-             host assembly, were not looked for.\n"
+             names in home paths with `_`. Every cell has kept its length. Names within encoded or compressed data, such as a \
+             fatbin in host assembly, were not looked for.\n"
         );
     }
     card

@@ -10,12 +10,10 @@ mod summary;
 mod writer;
 
 use std::path::Path;
-use std::sync::Arc;
 
-use arrow_array::{BooleanArray, RecordBatch};
-use arrow_schema::{Schema, SchemaRef};
+use arrow_array::{RecordBatch, UInt32Array};
 use warpwave_call::{Control, Error, Event, Progress, Result};
-use warpwave_input::{Input, conform, merge_schemas};
+use warpwave_input::{CommonColumns, Input, Loss, WholeBatch};
 use warpwave_store::Index;
 use warpwave_store::output::Output;
 
@@ -33,11 +31,14 @@ pub fn clean(index: &Index, output: &Path, options: &Options, control: &mut Cont
     let rules = control.pool()?.install(|| Rules::read(index, options))?;
     let inputs = index.manifest().inputs.iter().filter(|input| input.skipped.is_none());
     let inputs: Vec<Input> = inputs.map(|input| input.locate(&options.inputs)).collect::<Result<_>>()?;
-    let schema = common_schema(index, &inputs, control)?;
+    let columns = common_columns(index, &inputs, control)?;
+    if options.redact {
+        redact::check_schema(&columns.schema())?;
+    }
 
     let has_splits = index.records::<Row>()?.any(|row| row.is_ok_and(|row| row.split.is_some()));
-    let writer = Writer::new(&output, schema.clone(), has_splits)?;
-    let mut cleaner = Cleaner { index, rules, schema, writer, summary: Summary::new(options) };
+    let writer = Writer::new(&output, columns.schema(), has_splits)?;
+    let mut cleaner = Cleaner { index, rules, columns, writer, summary: Summary::new(options) };
     let mut rows = index.records::<Row>()?;
     for input in &inputs {
         let outcome = cleaner.copy(input, &mut rows, control);
@@ -53,21 +54,20 @@ pub fn clean(index: &Index, output: &Path, options: &Options, control: &mut Cont
     Ok(summary)
 }
 
-/// `datasets` needs the same columns in every file.
-fn common_schema(index: &Index, inputs: &[Input], control: &mut Control) -> Result<SchemaRef> {
-    let mut schema: Option<Schema> = None;
+fn common_columns(index: &Index, inputs: &[Input], control: &mut Control) -> Result<CommonColumns> {
+    let mut columns = CommonColumns::default();
     for input in inputs {
         control.check()?;
         let corpus = input.open(&index.manifest().options, control)?;
-        schema = Some(input.guard(|| merge_schemas(schema.as_ref(), &corpus.whole_rows()?.schema))?);
+        input.guard(|| columns.add(&corpus.whole_rows()?.schema))?;
     }
-    Ok(Arc::new(schema.unwrap_or_else(Schema::empty)))
+    Ok(columns)
 }
 
 struct Cleaner<'a> {
     index: &'a Index,
     rules: Rules,
-    schema: SchemaRef,
+    columns: CommonColumns,
     writer: Writer<'a>,
     summary: Summary,
 }
@@ -88,13 +88,14 @@ impl Cleaner<'_> {
         while done < indexed {
             control.check()?;
             let batch = input.guard(|| batches.next().transpose())?.ok_or_else(|| self.mismatch(input))?;
+            let WholeBatch { records: batch, losses } = batch;
             let batch = batch.slice(0, batch.num_rows().min((indexed - done) as usize));
             let records: Vec<Row> = rows.take(batch.num_rows()).collect::<Result<_>>()?;
             if !records.iter().map(|row| row.input_row as u64).eq(done..done + batch.num_rows() as u64) {
                 return Err(self.mismatch(input));
             }
             done += batch.num_rows() as u64;
-            self.write(input, &batch, &records)?;
+            self.write(input, &batch, &records, &losses)?;
             let (done_bytes, total_bytes) =
                 (self.summary.rows, manifest.counts.tables.get("rows").copied().unwrap_or(0));
             control.tell(Event::Progress(Progress { rows: done_bytes, done_bytes, total_bytes, text_bytes: 0 }));
@@ -103,41 +104,46 @@ impl Cleaner<'_> {
     }
 
     /// Writes each row of `batch` to its split, or to the list of dropped rows.
-    fn write(&mut self, input: &Input, batch: &RecordBatch, records: &[Row]) -> Result<()> {
+    fn write(&mut self, input: &Input, batch: &RecordBatch, records: &[Row], losses: &[Loss]) -> Result<()> {
         let mut kept = Vec::new();
         for row in records {
             let reasons = self.rules.reasons(row);
             self.summary.count(&reasons);
             kept.push(reasons.is_empty());
             if !reasons.is_empty() {
-                self.writer.note_dropped(row, &input.name, &reasons)?;
+                self.writer.note_dropped(row, &self.published(&input.name), &reasons)?;
             }
+        }
+        if let Some(Loss { row, column, cause }) = losses.iter().find(|loss| kept.get(loss.row) == Some(&true)) {
+            let cause = format!("in row {}, its column {column:?} has {cause}", records[*row].input_row);
+            return Err(Error::Unreadable { input: input.address(), cause });
         }
         let mut splits: Vec<&Option<String>> =
             records.iter().zip(&kept).filter(|(_, kept)| **kept).map(|(row, _)| &row.split).collect();
         splits.sort_unstable();
         splits.dedup();
         for split in splits {
-            let wanted: BooleanArray =
-                records.iter().zip(&kept).map(|(row, &kept)| kept && row.split == *split).collect();
+            let is_wanted = |&row: &u32| kept[row as usize] && records[row as usize].split == *split;
+            let wanted: UInt32Array = (0..records.len() as u32).filter(is_wanted).collect();
             let rows = input.guard(|| self.surviving(batch, &wanted))?;
-            self.writer.push(split.as_deref(), &rows)?;
+            self.writer.push(split.as_deref().map(|name| self.published(name)).as_deref(), &rows)?;
         }
         Ok(())
     }
 
     /// The `wanted` rows of an input's batch, with the output's columns.
-    fn surviving(&mut self, batch: &RecordBatch, wanted: &BooleanArray) -> std::io::Result<RecordBatch> {
-        let batch = arrow_select::filter::filter_record_batch(batch, wanted).map_err(std::io::Error::other)?;
-        let mut columns = Vec::new();
-        for field in self.schema.fields() {
-            let column = conform(batch.column_by_name(field.name()), batch.num_rows(), field.data_type())?;
-            columns.push(match &mut self.summary.redacted {
-                Some(counts) => redact::column(column, counts),
-                None => column,
-            });
+    fn surviving(&mut self, batch: &RecordBatch, wanted: &UInt32Array) -> std::io::Result<RecordBatch> {
+        let rows = arrow_select::take::take_record_batch(batch, wanted).map_err(std::io::Error::other)?;
+        let rows = self.columns.conform(&rows)?;
+        match &mut self.summary.redacted {
+            Some(counts) => redact::rows(&rows, counts).map_err(std::io::Error::other),
+            None => Ok(rows),
         }
-        RecordBatch::try_new(self.schema.clone(), columns).map_err(std::io::Error::other)
+    }
+
+    /// The name of an input or a split, as the output may show it.
+    fn published(&self, name: &str) -> String {
+        if self.summary.redacted.is_some() { redact::text(name, &mut Redactions::default()) } else { name.into() }
     }
 
     fn mismatch(&self, input: &Input) -> Error {

@@ -15,9 +15,16 @@ use super::headers::Include;
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::Layout;
 use crate::row::{HeaderFile, InputRow, RawRow, Value};
-use crate::whole::{WholeRows, text_array, text_schema};
+use crate::whole::{Loss, WholeRows, text_column, text_schema};
 
 const SPAN_ROWS: usize = 1000;
+const HEADER_NOT_UTF8: &str = "a header with bytes that are not UTF-8; convert the header to UTF-8";
+
+struct LooseRow {
+    row: InputRow,
+    /// Whether a header has bytes that were read as U+FFFD.
+    has_replaced_bytes: bool,
+}
 
 /// Grouped files, as a corpus and as its reader.
 #[derive(Clone)]
@@ -35,17 +42,18 @@ impl Loose {
         Self { root: root.into(), programs: programs.into(), layout, next: 0 }
     }
 
-    fn row(&self, program: &Program) -> InputRow {
-        let mut row = self.cells(program);
-        for (column, includes) in &program.headers {
-            let Some(source) = ColumnName::from_word(column) else { continue };
+    fn row(&self, program: &Program) -> LooseRow {
+        let mut loose = LooseRow { row: self.cells(program), has_replaced_bytes: false };
+        for (source, includes) in &program.headers {
             for Include { name, path } in includes.iter().cloned() {
                 // A header that has gone changes the input's fingerprint, which ends the job.
-                let text = decode(&read(&self.root.join(&path)).unwrap_or_default()).0.into_owned();
-                row.headers.push(HeaderFile { source, name, path, text });
+                let bytes = read(&self.root.join(&path)).unwrap_or_default();
+                let (text, is_replaced) = decode(&bytes);
+                loose.has_replaced_bytes |= is_replaced;
+                loose.row.headers.push(HeaderFile { source: source.clone(), name, path, text: text.into_owned() });
             }
         }
-        row
+        loose
     }
 
     fn cells(&self, program: &Program) -> InputRow {
@@ -83,15 +91,24 @@ impl Corpus for Loose {
         Ok(Box::new(self.clone()))
     }
 
-    /// The columns are `filename` and those that some program has a file for.
+    /// The columns are `filename`, those that some program has a file for, and the headers as JSON if there are any.
     fn whole_rows(&self) -> io::Result<WholeRows> {
         let mut fields: Vec<usize> = (0..FIELDS.len()).filter(|&field| self.layout.places[field].is_some()).collect();
         fields.sort_by_key(|&field| FIELDS[field] != "filename");
-        let schema = text_schema(fields.iter().map(|&field| FIELDS[field]));
-        let mut loose = self.clone();
-        let next_row = move || Ok(loose.read(loose.next)?.map(RawRow::decode));
-        Ok(WholeRows::gather(schema, next_row, move |rows, place, column| {
-            text_array(rows.iter().map(|row| row.values[fields[place]].clone().into_bytes()), column.data_type())
+        let [.., included_headers] = FIELDS;
+        let has_headers = self.programs.iter().any(|program| !program.headers.is_empty());
+        let names = fields.iter().map(|&field| FIELDS[field]).chain(has_headers.then_some(included_headers));
+        let schema = text_schema(names);
+        let (loose, mut numbers) = (self.clone(), 0..self.programs.len());
+        let next_row = move || Ok(numbers.next().map(|number| loose.row(&loose.programs[number])));
+        Ok(WholeRows::gather(schema, next_row, move |rows, place, column, losses| {
+            if let Some(&field) = fields.get(place) {
+                return text_column(rows.iter().map(|it| it.row.values[field].clone().into_bytes()), column, losses);
+            }
+            let replaced = (0..rows.len()).filter(|&row| rows[row].has_replaced_bytes);
+            losses.extend(replaced.map(|row| Loss::new(row, column, HEADER_NOT_UTF8)));
+            let json = |it: &LooseRow| serde_json::to_vec(&it.row.headers).ok().filter(|_| !it.row.headers.is_empty());
+            text_column(rows.iter().map(json), column, losses)
         }))
     }
 }
@@ -99,7 +116,7 @@ impl Corpus for Loose {
 impl Reader for Loose {
     fn read(&mut self, number: u64) -> io::Result<Option<RawRow>> {
         self.next = number + 1;
-        Ok(self.programs.get(number as usize).map(|program| self.row(program).into()))
+        Ok(self.programs.get(number as usize).map(|program| self.row(program).row.into()))
     }
 
     fn progress(&self, span: Span) -> f64 {

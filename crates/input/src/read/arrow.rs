@@ -13,7 +13,7 @@ use super::column::ArrowColumn;
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::Layout;
 use crate::row::{InputRow, RawRow, Value};
-use crate::whole::{BATCH_ROWS, WholeRows};
+use crate::whole::{BATCH_ROWS, WholeBatch, WholeRows};
 
 /// Without this at its end, a stream whose writer was killed would pass for a whole one with fewer rows.
 const END_OF_STREAM: [u8; 8] = [0xff, 0xff, 0xff, 0xff, 0, 0, 0, 0];
@@ -81,8 +81,9 @@ impl Corpus for ArrowIpc {
         let batches = batches(File::open(&self.path)?)?;
         let slices = |batch: Result<RecordBatch, ArrowError>| match batch {
             Ok(batch) => {
-                let slice = |start| Ok(batch.slice(start, BATCH_ROWS.min(batch.num_rows() - start)));
-                (0..batch.num_rows()).step_by(BATCH_ROWS).map(slice).collect()
+                let slice = |start| batch.slice(start, BATCH_ROWS.min(batch.num_rows() - start));
+                let whole = |records| Ok(WholeBatch { records, losses: vec![] });
+                (0..batch.num_rows()).step_by(BATCH_ROWS).map(slice).map(whole).collect()
             }
             Err(cause) => vec![Err(damaged(cause))],
         };

@@ -12,7 +12,7 @@ use super::text::{BUFFER_BYTES, FOOTPRINT, ROW_BYTES, Text};
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::{Layout, has_cell};
 use crate::row::{InputRow, RawRow, Value};
-use crate::whole::{WholeRows, text_array, text_schema};
+use crate::whole::{WholeRows, text_column, text_schema};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
 /// A title, comments or Excel's `sep=;` may stand above the header, within these bounds.
@@ -122,8 +122,8 @@ impl Corpus for Csv {
                 |records: &Records| if records.fault().is_none() { records.record.clone() } else { ByteRecord::new() };
             Ok(records.advance()?.then(|| sound(&records)))
         };
-        Ok(WholeRows::gather(text_schema(names.iter().map(String::as_str)), next_row, |rows, place, column| {
-            text_array(rows.iter().map(|record| field(record, place)), column.data_type())
+        Ok(WholeRows::gather(text_schema(names.iter().map(String::as_str)), next_row, |rows, place, column, losses| {
+            text_column(rows.iter().map(|record| field(record, place)), column, losses)
         }))
     }
 }

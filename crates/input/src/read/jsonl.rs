@@ -8,18 +8,19 @@ use arrow_schema::{DataType, Field, Schema};
 use serde_json::Value as Json;
 use warpwave_call::{FIELDS, Options};
 
-use super::lines::{Lines, Object, parse};
+use super::lines::{Lines, Object, WholeLine, parse};
 use super::text::{FOOTPRINT, Text};
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::{Layout, is_called};
 use crate::row::{InputRow, RawRow, Value};
-use crate::whole::{WholeRows, array_of, type_of};
+use crate::whole::{Loss, ROUNDED, WholeRows, array_of, common_type, is_rounded, type_of};
 
 /// The file's columns are the keys of this many lines from its start, or of as many as fill `SAMPLE_BYTES`.
 const SAMPLE_LINES: usize = 100;
 const SAMPLE_BYTES: usize = 4 << 20;
 /// The most keys that become columns when whole rows are written out.
 const COLUMNS: usize = 4096;
+const LONE_SURROGATE: &str = r"half of a surrogate pair, such as \ud83d, which UTF-8 cannot hold; remove it";
 const CURE: &str = "each line must be one UTF-8 JSON object, as from pandas' to_json(orient=\"records\", lines=True)";
 
 /// A file whose first lines have been read.
@@ -93,24 +94,57 @@ impl Corpus for JsonLines {
 
     /// JSON has no schema, so the file is read twice: first for the keys and their types.
     fn whole_rows(&self) -> io::Result<WholeRows> {
-        let (mut columns, mut lines) = (Vec::<Field>::new(), Lines::open(&self.path)?);
+        let (mut keys, mut lines) = (Vec::<Key>::new(), Lines::open(&self.path)?);
         while let Some(line) = lines.next()? {
-            for (key, value) in parse(&line).unwrap_or_default() {
-                match columns.iter_mut().find(|column| *column.name() == key) {
-                    Some(column) => column.set_data_type(type_of(&value, column.data_type())),
-                    None => columns.push(Field::new(key, type_of(&value, &DataType::Null), true)),
-                }
-                if columns.len() > COLUMNS {
+            let object = WholeLine::of(&line).object;
+            for (name, value) in &object {
+                let place = keys.iter().position(|key| key.name == *name).unwrap_or(keys.len());
+                if place == COLUMNS {
                     return Err(io::Error::other(format!("its lines have more than {COLUMNS} different keys")));
+                } else if place == keys.len() {
+                    let earlier = keys.iter().position(|key| is_called(&key.name, name));
+                    keys.push(Key { name: name.clone(), kind: DataType::Null, spelling_of: earlier });
+                }
+                keys[place].kind = type_of(value, &keys[place].kind);
+            }
+            for place in 0..keys.len() {
+                let Some(first) = keys[place].spelling_of else { continue };
+                let is_alike = |name: &&String| is_called(name, &keys[first].name);
+                if object.keys().filter(is_alike).count() > 1 {
+                    keys[place].spelling_of = None;
                 }
             }
         }
+        let (mut columns, mut spellings) = (Vec::new(), Vec::new());
+        for (place, key) in keys.iter().enumerate().filter(|(_, key)| key.spelling_of.is_none()) {
+            let all = || keys.iter().filter(|other| other.name == key.name || other.spelling_of == Some(place));
+            let common = |known, other: &Key| common_type(&known, &other.kind).unwrap_or(DataType::Utf8);
+            columns.push(Field::new(&key.name, all().fold(DataType::Null, common), true));
+            spellings.push(all().map(|key| key.name.clone()).collect::<Vec<_>>());
+        }
         let mut lines = Lines::open(&self.path)?;
-        let next_row = move || Ok(lines.next()?.map(|line| Json::Object(parse(&line).unwrap_or_default())));
-        Ok(WholeRows::gather(Schema::new(columns), next_row, |rows, _, column| {
-            array_of(&rows.iter().map(|row| &row[column.name()]).collect::<Vec<_>>(), column.data_type())
+        let next_row = move || Ok(lines.next()?.map(|line| WholeLine::of(&line)));
+        Ok(WholeRows::gather(Schema::new(columns), next_row, move |lines, place, column, losses| {
+            let mut values = Vec::new();
+            for (row, line) in lines.iter().enumerate() {
+                let value = spellings[place].iter().find_map(|name| line.object.get(name)).unwrap_or(&Json::Null);
+                if spellings[place].iter().any(|name| line.with_surrogates.contains(name)) {
+                    losses.push(Loss::new(row, column, LONE_SURROGATE));
+                }
+                losses.extend(is_rounded(value, column.data_type()).then(|| Loss::new(row, column, ROUNDED)));
+                values.push(value);
+            }
+            array_of(&values, column.data_type())
         }))
     }
+}
+
+/// A key that some line has.
+struct Key {
+    name: String,
+    kind: DataType,
+    /// The place of an earlier key that is spelled like it. Unless a line has both, they are one column.
+    spelling_of: Option<usize>,
 }
 
 impl Keys {

@@ -8,6 +8,7 @@ use regex::bytes::{Captures, Regex};
 use serde_json::{Map, Value as Json};
 
 use super::text::{BUFFER_BYTES, ROW_BYTES, Text};
+use crate::whole::NUMBER_MARK;
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
 /// A few kilobytes of zstd can hold a terabyte of blank lines.
@@ -93,17 +94,65 @@ pub(super) fn parse(line: &[u8]) -> Result<Object, String> {
 
 /// Python's `json.dumps` writes `NaN` and `Infinity`, which become null, and lone surrogates, which become U+FFFD.
 fn without_pythonisms(line: &[u8]) -> Vec<u8> {
-    // Each pattern also matches what must stay as it is, so that the search never starts inside that.
-    static NON_FINITE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?s-u)"(?:[^"\\]|\\.)*"|(NaN|-?Infinity)"#));
-    static LONE_SURROGATE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?is-u)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\."));
-    fn pattern(text: &str) -> Regex {
-        Regex::new(text).expect("a valid pattern")
+    let numbers = replace(&UNUSUAL_NUMBER, line, |number| if is_long(number) { number.into() } else { b"null".into() });
+    replace(&LONE_SURROGATE, &numbers, |_| br"\ufffd".into())
+}
+
+fn is_long(number: &[u8]) -> bool {
+    number.last().is_some_and(u8::is_ascii_digit)
+}
+
+/// A line's values, for writing them out again.
+#[derive(Default)]
+pub(super) struct WholeLine {
+    /// A number that JSON's usual types do not hold is a string after [`NUMBER_MARK`].
+    pub object: Object,
+    /// The keys whose values have a lone surrogate, which UTF-8 cannot hold.
+    pub with_surrogates: Vec<String>,
+}
+
+impl WholeLine {
+    /// A line that is no object has no values.
+    pub fn of(line: &[u8]) -> Self {
+        fn has_huge_number(value: &Json) -> bool {
+            match value {
+                Json::Array(items) => items.iter().any(has_huge_number),
+                Json::Object(object) => object.values().any(has_huge_number),
+                _ => value.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64),
+            }
+        }
+        match serde_json::from_slice::<Object>(line) {
+            _ if line.len() > ROW_BYTES => return Self::default(),
+            Ok(object) if !object.values().any(has_huge_number) => return Self { object, with_surrogates: vec![] },
+            _ => {}
+        }
+        let marked = replace(&UNUSUAL_NUMBER, line, |number| match str::from_utf8(number).map(str::parse::<i64>) {
+            Ok(Ok(_)) => number.into(),
+            _ => [b"\"", NUMBER_MARK.as_bytes(), number, b"\""].concat(),
+        });
+        let with = |stand_in: &[u8]| {
+            serde_json::from_slice::<Object>(&replace(&LONE_SURROGATE, &marked, |_| stand_in.into())).unwrap_or_default()
+        };
+        let (object, other) = (with(br"\ufffd"), with(b"?"));
+        let changed = object.iter().filter(|(key, value)| other.get(*key) != Some(value));
+        Self { with_surrogates: changed.map(|(key, _)| key.clone()).collect(), object }
     }
-    fn replace(pattern: &Regex, text: &[u8], with: &[u8]) -> Vec<u8> {
-        pattern.replace_all(text, |found: &Captures| found.get(1).map_or(&found[0], |_| with).to_vec()).into_owned()
-    }
-    replace(&LONE_SURROGATE, &replace(&NON_FINITE, line, b"null"), br"\ufffd")
+}
+
+// Each pattern also matches what must stay as it is, so that the search never starts inside that.
+static UNUSUAL_NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?s-u)"(?:[^"\\]|\\.)*"|-?[0-9]+[.eE][-+0-9eE]*|(NaN|-?Infinity|-?[0-9]{19,})"#));
+static LONE_SURROGATE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?is-u)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\."));
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+/// Replaces what the pattern's first group matches.
+fn replace(pattern: &Regex, text: &[u8], with: impl Fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
+    let replacement = |found: &Captures| found.get(1).map_or_else(|| found[0].to_vec(), |it| with(it.as_bytes()));
+    pattern.replace_all(text, replacement).into_owned()
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ use super::pages::ChunkCursor;
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::Layout;
 use crate::row::{InputRow, RawRow, Value};
-use crate::whole::{BATCH_ROWS, WholeRows, conform, plain_type, text_array};
+use crate::whole::{BATCH_ROWS, WholeBatch, WholeRows, conform, plain_type, text_column};
 
 /// Text that is worth a task, and a part in every table, of its own.
 const SPAN_BYTES: u64 = 100 << 20;
@@ -157,13 +157,15 @@ impl<R: ChunkReader + 'static> Corpus for Parquet<R> {
             next = numbers.end;
             let rows = numbers.filter_map(|number| reader.read(number).transpose()).map(|row| row.map(RawRow::decode));
             let rows: Vec<InputRow> = rows.collect::<io::Result<_>>()?;
+            let mut losses = Vec::new();
             let columns = batch_schema.fields().iter().zip(&fields).map(|(column, field)| match *field {
                 Some(field) => {
-                    Ok(text_array(rows.iter().map(|row| row.values[field].clone().into_bytes()), column.data_type()))
+                    Ok(text_column(rows.iter().map(|row| row.values[field].clone().into_bytes()), column, &mut losses))
                 }
                 None => conform(others.column_by_name(column.name()), rows.len(), column.data_type()),
             });
-            RecordBatch::try_new(batch_schema.clone(), columns.collect::<io::Result<_>>()?).map_err(io::Error::other)
+            let records = RecordBatch::try_new(batch_schema.clone(), columns.collect::<io::Result<_>>()?);
+            Ok(WholeBatch { records: records.map_err(io::Error::other)?, losses })
         });
         Ok(WholeRows { schema, batches: Box::new(batches) })
     }

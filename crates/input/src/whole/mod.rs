@@ -1,16 +1,19 @@
 //! An input's rows with all of their columns, as Arrow batches, for a command that writes rows out again.
 
+mod columns;
 mod json;
 mod types;
 
+use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, StringArray};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-pub(crate) use json::{array_of, type_of};
+pub use columns::CommonColumns;
+pub(crate) use json::{NUMBER_MARK, array_of, is_rounded, type_of};
 pub(crate) use types::{common_type, plain_type};
-pub use types::{conform, merge_schemas};
+pub(crate) use types::conform;
 
 /// Rows in a batch. They are few, since one row may hold many megabytes.
 pub(crate) const BATCH_ROWS: usize = 16;
@@ -20,7 +23,36 @@ pub struct WholeRows {
     /// The input's own columns.
     pub schema: SchemaRef,
     /// Its rows, in order.
-    pub batches: Box<dyn Iterator<Item = io::Result<RecordBatch>>>,
+    pub batches: Box<dyn Iterator<Item = io::Result<WholeBatch>>>,
+}
+
+/// Some rows of an input.
+pub struct WholeBatch {
+    /// The rows.
+    pub records: RecordBatch,
+    /// The values that `records` does not hold as the input has them.
+    pub losses: Vec<Loss>,
+}
+
+/// A value that its column's type cannot hold.
+pub struct Loss {
+    /// Its row in the batch.
+    pub row: usize,
+    /// Its column.
+    pub column: String,
+    /// What the value is, and what to do about it.
+    pub cause: &'static str,
+}
+
+pub(crate) const NOT_UTF8: &str = "bytes that are not UTF-8; convert the input to UTF-8, or if they are in a source or \
+    a listing, leave such rows out with --drop-findings invalid_utf8";
+pub(crate) const ROUNDED: &str = "an integer that would be rounded, because the column has fractions elsewhere; give \
+    the column one type in all rows and inputs";
+
+impl Loss {
+    pub(crate) fn new(row: usize, column: &Field, cause: &'static str) -> Self {
+        Self { row, column: column.name().clone(), cause }
+    }
 }
 
 impl WholeRows {
@@ -28,7 +60,7 @@ impl WholeRows {
     pub(crate) fn gather<R>(
         schema: Schema,
         mut next_row: impl FnMut() -> io::Result<Option<R>> + 'static,
-        column: impl Fn(&[R], usize, &Field) -> ArrayRef + 'static,
+        column: impl Fn(&[R], usize, &Field, &mut Vec<Loss>) -> ArrayRef + 'static,
     ) -> Self {
         let schema = Arc::new(schema);
         let batch_schema = schema.clone();
@@ -38,8 +70,11 @@ impl WholeRows {
             if rows.is_empty() {
                 return Ok(None);
             }
-            let columns = batch_schema.fields().iter().enumerate().map(|(place, field)| column(&rows, place, field));
-            RecordBatch::try_new(batch_schema.clone(), columns.collect()).map(Some).map_err(io::Error::other)
+            let mut losses = Vec::new();
+            let fields = batch_schema.fields().iter().enumerate();
+            let columns = fields.map(|(place, field)| column(&rows, place, field, &mut losses)).collect();
+            let records = RecordBatch::try_new(batch_schema.clone(), columns).map_err(io::Error::other)?;
+            Ok(Some(WholeBatch { records, losses }))
         };
         Self { schema, batches: Box::new(std::iter::from_fn(move || next_batch().transpose())) }
     }
@@ -49,9 +84,22 @@ pub(crate) fn text_schema<'a>(names: impl IntoIterator<Item = &'a str>) -> Schem
     Schema::new(names.into_iter().map(|name| Field::new(name, DataType::Utf8, true)).collect::<Vec<_>>())
 }
 
-/// A column of strings, or of large strings. Bytes that are not UTF-8 become U+FFFD, as they did for the index.
-pub fn text_array(values: impl Iterator<Item = Option<impl AsRef<[u8]>>>, kind: &DataType) -> ArrayRef {
-    let texts = values.map(|value| value.map(|bytes| String::from_utf8_lossy(bytes.as_ref()).into_owned()));
+/// A column of text. Bytes that are not UTF-8 become U+FFFD, as they did for the index, and are noted as lost.
+pub(crate) fn text_column(
+    values: impl Iterator<Item = Option<impl AsRef<[u8]>>>,
+    column: &Field,
+    losses: &mut Vec<Loss>,
+) -> ArrayRef {
+    let mut text = |row: usize, bytes: &[u8]| {
+        let text = String::from_utf8_lossy(bytes);
+        losses.extend(matches!(text, Cow::Owned(_)).then(|| Loss::new(row, column, NOT_UTF8)));
+        text.into_owned()
+    };
+    text_array(values.enumerate().map(|(row, value)| Some(text(row, value?.as_ref()))), column.data_type())
+}
+
+/// Strings, or large strings.
+fn text_array(texts: impl Iterator<Item = Option<String>>, kind: &DataType) -> ArrayRef {
     match kind {
         DataType::LargeUtf8 => Arc::new(texts.collect::<LargeStringArray>()),
         _ => Arc::new(texts.collect::<StringArray>()),

@@ -1,15 +1,15 @@
-//! One schema for inputs whose columns differ, and columns converted to it.
+//! One type for columns whose types differ, and columns converted to it.
 
 use std::io;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
+use arrow_array::types::{Float16Type, Float32Type, Float64Type};
 use arrow_array::{Array, ArrayRef, Float64Array, Int64Array, ListArray, StructArray, new_null_array};
-use arrow_schema::{DataType, Field, Fields, Schema};
+use arrow_schema::{DataType, Field, Fields};
 
-use super::text_array;
+use super::{ROUNDED, text_array};
 use crate::read::ArrowColumn;
-use crate::row::Value;
 
 /// The type that a column is written with. Views and dictionaries are only ways to hold text in memory.
 pub(crate) fn plain_type(kind: &DataType) -> DataType {
@@ -42,7 +42,7 @@ pub(crate) fn common_type(a: &DataType, b: &DataType) -> Option<DataType> {
 }
 
 /// The fields of `earlier`, then the new ones of `later`. The error is a field that has two unlike types.
-fn common_fields(earlier: &Fields, later: &Fields) -> Result<Fields, String> {
+pub(super) fn common_fields(earlier: &Fields, later: &Fields) -> Result<Fields, String> {
     let mut fields: Vec<Field> = earlier.iter().map(|field| field.as_ref().clone().with_nullable(true)).collect();
     for field in later {
         let (name, kind) = (field.name(), field.data_type());
@@ -58,25 +58,23 @@ fn common_fields(earlier: &Fields, later: &Fields) -> Result<Fields, String> {
     Ok(fields.into())
 }
 
-/// A schema with the columns of both. It keeps the features of `datasets`, such as class names, if both have the same.
-pub fn merge_schemas(earlier: Option<&Schema>, later: &Schema) -> io::Result<Schema> {
-    const FEATURES: &str = "huggingface";
-    if let Some(field) =
-        later.fields().iter().find(|it| later.fields().iter().filter(|other| other.name() == it.name()).count() > 1)
-    {
-        return Err(io::Error::other(format!("it has two columns called {:?}; drop or rename one", field.name())));
-    }
-    let fields = common_fields(&earlier.map(|schema| schema.fields().clone()).unwrap_or_default(), later.fields());
-    let fields = fields.map_err(|clash| io::Error::other(format!("{clash}; index the two apart")))?;
-    let features = later.metadata().get(FEATURES);
-    let features = features.filter(|_| earlier.is_none_or(|earlier| earlier.metadata().get(FEATURES) == features));
-    let metadata: std::collections::HashMap<_, _> =
-        features.map(|it| (FEATURES.to_owned(), it.clone())).into_iter().collect();
-    Ok(Schema::new_with_metadata(fields, metadata))
+/// Parquet has no struct without fields, so a JSON object that is always empty is written as the text `{}`.
+pub(super) fn storable(field: &Field) -> Field {
+    field.clone().with_data_type(match field.data_type() {
+        DataType::Struct(fields) if fields.is_empty() => DataType::Utf8,
+        DataType::Struct(fields) => DataType::Struct(fields.iter().map(|field| storable(field)).collect()),
+        DataType::List(item) => DataType::List(Arc::new(storable(item))),
+        other => other.clone(),
+    })
 }
 
-/// A column of `rows` values as the type that [`merge_schemas`] chose for it. One that the input lacks is null.
-pub fn conform(array: Option<&ArrayRef>, rows: usize, kind: &DataType) -> io::Result<ArrayRef> {
+/// The float that equals an integer, if one does.
+pub(super) fn exact_float(integer: i64) -> Option<f64> {
+    Some(integer as f64).filter(|&float| float as i128 == i128::from(integer))
+}
+
+/// A column of `rows` values as a type that [`common_type`] found for it. One that the input lacks is null.
+pub(crate) fn conform(array: Option<&ArrayRef>, rows: usize, kind: &DataType) -> io::Result<ArrayRef> {
     let Some(array) = array.filter(|array| *array.data_type() != DataType::Null) else {
         return Ok(new_null_array(kind, rows));
     };
@@ -95,14 +93,27 @@ pub fn conform(array: Option<&ArrayRef>, rows: usize, kind: &DataType) -> io::Re
                 StructArray::try_new(fields.clone(), columns.collect::<io::Result<_>>()?, array.nulls().cloned());
             Ok(Arc::new(array.map_err(io::Error::other)?))
         }
+        DataType::Utf8 if matches!(array.data_type(), DataType::Struct(_)) => {
+            Ok(text_array((0..rows).map(|row| array.is_valid(row).then(|| "{}".into())), kind))
+        }
+        // The shortest digits that name a narrow float name another wide one, so these do not go by way of text.
+        DataType::Float64 if *array.data_type() == DataType::Float32 => {
+            Ok(Arc::new(array.as_primitive::<Float32Type>().unary::<_, Float64Type>(f64::from)))
+        }
+        DataType::Float64 if *array.data_type() == DataType::Float16 => {
+            Ok(Arc::new(array.as_primitive::<Float16Type>().unary::<_, Float64Type>(f64::from)))
+        }
         _ => {
             let column = ArrowColumn::new(array)?;
-            let values = (0..rows).map(|row| column.get(row));
-            let number = |value| if let Value::Scalar(text) = value { Some(text) } else { None };
+            let texts = (0..rows).map(|row| column.get(row).text());
+            let integers = texts.clone().map(|text| text?.parse().ok());
+            let float = |integer| exact_float(integer).ok_or_else(|| io::Error::other(ROUNDED));
             Ok(match kind {
-                DataType::Int64 => Arc::new(values.map(|it| number(it)?.parse().ok()).collect::<Int64Array>()),
-                DataType::Float64 => Arc::new(values.map(|it| number(it)?.parse().ok()).collect::<Float64Array>()),
-                _ => text_array(values.map(Value::into_bytes), kind),
+                DataType::Int64 => Arc::new(integers.collect::<Int64Array>()),
+                DataType::Float64 => {
+                    Arc::new(integers.map(|it| it.map(float).transpose()).collect::<io::Result<Float64Array>>()?)
+                }
+                _ => text_array(texts, kind),
             })
         }
     }
