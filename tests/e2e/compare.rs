@@ -66,6 +66,10 @@ fn a_gate_fails_only_on_a_change_for_the_worse() {
     gate("long", "short", "instructions=0").succeeds();
     gate("short", "long", "size=0").fails(2, &["registers"]);
     gate("short", "other", "changed=0").fails(1, &["share no program"]);
+
+    let source_only = [("filename", "k"), ("cuda_source", "int a;")].map(|(name, text)| (name.into(), text.into()));
+    let bare = indexed(&[("bare", &[source_only.into()])]);
+    bare.run(["compare", "bare", "bare", "--max", "vanished=0"]).fails(1, &["vanished is unknown"]);
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub struct Args {
     /// The folder to write; an earlier output of `score` there is replaced
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// What the model was to translate [default: told from the language of most predictions]
+    /// What the model was to translate [default: each prediction's `task`, or sass-to-amdgcn]
     #[arg(long, value_parser = one_of!(Task))]
     task: Option<Task>,
     /// A file or folder in which to look for inputs that have moved since they were indexed

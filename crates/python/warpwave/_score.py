@@ -27,7 +27,7 @@ def score(
         predictions: Parquet or JSON Lines with `prediction`, a `row_id` or a unique `filename`, and for one kernel
             its `pair_id`.
         output: A new or empty folder, or an earlier output of `score`, which is replaced.
-        task: What the model was to translate. By default it is told from the language of most predictions.
+        task: What the model was to translate. By default it is each record's `task`, or else `sass-to-amdgcn`.
         inputs: Where to look for inputs that have moved since they were indexed.
         threads: Worker threads; one per core by default.
         progress: Show a progress bar on standard error.

@@ -2,14 +2,18 @@
 
 use std::str::FromStr;
 
-use warpwave_analysis::checks;
+use warpwave_analysis::checks::{self, Scope};
 use warpwave_call::{Bound, Threshold};
+use warpwave_schema::record::Vendor;
+use warpwave_schema::{ByVendor, ColumnName};
 
 use crate::Report;
 use crate::compare::Named;
+use crate::figures::Figures;
 use crate::figures::summary::Summary;
 
-const OF_VERDICTS: [&str; 7] = [
+const OF_VERDICTS: [&str; 8] = [
+    "different_results",
     "same_pairs",
     "differing_pairs",
     "unknown_pairs",
@@ -42,16 +46,55 @@ impl FromStr for Gate {
 }
 
 impl Gate {
-    /// Why the report fails this gate, if it does. A figure that is unknown fails.
+    /// Why the report fails this gate, if it does. A figure that is unknown fails, and so does a count of faults in a
+    /// corpus that has nothing to find them in.
     pub fn failure(&self, bound: Bound, report: &Report) -> Option<String> {
-        let name = &self.0.name;
-        match Named::of(&report.study.figures).get(name) {
-            Some(value) => self.0.failure(bound, value),
-            None if name.starts_with("contaminated") => Some(format!("{name} is unknown without --against")),
-            None if OF_VERDICTS.contains(&name.as_str()) && report.study.figures.verdicts.is_none() => {
-                Some(format!("{name} is unknown: index the corpus with --verify"))
+        let (name, figures) = (&self.0.name, &report.study.figures);
+        let unknown = |cause: &str| Some(format!("{name} is unknown: {cause}"));
+        if OF_VERDICTS.contains(&name.as_str()) && figures.verdicts.is_none() {
+            return unknown("index the corpus with --verify");
+        }
+        match Named::of(figures).get(name) {
+            Some(value) => {
+                let on_nothing = || unknown(lack(name, figures).filter(|_| bound == Bound::Max)?);
+                self.0.failure(bound, value).or_else(on_nothing)
             }
-            None => Some(format!("{name} is unknown: the corpus has nothing to measure it on")),
+            None if name.starts_with("contaminated") => Some(format!("{name} is unknown without --against")),
+            None => unknown("the corpus has nothing to measure it on"),
         }
     }
+}
+
+/// What the corpus lacks, if a figure or a check could not have counted anything in it.
+fn lack(name: &str, figures: &Figures) -> Option<&'static str> {
+    let summary = &figures.summary;
+    let has = |column: ColumnName| figures.sizes.iter().any(|it| it.column == column.as_str() && it.total_bytes > 0);
+    let of_both = |columns: ByVendor<ColumnName>| has(columns.nvidia) && has(columns.amd);
+    let of_either = |columns: ByVendor<ColumnName>| has(columns.nvidia) || has(columns.amd);
+    let has_source_and_listing = |vendor| has(ColumnName::SOURCES[vendor]) && has(ColumnName::DEVICES[vendor]);
+    let is_of_pairs = checks::ALL.iter().any(|check| check.name == name && check.scope == Scope::Pair);
+    let (has_it, lack) = match name {
+        _ if summary.rows == 0 => (false, "the corpus has no rows"),
+        "differing_pairs" | "differing_share" | "different_results" => {
+            (summary.same_pairs > Some(0) || summary.differing_pairs > Some(0), "no pair could be verified")
+        }
+        "split_overlap" | "split_overlap_rows" => (figures.splits.len() > 1, "the corpus has no two splits"),
+        "duplicate_kernels" | "contaminated_kernels" | "library_only" | "dangling_branch" | "mixed_architectures" => {
+            (summary.kernels > 0, "the corpus has no kernels")
+        }
+        "no_kernel" | "unparsed_lines" => (of_either(ColumnName::DEVICES), "the corpus has no listings"),
+        "one_sided_kernel" | "ambiguous_match" | "device_mismatch" => {
+            (of_both(ColumnName::DEVICES), "the corpus lacks a vendor's listings")
+        }
+        "email_address" => (of_either(ColumnName::SOURCES), "the corpus has no sources"),
+        "cuda_leftovers" | "untranslated_source" => (has(ColumnName::HipSource), "the corpus has no HIP sources"),
+        "foreign_translation" => (of_both(ColumnName::SOURCES), "the corpus lacks a vendor's sources"),
+        "source_mismatch" => {
+            (Vendor::ALL.into_iter().any(has_source_and_listing), "no vendor has both sources and listings")
+        }
+        "host_mismatch" | "bad_fatbin" => (of_either(ColumnName::HOSTS), "the corpus has no host assembly"),
+        _ if is_of_pairs || name == "unknown_pairs" => (summary.paired_kernels > 0, "no kernel is paired"),
+        _ => return None,
+    };
+    (!has_it).then_some(lack)
 }

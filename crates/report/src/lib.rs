@@ -38,6 +38,7 @@ pub struct Report {
 impl Report {
     /// Works out the figures. Overlap is looked for in `against`; with none, it is what the job itself found.
     pub fn of(index: &Index, against: &[Index]) -> Result<Self> {
+        index.check(None)?;
         Ok(Self { study: Study::of(index, against)? })
     }
 

@@ -47,7 +47,7 @@ const PREDICTIONS_AT_ONCE: usize = 8;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
-    /// What the model was to translate. If unset, it is told from the language of most predictions.
+    /// What the model was to translate. If unset, it is each record's `task`, or else SASS into AMDGCN.
     pub task: Option<Task>,
     /// Where to look for inputs that have moved since they were indexed.
     pub inputs: Vec<PathBuf>,
@@ -72,7 +72,13 @@ pub fn score(index: &Index, path: &Path, output: &Path, options: &Options, contr
     }
     table.close()?;
 
-    let summary = Summary::of(&scores);
+    let mut summary = Summary::of(&scores);
+    // Examples of the opposite task show the model just these texts.
+    summary.may_be_echoes = predictions.iter().all(|one| !one.is_task_stated && one.pair_id.is_some())
+        && scores.iter().all(|scored| scored.score.exact_match == Some(true));
+    if summary.may_be_echoes {
+        control.notice(summary::ECHOES);
+    }
     output.write("score.html", page::html(&summary, &scores, examples).as_bytes())?;
     output.commit(serde_json::json!({ "summary": summary }))?;
     Ok(summary)

@@ -10,6 +10,9 @@ use warpwave_input::Value;
 use crate::judge::kind_of;
 use crate::references::{Key, References};
 
+/// That of an export, too.
+const DEFAULT_TASK: Task = Task::SassToAmdgcn;
+
 /// A record as its file has it.
 pub(crate) struct Record {
     pub key: Key,
@@ -23,6 +26,8 @@ pub(crate) struct Prediction {
     pub row_id: i64,
     pub pair_id: Option<u32>,
     pub task: Task,
+    /// Whether the call or the record names the task.
+    pub is_task_stated: bool,
     pub text: String,
 }
 
@@ -85,21 +90,31 @@ pub(crate) fn resolve(
     if records.is_empty() {
         return Err(Error::NotFound { input: path.display().to_string(), cause: "it holds no prediction".into() });
     }
-    let usual = task.unwrap_or_else(|| commonest_task(&records));
     if task.is_none() && records.iter().any(|record| record.task.is_none()) {
-        control.notice(&format!("the task is taken to be {usual}; --task names another"));
+        check_fit_the_default(&records)?;
+        control.notice(&format!("the task is {DEFAULT_TASK}; --task names another"));
     }
+    let usual = task;
     let prediction = |(id, Record { key, task, text })| {
         let row_id = references.find(&key).map_err(|cause| refusal(path, id, &cause))?;
-        Ok(Prediction { id, row_id, pair_id: key.pair_id, task: task.unwrap_or(usual), text })
+        let task = task.or(usual);
+        let (task, is_task_stated) = (task.unwrap_or(DEFAULT_TASK), task.is_some());
+        Ok(Prediction { id, row_id, pair_id: key.pair_id, task, is_task_stated, text })
     };
     records.into_iter().enumerate().map(prediction).collect()
 }
 
-/// One task for the whole file, since a model that repeats its input must not be judged against that input.
-fn commonest_task(records: &[Record]) -> Task {
+/// Fails if most predictions are in another language than the default task's.
+///
+/// The task is never told from that language. A model that repeats its input would then be judged against that input.
+fn check_fit_the_default(records: &[Record]) -> Result<()> {
     let kinds: Vec<Kind> = records.iter().filter(|it| it.task.is_none()).filter_map(|it| kind_of(&it.text)).collect();
-    let tasks = [(Kind::Source, Task::CudaToHip), (Kind::Sass, Task::AmdgcnToSass), (Kind::Amdgcn, Task::SassToAmdgcn)];
-    let commonest = tasks.into_iter().max_by_key(|(kind, _)| kinds.iter().filter(|&own| own == kind).count());
-    commonest.map_or(Task::SassToAmdgcn, |(_, task)| task)
+    if 2 * kinds.iter().filter(|&&kind| kind == Kind::Amdgcn).count() >= kinds.len() {
+        return Ok(());
+    }
+    let tasks = Task::ALL.map(Task::as_str).join(", ");
+    Err(Error::Usage(format!(
+        "most predictions are not AMDGCN, so the model had another task than {DEFAULT_TASK}, or repeats its input; say \
+         with --task what it was asked for: {tasks}"
+    )))
 }

@@ -14,6 +14,9 @@ use crate::statistics::{Share, mean, median, pass_at};
 /// The values of k that are shown, if every kernel has so many predictions.
 const USUAL_KS: [usize; 7] = [1, 2, 5, 10, 20, 50, 100];
 
+pub(crate) const ECHOES: &str = "every prediction is its reference, word for word, as it is when a model repeats the \
+    input of amdgcn-to-sass; say with --task what it was asked for";
+
 /// The totals of a scoring. A verdict's share is of all records, `unknown` ones included.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Summary {
@@ -41,6 +44,8 @@ pub struct Summary {
     pub executed_ratio: Option<f64>,
     /// Among translations into HIP source, the share that use a name of CUDA's.
     pub leftover_share: Option<f64>,
+    /// Whether no task was named, and the predictions are all that a model's echo of another task's input would be.
+    pub may_be_echoes: bool,
     #[serde(skip)]
     passes: Vec<Passes>,
 }
@@ -105,6 +110,7 @@ impl Summary {
             register_ratio: median(same().filter_map(|score| score.register_ratio)),
             executed_ratio: median(same().filter_map(|score| score.executed_ratio)),
             leftover_share: mean(all().filter_map(|score| Some(f64::from(score.cuda_leftovers? > 0)))),
+            may_be_echoes: false,
             passes: by_kernel.into_values().collect(),
         };
         let ks: BTreeSet<usize> = USUAL_KS.into_iter().chain([summary.fewest_samples()]).collect();
@@ -138,7 +144,8 @@ impl Summary {
         shares.into_iter().chain(counts).chain(others.map(|(name, value)| (name.into(), value))).collect()
     }
 
-    /// Why the scores fail a gate, if they do. A figure that is unknown fails.
+    /// Why the scores fail a gate, if they do. A figure that is unknown fails, and so does a count of faults
+    /// that no prediction could have shown.
     pub fn failure(&self, threshold: &Threshold, bound: Bound) -> Option<String> {
         let name = &threshold.name;
         let value = match k_of(name) {
@@ -146,10 +153,29 @@ impl Summary {
             None => (self.figures().into_iter().find_map(|(own, value)| value.filter(|_| own == *name)))
                 .ok_or("no prediction has it"),
         };
+        let unknown = |cause: &str| Some(format!("{name} is unknown: {cause}"));
         match value {
-            Ok(value) => threshold.failure(bound, value),
-            Err(cause) => Some(format!("{name} is unknown: {cause}")),
+            _ if self.may_be_echoes => unknown(ECHOES),
+            Ok(value) => {
+                let on_nothing = || unknown(self.lack(name).filter(|_| bound == Bound::Max)?);
+                threshold.failure(bound, value).or_else(on_nothing)
+            }
+            Err(cause) => unknown(cause),
         }
+    }
+
+    /// Why no prediction could have been counted under a verdict, if none could.
+    fn lack(&self, name: &str) -> Option<&'static str> {
+        use Outcome::{Differs, Invalid, Missing, Same, Unknown};
+        let (could_have_been, lack): (&[Outcome], _) = match Outcome::from_word(name.trim_end_matches("_share"))? {
+            Differs => (&[Same, Differs], "no prediction could be held against its reference"),
+            Invalid => (&[Same, Differs, Invalid], "no prediction could be checked"),
+            Unknown => (&[Same, Differs, Unknown], "no prediction has a valid kernel"),
+            Missing if self.kernels == 0 => return Some("the rows have no kernel to judge"),
+            Missing | Same => return None,
+        };
+        let has = |outcome: &Outcome| self.verdicts.iter().any(|it| it.verdict == outcome.as_str() && it.count > 0);
+        (!could_have_been.iter().any(has)).then_some(lack)
     }
 }
 

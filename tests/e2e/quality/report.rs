@@ -76,6 +76,30 @@ fn gates_pass_at_their_limit_and_name_every_failure() {
 }
 
 #[test]
+fn a_gate_on_faults_fails_if_there_was_nothing_to_find_them_in() {
+    let mut row = crate::harness::demo_row("saxpy_bandwidth");
+    row.retain(|column, _| column.ends_with("_device"));
+    *row.get_mut("hip_device").unwrap() = row["hip_device"].replace("global_store_b32", "image_made_up");
+    let sandbox = Sandbox::indexed(&[row]);
+    let gate = |name: &str| sandbox.run(["report", "out", "--json", "--max", &format!("{name}=0")]);
+    gate("different_results").fails(1, &["--verify"]);
+    sandbox.run(["index", "in.parquet", "-o", "out", "--verify", "--overwrite"]).succeeds();
+    for name in ["differing_pairs", "differing_share", "different_results"] {
+        gate(name).fails(1, &["no pair could be verified"]);
+    }
+    for name in ["split_overlap_rows", "email_address", "cuda_leftovers", "host_mismatch", "source_mismatch"] {
+        gate(name).fails(1, &[&format!("{name} is unknown")]);
+    }
+    for name in ["errors", "one_sided_barriers", "device_mismatch", "duplicate_kernels"] {
+        gate(name).succeeds();
+    }
+    sandbox.write("empty.csv", "cuda_device,hip_device\n");
+    sandbox.run(["index", "empty.csv", "-o", "empty"]).succeeds();
+    sandbox.run(["report", "empty", "--max", "errors=0"]).fails(1, &["no rows"]);
+    sandbox.run(["report", "out", "--against", "empty", "--max", "contaminated_rows=0"]).fails(1, &["unknown"]);
+}
+
+#[test]
 fn a_gate_that_cannot_mean_anything_is_a_wrong_call() {
     print(&["--min", "usable=1"]).fails(2, &["no figure is called", "usable_share"]);
     print(&["--min", "rows"]).fails(2, &["NAME=VALUE"]);

@@ -64,3 +64,24 @@ fn a_spreadsheet_of_predictions_is_read_too() {
     sandbox.run(["score", demo_index().to_str().unwrap(), "p.csv", "-o", "scored"]).succeeds();
     assert_eq!(table(&sandbox.path("scored"), "scores")[0]["verdict"], "differs");
 }
+
+#[test]
+fn a_model_that_repeats_its_input_passes_no_gate_in_any_task() {
+    let (sandbox, row) = (Sandbox::new(), demo_row(SAXPY));
+    let echo = |column: &str| [json!({ "row_id": 0, "pair_id": 0, "prediction": row[column] })];
+    for column in ["cuda_device", "cuda_source", "hip_source"] {
+        run(&sandbox, &echo(column), &["--min", "pass@1=1%"]).fails(2, &["--task"]);
+    }
+    run(&sandbox, &echo("hip_device"), &["--min", "pass@1=1%"]).fails(1, &["--task"]);
+    run(&sandbox, &echo("hip_device"), &["--min", "pass@1=1%", "--task", "amdgcn-to-sass"]).fails(1, &["pass@1 is 0"]);
+    run(&sandbox, &echo("hip_device"), &["--min", "pass@1=100%", "--task", "sass-to-amdgcn"]).succeeds();
+}
+
+#[test]
+fn a_gate_on_faults_fails_if_no_prediction_could_have_shown_one() {
+    let sandbox = Sandbox::new();
+    let gates = ["--max", "differs=0", "--max", "invalid_share=0", "--max", "unknown=0"];
+    let words = ["differs is unknown", "invalid_share is unknown", "unknown is unknown"];
+    run(&sandbox, &[for_saxpy("I cannot help with that.")], &gates).fails(1, &words);
+    run(&sandbox, &[for_saxpy(""), for_saxpy(&demo_row(SAXPY)["hip_device"])], &gates).succeeds();
+}

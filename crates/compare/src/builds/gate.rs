@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use super::Comparison;
 use super::record::{Figure, Status, Values};
+use super::{Comparison, Joined};
 
 /// A limit on regressions: `registers=8` or `instructions=10%` for each kernel, or `vanished=0` for their number.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,11 +41,20 @@ impl FromStr for Gate {
 }
 
 impl Gate {
-    /// A sentence for each way in which B fails this gate. A figure that no kernel has in both builds fails.
+    /// A sentence for each way in which B fails this gate. A figure that no kernel has in both builds fails, and so
+    /// does a status that no kernel could have had.
     pub fn failures(&self, comparison: &Comparison) -> Vec<String> {
         let figure = match self.subject {
             Subject::Figure(figure) => figure,
             Subject::Count(status) => {
+                let could_have_it = |joined: &Joined| match status {
+                    Status::Changed | Status::Unchanged => joined.change.a.is_some() && joined.change.b.is_some(),
+                    Status::Appeared => joined.change.b.is_some(),
+                    Status::Vanished => joined.change.a.is_some(),
+                };
+                if !comparison.changes.iter().any(could_have_it) {
+                    return vec![format!("{status} is unknown: there is no kernel that could have that status")];
+                }
                 let count = comparison.changes.iter().filter(|joined| joined.change.status == status).count();
                 let failure = format!("{status} is {count}, over {}", self.limit);
                 return Vec::from_iter((count as f64 > self.limit).then_some(failure));

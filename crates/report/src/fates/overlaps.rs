@@ -5,7 +5,7 @@ use warpwave_call::Result;
 use warpwave_schema::projection;
 use warpwave_schema::record::Pair;
 use warpwave_store::corpus::Contaminated;
-use warpwave_store::{Index, PairKey};
+use warpwave_store::{Index, IndexedRow, PairKey};
 
 use crate::wording::clip;
 
@@ -54,7 +54,11 @@ pub struct Contamination {
 impl Overlaps {
     /// The overlaps with `against`, or without any those that the job stored.
     pub fn read(index: &Index, against: &[Index]) -> Result<Self> {
-        let is_compared = !against.is_empty() || !index.manifest().options.against.is_empty();
+        // An index without rows shows nothing.
+        let is_compared = match against {
+            [] => !index.manifest().options.against.is_empty(),
+            _ => against.iter().any(|other| other.count::<IndexedRow>() > 0),
+        };
         Ok(Self { is_compared, all: if is_compared { find(index, against)? } else { Vec::new() } })
     }
 
