@@ -59,9 +59,9 @@ pub struct Args {
     #[arg(long, value_name = "PATH|NAME", help_heading = "Text")]
     tokenizer: Option<String>,
 
-    /// The shares of train, validation and test
-    #[arg(long, value_name = "A,B,C", value_parser = shares, default_value = "90,5,5", help_heading = "Splits")]
-    split: [f64; 3],
+    /// Split anew, with these shares of train, validation and test [default: the input's own splits, or else 90,5,5]
+    #[arg(long, value_name = "A,B,C", value_parser = shares, help_heading = "Splits")]
+    split: Option<[f64; 3]>,
     /// Decides which rows go where
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Splits")]
     seed: u64,
@@ -155,9 +155,10 @@ fn print(summary: &Summary, options: &Options, folder: &Path) -> anyhow::Result<
         writeln!(out, "  dropped   {:>9}  {}", count(kernels), reason.description())?;
     }
     writeln!(out, "examples    {:>9}  {}, in {}", count(summary.examples()), options.task, folder.display())?;
-    for (split, held) in &summary.splits {
+    let origin = if summary.keeps_input_splits { "  as in the input" } else { "" };
+    for held in summary.splits.iter().filter(|held| held.examples > 0 || !summary.keeps_input_splits) {
         let tokens = held.tokens.map(|tokens| format!("  {} tokens", count(tokens))).unwrap_or_default();
-        writeln!(out, "  {split:<10}{:>9}{tokens}", count(held.examples))?;
+        writeln!(out, "  {:<10}{:>9}{tokens}{origin}", held.name, count(held.examples))?;
     }
     for (examples, mark) in summary.marks() {
         writeln!(out, "  of which  {:>9}  {mark}", count(examples))?;

@@ -28,22 +28,31 @@ pub struct Workplace {
 }
 
 impl Workplace {
-    /// Writes the members and their keys, unless an earlier call did so for the same job.
-    pub fn lay_out(index: &Index) -> Result<Self> {
+    /// Writes the members and their keys, unless [`Self::share`] did so for the same job.
+    pub(crate) fn lay_out(index: &Index) -> Result<Self> {
         let folder = &index.folder;
-        let earlier = folder.read::<Layout>(LAYOUT).ok().flatten();
-        if earlier.is_none_or(|earlier| earlier.manifest != index.manifest) {
-            Self::remove(folder)?;
-            let ByLevel { rows, kernels } = ByLevel::write(index, &folder.join(FOLDER), |sketch| sketch)?;
-            let partitions = ByLevel { rows: rows.partitions()?, kernels: kernels.partitions()? };
-            rows.write_keys(partitions.rows, |_| true)?;
-            kernels.write_keys(partitions.kernels, |_| true)?;
-            folder.write_json(LAYOUT, &Layout { manifest: index.manifest.clone(), partitions })?;
+        if folder.read::<Layout>(LAYOUT).ok().flatten().is_some_and(|shared| shared.manifest == index.manifest) {
+            return Self::open(folder);
         }
-        Self::open(folder)
+        Self::remove(folder)?;
+        let populations = ByLevel::write(index, &folder.join(FOLDER), |sketch| sketch)?;
+        let ByLevel { rows, kernels } = &populations;
+        let partitions = ByLevel { rows: rows.partitions()?, kernels: kernels.partitions()? };
+        rows.write_keys(partitions.rows, |_| true)?;
+        kernels.write_keys(partitions.kernels, |_| true)?;
+        Ok(Self { folder: folder.clone(), populations, partitions })
     }
 
-    /// Opens what [`Self::lay_out`] left in a folder.
+    /// Lays it out for other processes to [`open`](Self::open). Any other workplace is never used a second time,
+    /// since a power cut may have zeroed its files.
+    pub fn share(index: &Index) -> Result<Self> {
+        let workplace = Self::lay_out(index)?;
+        let layout = Layout { manifest: index.manifest.clone(), partitions: workplace.partitions };
+        index.folder.write_json(LAYOUT, &layout)?;
+        Ok(workplace)
+    }
+
+    /// Opens what [`Self::share`] left in a folder.
     pub fn open(folder: &Folder) -> Result<Self> {
         let cause = "its duplicate pass has not been laid out; run the same job again".into();
         let layout: Layout = folder.read(LAYOUT)?.ok_or(Error::Unfinished { folder: folder.0.clone(), cause })?;

@@ -5,7 +5,7 @@ use warpwave_store::{Index, TOOL_VERSION, TableInfo};
 
 use crate::example::Example;
 use crate::options::{Format, Options};
-use crate::summary::Summary;
+use crate::summary::{SplitSummary, Summary};
 use crate::task::Sides;
 use crate::writer;
 
@@ -26,6 +26,16 @@ pub(crate) fn markdown(index: &Index, options: &Options, summary: &Summary, dige
     let (cleaning, seed) = (options.cleaning, options.seed);
     let standalone = if options.standalone { " Each AMDGCN text assembles and links by itself." } else { "" };
 
+    let how_split = match summary.keeps_input_splits {
+        true => {
+            "These are the splits of the inputs. What copies a held-out row or kernel is left out of training.".into()
+        }
+        false => format!(
+            "Rows that are copies of each other, or share a kernel that is neither tiny nor a library's, are in one \
+             split. The seed is {seed}. Any splits of the inputs play no part."
+        ),
+    };
+
     let mut card = front_matter(&columns, options, summary, digest);
     card += &format!(
         "\n# Kernel pairs: {from} to {to}\n\n\
@@ -33,12 +43,11 @@ pub(crate) fn markdown(index: &Index, options: &Options, summary: &Summary, dige
          {TOOL_VERSION} took them from {rows} rows in {files} input file(s); `export.json` has every option. The code \
          stays under the licences of those inputs.\n\n\
          ## Splits\n\n\
-         Rows that are copies of each other, or share a kernel that is neither tiny nor a library's, are in one split. \
-         The seed is {seed}.\n\n| Split | Examples | Tokens |\n|---|---:|---:|\n"
+         {how_split}\n\n| Split | Examples | Tokens |\n|---|---:|---:|\n"
     );
-    for (split, held) in &summary.splits {
-        let tokens = held.tokens.map_or("not counted".into(), |tokens| tokens.to_string());
-        card += &format!("| {split} | {} | {tokens} |\n", held.examples);
+    for SplitSummary { name, examples, tokens } in &summary.splits {
+        let tokens = tokens.map_or("not counted".into(), |tokens| tokens.to_string());
+        card += &format!("| {name} | {examples} | {tokens} |\n");
     }
     card += "\n| Examples | That |\n|---:|---|\n";
     card.extend(summary.marks().map(|(examples, mark)| format!("| {examples} | {mark} |\n")));
@@ -52,14 +61,20 @@ pub(crate) fn markdown(index: &Index, options: &Options, summary: &Summary, dige
     card
 }
 
+/// A split's entry in the front matter.
+pub(crate) fn data_files(split: &str, extension: &str) -> String {
+    // Quoted, since YAML would read a split called `2024` or `no` as something else than text.
+    format!("  - split: {}\n    path: {split}/*.{extension}\n", serde_json::json!(split))
+}
+
 fn front_matter(columns: &[Column], options: &Options, summary: &Summary, digest: u64) -> String {
     let mut yaml = String::from("---\ntask_categories:\n- translation\ntags:\n- code\n- cuda\n- hip\n");
     // `datasets` keys its cache by the folder's name and this config, never by the files. Without the digest it would
     // serve an earlier export of the same name.
     yaml += &format!("configs:\n- config_name: default\n  description: Content xxh3-{digest:016x}\n  data_files:\n");
     // `datasets` refuses a split without examples.
-    for (split, _) in summary.splits.iter().filter(|(_, held)| held.examples > 0) {
-        yaml += &format!("  - split: {split}\n    path: {split}/*.{}\n", writer::extension(options.format));
+    for split in summary.splits.iter().filter(|split| split.examples > 0) {
+        yaml += &data_files(&split.name, writer::extension(options.format));
     }
     // JSON has no schema, and a column that starts with nulls would get the wrong type.
     if options.format == Format::Chat {

@@ -1,6 +1,6 @@
 //! What the index's duplicate passes found.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use warpwave_call::Result;
 use warpwave_schema::projection;
 use warpwave_store::corpus::{Duplicate, KernelDuplicate};
@@ -11,6 +11,14 @@ use warpwave_store::{Index, PairKey};
 pub(crate) enum Item {
     Row(i64),
     Kernel(PairKey),
+}
+
+impl Item {
+    fn row_id(self) -> i64 {
+        match self {
+            Self::Row(row_id) | Self::Kernel(PairKey { row_id, .. }) => row_id,
+        }
+    }
 }
 
 projection! {
@@ -27,6 +35,33 @@ projection! {
         duplicate_of: Option<i64>,
         duplicate_of_pair_id: Option<u32>,
     }
+}
+
+/// The rows and kernels that are not held out themselves, and are in one group of copies with one that is.
+pub(crate) fn of_held_out(index: &Index, is_held_out: impl Fn(i64) -> bool) -> Result<FxHashSet<Item>> {
+    let rows = || Ok(index.records::<RowCopy>()?.map(|row| row.map(|it| (Item::Row(it.row_id), it.group))));
+    let kernels = || Ok(index.records::<KernelCopy>()?.map(|one| one.map(|it| (Item::Kernel(it.key), it.group))));
+    let mut found = beside_held_out(rows, &is_held_out)?;
+    found.extend(beside_held_out(kernels, &is_held_out)?);
+    Ok(found)
+}
+
+/// `members` gives each member with its group.
+fn beside_held_out<Members: Iterator<Item = Result<(Item, i64)>>>(
+    members: impl Fn() -> Result<Members>,
+    is_held_out: impl Fn(i64) -> bool,
+) -> Result<FxHashSet<Item>> {
+    let mut groups = FxHashSet::default();
+    for member in members()? {
+        let (item, group) = member?;
+        groups.extend(is_held_out(item.row_id()).then_some(group));
+    }
+    let mut found = FxHashSet::default();
+    for member in members()? {
+        let (item, group) = member?;
+        found.extend((groups.contains(&group) && !is_held_out(item.row_id())).then_some(item));
+    }
+    Ok(found)
 }
 
 #[derive(Default)]

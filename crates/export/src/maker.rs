@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tokenizers::Tokenizer;
 use warpwave_analysis::view::{self, Links, PairView};
 use warpwave_call::{Error, Result};
@@ -67,7 +67,9 @@ impl Maker<'_> {
         });
         let mut definitions = FxHashSet::default();
         let mut examples = Vec::new();
-        for kernel in &row.kernels {
+        // By `pair_id`: the kernel's place in the row, and its text.
+        let mut over_budget = FxHashMap::default();
+        for (place, kernel) in row.kernels.iter().enumerate() {
             let spans = kernel.spans.as_ref();
             let has_body =
                 repaired.as_ref().zip(spans).map(|(text, span)| Some(text.get(span.clone())?.ends_with('}')));
@@ -78,10 +80,26 @@ impl Maker<'_> {
             } else {
                 self.cut(kernel, &cutters)
             };
-            examples.push(match code {
-                Ok(code) => self.whole_or_pieces(kernel, code, row.whole.as_ref())?,
-                Err(reason) => Err(reason),
+            let whole = match &code {
+                Ok(code) => self.example(kernel, code, code.as_ref().map(|code| code.text.as_str()))?,
+                Err(reason) => Err(*reason),
+            };
+            examples.push(match (whole, code) {
+                (Err(Reason::Lines | Reason::Tokens), Ok(code)) if row.whole.is_some() => {
+                    over_budget.insert(kernel.key.pair_id, (place, code));
+                    Err(Reason::Misplaced)
+                }
+                (whole, _) => whole.map(|example| vec![example]),
             });
+        }
+        if let Some(whole) = row.whole.as_ref().filter(|_| !over_budget.is_empty()) {
+            let headers = whole.headers();
+            let is_wanted = |pair_id| over_budget.contains_key(&pair_id);
+            view::each_pair(whole.cells(), headers.as_ref().map(Vec::as_slice), is_wanted, Links::Runs, |view| {
+                let (place, code) = &over_budget[&view.pair_id];
+                examples[*place] = self.pieces(&row.kernels[*place], code, &view)?;
+                Ok::<_, Error>(())
+            })?;
         }
         Ok(examples)
     }
@@ -100,24 +118,13 @@ impl Maker<'_> {
         Ok(Sides { input: code.input?, output: code.output? })
     }
 
-    fn whole_or_pieces(
-        &self,
-        kernel: &Candidate,
-        code: Sides<Code>,
-        row: Option<&InputRow>,
-    ) -> Result<Result<Vec<Example>, Reason>> {
-        let whole = self.example(kernel, &code, code.as_ref().map(|code| code.text.as_str()))?;
-        let (Err(Reason::Lines | Reason::Tokens), Some(row)) = (&whole, row) else {
-            return Ok(whole.map(|example| vec![example]));
-        };
-        let headers = row.headers();
-        let view = view::pairs(row.cells(), headers.as_ref().map(Vec::as_slice), Some(kernel.key.pair_id), Links::Runs);
-        let is_it = |view: &&PairView| view.pair.cuda_symbol.as_deref() == kernel.symbols.nvidia.as_deref();
-        let Some(view) = view.first().filter(is_it) else { return Ok(Err(Reason::Misplaced)) };
+    fn pieces(&self, kernel: &Candidate, code: &Sides<Code>, view: &PairView) -> Result<Result<Vec<Example>, Reason>> {
+        if view.pair.cuda_symbol.as_deref() != kernel.symbols.nvidia.as_deref() {
+            return Ok(Err(Reason::Misplaced));
+        }
         let vendors = self.options.task.languages().map(Language::vendor);
         let texts = ByVendor::from_fn(|it| if it == vendors.input { &*code.input.text } else { &code.output.text });
-        let pieces =
-            pieces::cut(view, texts, |texts| self.example(kernel, &code, vendors.map(|vendor| texts[vendor])))?;
+        let pieces = pieces::cut(view, texts, |texts| self.example(kernel, code, vendors.map(|vendor| texts[vendor])))?;
         Ok(pieces.map(|pieces| {
             let count = Some(pieces.len());
             (0..).zip(pieces).map(|(number, piece)| Example { piece: Some(number), pieces: count, ..piece }).collect()

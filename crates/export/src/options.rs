@@ -12,12 +12,13 @@ use crate::task::Task;
 
 words! {
     /// How much of a kernel's text is kept.
-    #[derive(Serialize, Deserialize)]
+    #[derive(Default, Serialize, Deserialize)]
     #[serde(rename_all = "kebab-case")]
     pub enum Cleaning {
         /// The kernel's bytes in its cell.
         Raw = "raw",
         /// Without hexadecimal encodings, blank lines and alignment. Source stays as it is, with `\n` line ends.
+        #[default]
         NoEncodings = "no-encodings",
         /// Instructions alone, with canonical labels. Source loses its comments.
         Body = "body",
@@ -26,10 +27,11 @@ words! {
 
 words! {
     /// How examples are stored.
-    #[derive(Serialize, Deserialize)]
+    #[derive(Default, Serialize, Deserialize)]
     #[serde(rename_all = "kebab-case")]
     pub enum Format {
         /// Parquet with `input` and `output` columns.
+        #[default]
         Parquet = "parquet",
         /// JSON Lines with `messages`, fenced as in CASS's prompts.
         Chat = "chat",
@@ -37,7 +39,7 @@ words! {
 }
 
 /// What an export is asked to do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Options {
@@ -50,10 +52,23 @@ pub struct Options {
     pub keep_descriptor: bool,
     /// Add the functions that the kernel calls.
     pub keep_helpers: bool,
+    /// Give AMDGCN its target, descriptor, metadata, callees and data, so that it assembles and links by itself.
+    pub standalone: bool,
+    /// Leave out examples that use a function or variable that they do not define.
+    pub drop_outside_symbols: bool,
+    /// Leave out examples whose output uses a function or variable that their input does not name.
+    pub drop_unseen_symbols: bool,
+    /// Leave out examples whose output is the same text as their input.
+    pub drop_equal_sides: bool,
+    /// Take only pairs whose verdict is `same`, from an index that was made with `verify`.
+    pub verified: bool,
+    /// Cut a kernel that has too many tokens or lines into aligned pieces, instead of leaving it out.
+    pub pieces: bool,
     /// How to store the examples.
     pub format: Format,
-    /// The shares of train, validation and test, in any unit.
-    pub split: [f64; 3],
+    /// Splits anew, with these shares of train, validation and test in any unit. If unset, an input's own splits are
+    /// kept, and an input without any is split 90, 5, 5.
+    pub split: Option<[f64; 3]>,
     /// Decides the split.
     pub seed: u64,
     /// Keep duplicate rows and kernels.
@@ -76,52 +91,9 @@ pub struct Options {
     pub tokenizer: Option<String>,
     /// The most tokens of input and output together.
     pub max_tokens: Option<usize>,
-    /// Give AMDGCN its target, descriptor, metadata, callees and data, so that it assembles and links by itself.
-    pub standalone: bool,
-    /// Leave out examples that use a function or variable that they do not define.
-    pub drop_outside_symbols: bool,
-    /// Leave out examples whose output uses a function or variable that their input does not name.
-    pub drop_unseen_symbols: bool,
-    /// Leave out examples whose output is the same text as their input.
-    pub drop_equal_sides: bool,
-    /// Take only pairs whose verdict is `same`, from an index that was made with `verify`.
-    pub verified: bool,
-    /// Cut a kernel that has too many tokens or lines into aligned pieces, instead of leaving it out.
-    pub pieces: bool,
     /// Where to look for inputs that have moved since they were indexed.
     #[serde(skip_serializing)]
     pub inputs: Vec<PathBuf>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            task: Task::SassToAmdgcn,
-            cleaning: Cleaning::NoEncodings,
-            keep_descriptor: false,
-            keep_helpers: false,
-            format: Format::Parquet,
-            split: [90.0, 5.0, 5.0],
-            seed: 0,
-            keep_duplicates: false,
-            against: Vec::new(),
-            origin: None,
-            drop_findings: Vec::new(),
-            arch: Vec::new(),
-            min_instructions: None,
-            max_instructions: None,
-            max_lines: None,
-            tokenizer: None,
-            max_tokens: None,
-            standalone: false,
-            drop_outside_symbols: false,
-            drop_unseen_symbols: false,
-            drop_equal_sides: false,
-            verified: false,
-            pieces: false,
-            inputs: Vec::new(),
-        }
-    }
 }
 
 /// How each vendor's architectures start.
@@ -132,13 +104,23 @@ impl Options {
         let is_finding =
             |name: &str| Severity::from_word(name).is_some() || checks::ALL.iter().any(|check| check.name == name);
         let is_arch = |name: &str| ARCH_PREFIXES.iter().any(|(_, prefix)| name.starts_with(prefix));
-        let total: f64 = self.split.iter().sum();
-        let fault = if self.split.iter().any(|&share| share < 0.0) || !total.is_normal() {
+        let are_shares =
+            |shares: [f64; 3]| shares.iter().all(|&it| it >= 0.0) && shares.iter().sum::<f64>().is_normal();
+        let task = self.task;
+        let fault = if !self.split.is_none_or(are_shares) {
             "a split is three shares, none negative and not all 0, such as 90,5,5".into()
         } else if self.max_tokens.is_some() && self.tokenizer.is_none() {
             "a token budget needs a tokenizer: a tokenizer.json, or a model's name on the Hub".into()
-        } else if self.keep_descriptor && self.task.is_source() {
-            format!("the descriptor is part of AMDGCN, which {} does not export", self.task)
+        } else if self.keep_descriptor && task.is_source() {
+            format!("the descriptor is part of AMDGCN, which {task} does not export")
+        } else if self.standalone && task.is_source() {
+            format!("--standalone is for AMDGCN, which {task} does not export")
+        } else if self.pieces && task.is_source() {
+            format!("--pieces is for machine code, which {task} does not export")
+        } else if self.pieces && self.standalone {
+            "a piece of a kernel cannot stand alone; give --pieces or --standalone".into()
+        } else if self.pieces && self.max_tokens.or(self.max_lines).is_none() {
+            "--pieces needs a budget to cut to: --max-tokens or --max-lines".into()
         } else if self.min_instructions.zip(self.max_instructions).is_some_and(|(least, most)| least > most) {
             "the fewest instructions asked for are more than the most".into()
         } else if let Some(origin) = self.origin.as_ref().filter(|origin| Origin::from_word(origin).is_none()) {
@@ -147,14 +129,6 @@ impl Options {
             format!("{arch:?} is no architecture; they are written like sm_89 and gfx1100")
         } else if let Some(name) = self.drop_findings.iter().find(|name| !is_finding(name)) {
             format!("{name:?} is no check and no severity; docs/checks.md lists the checks")
-        } else if self.standalone && self.task.is_source() {
-            format!("--standalone is for AMDGCN, which {} does not export", self.task)
-        } else if self.pieces && self.task.is_source() {
-            format!("--pieces is for machine code, which {} does not export", self.task)
-        } else if self.pieces && self.standalone {
-            "a piece of a kernel cannot stand alone; give --pieces or --standalone".into()
-        } else if self.pieces && self.max_tokens.or(self.max_lines).is_none() {
-            "--pieces needs a budget to cut to: --max-tokens or --max-lines".into()
         } else {
             return Ok(());
         };

@@ -73,15 +73,26 @@ fn cuts(view: &PairView, texts: ByVendor<&str>) -> Vec<Cut> {
     let linked = view.steps.iter().filter(|step| step.is_linked).filter_map(|step| step.indices().both());
     let linked: Vec<ByVendor<usize>> = linked.map(|indices| indices.map(|index| index as usize)).collect();
     let between = |links: &[ByVendor<usize>]| {
-        let at = ByVendor::from_fn(|vendor| {
+        ByVendor::from_fn(|vendor| {
             let cost = |index: &usize| side_cost(instructions[vendor], *index);
             (links[0][vendor] + 1..=links[1][vendor]).min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or_default()
-        });
-        let crossing = work.iter().filter(|link| (link.nvidia < at.nvidia) != (link.amd < at.amd)).count();
-        let sides: f64 = at.iter().map(|(vendor, &index)| side_cost(instructions[vendor], index)).sum();
-        Cut { bytes: ByVendor::from_fn(|vendor| starts[vendor][at[vendor]]), cost: crossing as f64 + sides }
+        })
     };
-    linked.windows(2).map(between).collect()
+    let places: Vec<ByVendor<usize>> = linked.windows(2).map(between).collect();
+    // A link crosses the cuts from the first that is past one of its ends, up to the first that is past both.
+    let mut changes = vec![0; places.len() + 1];
+    for link in work {
+        let past = ByVendor::from_fn(|vendor| places.partition_point(|at| at[vendor] <= link[vendor]));
+        changes[past.nvidia.min(past.amd)] += 1;
+        changes[past.nvidia.max(past.amd)] -= 1;
+    }
+    let mut crossing = 0;
+    let cut = |(at, change): (ByVendor<usize>, i32)| {
+        crossing += change;
+        let sides: f64 = at.iter().map(|(vendor, &index)| side_cost(instructions[vendor], index)).sum();
+        Cut { bytes: ByVendor::from_fn(|vendor| starts[vendor][at[vendor]]), cost: f64::from(crossing) + sides }
+    };
+    places.into_iter().zip(changes).map(cut).collect()
 }
 
 /// What it costs to cut one listing before the instruction at `index`.

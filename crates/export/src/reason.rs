@@ -26,6 +26,8 @@ reasons! {
     Unpaired,
     /// it overlaps the benchmark
     Benchmark,
+    /// it is for training, and it or its row copies one that the input holds out
+    CopiesHeldOut,
     /// it has a finding that was ruled out
     Finding,
     /// its verdict is not `same`

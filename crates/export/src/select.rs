@@ -1,5 +1,6 @@
 //! Which kernels to export, as far as the tables can tell.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,9 +9,10 @@ use warpwave_schema::record::{Conclusion, Finding, Origin, Pair, PairStatus, Sev
 use warpwave_schema::{ByVendor, projection};
 use warpwave_store::{Index, PairKey};
 
-use crate::copies::{Copies, Item};
+use crate::copies::{self, Copies, Item};
 use crate::options::{ARCH_PREFIXES, Options};
 use crate::reason::Reason;
+use crate::split::Splits;
 use crate::task::{Language, Sides, Task};
 
 /// A paired kernel whose text is to be fetched.
@@ -85,30 +87,48 @@ impl Kernel {
     }
 }
 
-/// The kernels that pass every filter that needs no text, in the order of `pairs`. `dropped` hears of the others.
+/// The kernels that pass every filter that needs no text, each list in the order of `pairs`.
+#[derive(Default)]
+pub(crate) struct Chosen {
+    /// Those in a split that the input holds out.
+    pub held_out: Vec<PairKey>,
+    pub others: Vec<PairKey>,
+}
+
+/// `dropped` hears of the kernels that are not chosen.
 pub(crate) fn chosen(
     index: &Index,
     copies: &Copies,
+    splits: &Splits,
     options: &Options,
     mut dropped: impl FnMut(Reason, u64),
-) -> Result<Vec<PairKey>> {
-    let filter = Filter::new(index, copies, options)?;
-    let mut keys = Vec::new();
+) -> Result<Chosen> {
+    let filter = Filter::new(index, copies, splits, options)?;
+    // A held-out split loses nothing for what another split has, so each is thinned by itself.
+    let mut by_held_out_split: BTreeMap<Option<usize>, Vec<PairKey>> = BTreeMap::new();
     for kernel in index.records::<Kernel>()? {
         let kernel = kernel?;
         if kernel.status == PairStatus::SourceOnly {
             continue;
         }
         match filter.fault(&kernel) {
-            None => keys.push(kernel.key),
+            None => by_held_out_split.entry(splits.held_out(kernel.key.row_id)).or_default().push(kernel.key),
             Some(reason) => dropped(reason, 1),
         }
     }
-    if !options.keep_duplicates {
-        dropped(Reason::DuplicateRow, copies.thin(&mut keys, |key| Item::Row(key.row_id)));
-        dropped(Reason::DuplicateKernel, copies.thin(&mut keys, |&key| Item::Kernel(key)));
+    let mut chosen = Chosen::default();
+    for (split, mut keys) in by_held_out_split {
+        if !options.keep_duplicates {
+            dropped(Reason::DuplicateRow, copies.thin(&mut keys, |key| Item::Row(key.row_id)));
+            dropped(Reason::DuplicateKernel, copies.thin(&mut keys, |&key| Item::Kernel(key)));
+        }
+        match split {
+            Some(_) => chosen.held_out.extend(keys),
+            None => chosen.others = keys,
+        }
     }
-    Ok(keys)
+    chosen.held_out.sort_unstable();
+    Ok(chosen)
 }
 
 /// Reads `pairs` again for what the chosen `keys` need, so that only the keys are held all at once.
@@ -138,6 +158,7 @@ struct Filter<'a> {
     copies: &'a Copies,
     /// What stands for each row or kernel that a benchmark has, so that no copy of it gets through.
     overlapping: FxHashSet<Item>,
+    copying_held_out: FxHashSet<Item>,
     /// The symbols that each row's ruled-out findings name; none for a finding about the whole row.
     flagged: FxHashMap<i64, FxHashSet<Option<String>>>,
     /// The pairs whose verdict is `same`, if only those are wanted.
@@ -157,10 +178,18 @@ fn verified(index: &Index) -> Result<FxHashSet<PairKey>> {
 }
 
 impl<'a> Filter<'a> {
-    fn new(index: &Index, copies: &'a Copies, options: &'a Options) -> Result<Self> {
-        let verified = options.verified.then(|| verified(index)).transpose()?;
-        let mut filter =
-            Self { options, copies, overlapping: FxHashSet::default(), flagged: FxHashMap::default(), verified };
+    fn new(index: &Index, copies: &'a Copies, splits: &Splits, options: &'a Options) -> Result<Self> {
+        let mut filter = Self {
+            options,
+            copies,
+            overlapping: FxHashSet::default(),
+            copying_held_out: match splits.shares {
+                Some(_) => FxHashSet::default(),
+                None => copies::of_held_out(index, |row_id| splits.held_out(row_id).is_some())?,
+            },
+            flagged: FxHashMap::default(),
+            verified: options.verified.then(|| verified(index)).transpose()?,
+        };
         for benchmark in &options.against {
             for warpwave_duplicates::Overlap { row_id, pair_id, .. } in
                 warpwave_duplicates::overlap(index, &Index::open(benchmark)?)?
@@ -187,6 +216,7 @@ impl<'a> Filter<'a> {
         let (key, archs) = (*key, ByVendor { nvidia: &sass.arch, amd: &amdgcn.arch });
         let allowed = options.min_instructions.unwrap_or(0)..=options.max_instructions.unwrap_or(u32::MAX);
 
+        let items = [Item::Row(key.row_id), Item::Kernel(key)];
         let overlaps = |item| self.overlapping.contains(&self.copies.stand_in(item));
         let is_flagged = |flagged: &FxHashSet<_>| {
             [&kernel.cuda_symbol, &kernel.hip_symbol, &None].iter().any(|&it| flagged.contains(it))
@@ -198,7 +228,8 @@ impl<'a> Filter<'a> {
         let faults = [
             (Reason::RowError, !kernel.usable),
             (Reason::Unpaired, kernel.status != PairStatus::Paired),
-            (Reason::Benchmark, overlaps(Item::Row(key.row_id)) || overlaps(Item::Kernel(key))),
+            (Reason::Benchmark, items.into_iter().any(overlaps)),
+            (Reason::CopiesHeldOut, items.iter().any(|item| self.copying_held_out.contains(item))),
             (Reason::Finding, self.flagged.get(&key.row_id).is_some_and(is_flagged)),
             (Reason::Unverified, self.verified.as_ref().is_some_and(|same| !same.contains(&key))),
             (Reason::Origin, options.origin.as_ref().is_some_and(|wanted| wanted != kernel.origin.as_str())),

@@ -3,29 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
-use warpwave_schema::words;
 use warpwave_store::Index;
 
 use crate::example::Example;
 use crate::options::Options;
 use crate::reason::Reason;
+use crate::split::Splits;
 use crate::tokenizer::is_hub_name;
-
-words! {
-    /// One part of a data set.
-    #[derive(Serialize)]
-    #[serde(rename_all = "snake_case")]
-    pub enum Split {
-        /// To train on.
-        Train = "train",
-        /// To tune on.
-        Validation = "validation",
-        /// To report on.
-        Test = "test",
-    }
-}
 
 /// What an export wrote, and what it left out. Examples and dropped kernels add up to `kernels`, if the pieces of a
 /// kernel count as one.
@@ -39,7 +25,10 @@ pub struct Summary {
     /// Kernels in the index, as `warpwave index` counts them: a pair once, and none that only a source defines.
     pub kernels: u64,
     /// What each split holds.
-    pub splits: BTreeMap<Split, SplitSummary>,
+    #[serde(serialize_with = "by_name")]
+    pub splits: Vec<SplitSummary>,
+    /// Whether those are the input's own splits.
+    pub keeps_input_splits: bool,
     /// Kernels left out.
     pub dropped: BTreeMap<Reason, u64>,
     /// Examples that use a function or variable that they do not define.
@@ -57,25 +46,34 @@ pub struct Summary {
 }
 
 /// What one split holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SplitSummary {
+    /// Its name, which is also its folder's.
+    #[serde(skip)]
+    pub name: String,
     /// Examples.
     pub examples: u64,
     /// Their tokens, if there was a tokenizer.
     pub tokens: Option<u64>,
 }
 
+fn by_name<S: Serializer>(splits: &[SplitSummary], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(splits.iter().map(|split| (&split.name, split)))
+}
+
 impl Summary {
-    pub(crate) fn new(index: &Index, counts_tokens: bool) -> Self {
+    pub(crate) fn new(index: &Index, splits: &Splits, counts_tokens: bool) -> Self {
         let counts = &index.manifest().counts;
         let records = |table| counts.tables.get(table).copied().unwrap_or(0);
-        let empty = SplitSummary { examples: 0, tokens: counts_tokens.then_some(0) };
+        let empty =
+            |name: &String| SplitSummary { name: name.clone(), examples: 0, tokens: counts_tokens.then_some(0) };
         Self {
             rows: records("rows"),
             rows_with_errors: records("rows").saturating_sub(counts.usable_rows),
             kernels: counts.kernels(),
-            splits: Split::ALL.into_iter().map(|split| (split, empty)).collect(),
+            splits: splits.names.iter().map(empty).collect(),
+            keeps_input_splits: splits.shares.is_none(),
             dropped: BTreeMap::new(),
             with_outside_symbols: 0,
             with_unseen_symbols: 0,
@@ -88,7 +86,7 @@ impl Summary {
 
     /// Examples in all splits.
     pub fn examples(&self) -> u64 {
-        self.splits.values().map(|split| split.examples).sum()
+        self.splits.iter().map(|split| split.examples).sum()
     }
 
     pub(crate) fn drop(&mut self, reason: Reason, kernels: u64) {
@@ -97,16 +95,15 @@ impl Summary {
         }
     }
 
-    pub(crate) fn add(&mut self, split: Split, example: &Example) {
+    pub(crate) fn add(&mut self, split: usize, example: &Example) {
         self.with_outside_symbols += u64::from(example.outside_symbols.is_some());
         self.with_unseen_symbols += u64::from(example.unseen_symbols.is_some());
         self.with_equal_sides += u64::from(example.equal_sides);
         self.cut_kernels += u64::from(example.piece == Some(0));
         self.pieces += u64::from(example.piece.is_some());
-        self.splits.entry(split).and_modify(|split| {
-            split.examples += 1;
-            split.tokens = split.tokens.zip(example.tokens()).map(|(sum, tokens)| sum + tokens as u64);
-        });
+        let split = &mut self.splits[split];
+        split.examples += 1;
+        split.tokens = split.tokens.zip(example.tokens()).map(|(sum, tokens)| sum + tokens as u64);
     }
 
     /// Each count of examples that deserve a look, with what it counts.
@@ -119,7 +116,11 @@ impl Summary {
     }
 
     /// Adds the warnings, once every example has been counted.
-    pub(crate) fn warn(&mut self, options: &Options) {
+    pub(crate) fn warn(&mut self, splits: &Splits) {
+        if splits.input_has_splits && splits.shares.is_some() {
+            let effect = "so rows that the input holds out may now be in train; leave --split out to keep them";
+            self.warnings.push(format!("the input has splits of its own, and --split has split it anew, {effect}"));
+        }
         if let Some(kernels) = self.dropped.get(&Reason::Misplaced) {
             self.warnings.push(format!(
                 "{kernels} kernel(s) were not found where the index says; if an input or warpwave has changed since, \
@@ -131,12 +132,11 @@ impl Summary {
                 .warnings
                 .push("no kernel is left, so the data set is empty and `datasets` cannot load it".into());
         }
-        for (split, share) in Split::ALL.into_iter().zip(options.split) {
-            if share > 0.0 && self.splits[&split].examples == 0 {
-                self.warnings.push(format!(
-                    "the {split} split is empty, so `datasets` will not list it; give it a larger share, filter less, \
-                     or index more rows"
-                ));
+        let cure = if self.keeps_input_splits { "filter less" } else { "give it a larger share, filter less" };
+        for (number, SplitSummary { name, examples, .. }) in self.splits.iter().enumerate() {
+            if *examples == 0 && splits.is_expected(number) {
+                let effect = "so `datasets` will not list it";
+                self.warnings.push(format!("the {name} split is empty, {effect}; {cure}, or index more rows"));
             }
         }
     }

@@ -6,10 +6,11 @@ use warpwave_schema::{ColumnName, words};
 
 words! {
     /// What an example translates, and into what.
-    #[derive(Serialize, Deserialize)]
+    #[derive(Default, Serialize, Deserialize)]
     #[serde(rename_all = "kebab-case")]
     pub enum Task {
         /// NVIDIA machine code into AMD's.
+        #[default]
         SassToAmdgcn = "sass-to-amdgcn",
         /// AMD machine code into NVIDIA's.
         AmdgcnToSass = "amdgcn-to-sass",

@@ -1,6 +1,5 @@
 //! Writes the examples of each split, as parquet or as JSON Lines.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::hash::Hash;
 use std::io::{self, BufWriter, Write};
@@ -14,7 +13,6 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::example::Example;
 use crate::options::Format;
-use crate::summary::Split;
 
 /// Bytes of text in a JSON Lines file.
 const FILE_BYTES: usize = 512 << 20;
@@ -29,7 +27,7 @@ pub(crate) fn extension(format: Format) -> &'static str {
 
 /// Every split has a file, even if it has no examples.
 pub(crate) struct Writer<'a> {
-    splits: BTreeMap<Split, SplitWriter<'a>>,
+    splits: Vec<SplitWriter<'a>>,
     /// Of every value written, with its split.
     digest: Xxh3,
 }
@@ -40,21 +38,23 @@ enum SplitWriter<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(output: &'a Output, format: Format) -> Result<Self> {
-        let mut splits = BTreeMap::new();
-        for split in Split::ALL {
+    pub fn new(output: &'a Output, names: &'a [String], format: Format) -> Result<Self> {
+        let mut splits = Vec::new();
+        for split in names {
             let writer = match format {
-                Format::Parquet => SplitWriter::Parquet(Box::new(output.table(split.as_str())?)),
+                Format::Parquet => SplitWriter::Parquet(Box::new(output.table(split)?)),
                 Format::Chat => SplitWriter::Chat(ChatWriter::new(output, split, 0)?),
             };
-            splits.insert(split, writer);
+            splits.push(writer);
         }
-        Ok(Self { splits, digest: Xxh3::new() })
+        let mut digest = Xxh3::new();
+        names.hash(&mut digest);
+        Ok(Self { splits, digest })
     }
 
-    pub fn push(&mut self, split: Split, key: RowKey, example: &Example) -> Result<()> {
+    pub fn push(&mut self, split: usize, key: RowKey, example: &Example) -> Result<()> {
         (split, key.row_id, key.filename, example).hash(&mut self.digest);
-        match self.splits.get_mut(&split).expect("every split has a writer") {
+        match &mut self.splits[split] {
             SplitWriter::Parquet(table) => table.push(key, example),
             SplitWriter::Chat(chat) => chat.push(key, example),
         }
@@ -62,7 +62,7 @@ impl<'a> Writer<'a> {
 
     /// Ends the files, and returns a digest of all that they hold.
     pub fn close(self) -> Result<u64> {
-        for writer in self.splits.into_values() {
+        for writer in self.splits {
             match writer {
                 SplitWriter::Parquet(table) => table.close()?,
                 SplitWriter::Chat(mut chat) => chat.flush()?,
@@ -75,7 +75,7 @@ impl<'a> Writer<'a> {
 /// One of the numbered JSON Lines files of a split.
 struct ChatWriter<'a> {
     output: &'a Output,
-    split: Split,
+    split: &'a str,
     number: usize,
     file: BufWriter<File>,
     bytes: usize,
@@ -83,7 +83,7 @@ struct ChatWriter<'a> {
 }
 
 impl<'a> ChatWriter<'a> {
-    fn new(output: &'a Output, split: Split, number: usize) -> Result<Self> {
+    fn new(output: &'a Output, split: &'a str, number: usize) -> Result<Self> {
         let file = BufWriter::new(output.create(&format!("{split}/part-{number:05}.{}", extension(Format::Chat)))?);
         let columns = TableInfo::of::<Example>().columns.into_iter().map(|column| column.name).collect();
         Ok(Self { output, split, number, file, bytes: 0, columns })

@@ -46,7 +46,7 @@ pub mod compare {
 
 /// Training examples.
 pub mod export {
-    pub use warpwave_export::{Cleaning, Format, Options, Reason, Split, SplitSummary, Summary, Task, export};
+    pub use warpwave_export::{Cleaning, Format, Options, Reason, SplitSummary, Summary, Task, export};
 }
 
 /// An index's figures, the gates on them, and its page.

@@ -89,7 +89,7 @@ pub fn partition(plan: &Plan, control: &mut Control) -> Result<usize> {
     let _lock = plan.output().lock(Access::Exclusive)?;
     plan.check_stored()?;
     let index = finish::unfinished_index(plan, control)?;
-    Ok(control.pool()?.install(|| warpwave_duplicates::Workplace::lay_out(&index))?.tasks())
+    Ok(control.pool()?.install(|| warpwave_duplicates::Workplace::share(&index))?.tasks())
 }
 
 /// Finds the copies within these partitions. A call is safe to repeat, and [`finish`] does those that are left.

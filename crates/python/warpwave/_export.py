@@ -22,7 +22,7 @@ def export(
     standalone: bool = False,
     pieces: bool = False,
     tokenizer: StrPath | None = None,
-    split: Sequence[float] = (90, 5, 5),
+    split: Sequence[float] | None = None,
     seed: int = 0,
     keep_duplicates: bool = False,
     against: Paths = (),
@@ -54,7 +54,8 @@ def export(
         standalone: Give AMDGCN its target, descriptor, metadata, callees and data, so that it assembles and links.
         pieces: Cut a kernel that is over `max_tokens` or `max_lines` into aligned pieces, instead of leaving it out.
         tokenizer: Count tokens with a `tokenizer.json`, a folder that has one, or a Hub model's.
-        split: The shares of train, validation and test.
+        split: Split anew, with these shares of train, validation and test. By default the input's own splits are
+            kept, and an input without any is split 90, 5, 5.
         seed: Decides which rows go where.
         keep_duplicates: Keep duplicate rows and kernels; copies still share a split.
         against: Leave out whatever overlaps these indexes, such as a benchmark's.
@@ -88,7 +89,7 @@ def export(
         keep_descriptor=keep_descriptor,
         keep_helpers=keep_helpers,
         tokenizer=None if tokenizer is None else _arguments.path(tokenizer),
-        split=list(split),
+        split=None if split is None else list(split),
         seed=seed,
         keep_duplicates=keep_duplicates,
         against=_arguments.paths(against),

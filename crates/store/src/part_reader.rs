@@ -63,7 +63,9 @@ impl PartReader {
     /// The error for a part that has a value of a type or a word that is not known.
     pub fn unreadable(&self) -> Error {
         let cure = "upgrade warpwave, or index the inputs again";
-        self.unchecked.folder.damaged(format!("{} has a value that this version cannot read; {cure}", self.path.display()))
+        self.unchecked
+            .folder
+            .damaged(format!("{} has a value that this version cannot read; {cure}", self.path.display()))
     }
 
     fn damaged(&self, cause: impl Display) -> Error {

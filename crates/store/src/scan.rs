@@ -93,7 +93,8 @@ impl Scan {
     }
 
     fn open(&self, path: &Path) -> Result<ParquetRecordBatchReader> {
-        let mut part = open_part(&self.unchecked, path, self.selection.skips_descriptions)?.with_batch_size(BATCH_RECORDS);
+        let mut part =
+            open_part(&self.unchecked, path, self.selection.skips_descriptions)?.with_batch_size(BATCH_RECORDS);
         if !self.selection.stored.is_empty() {
             let place = |name| part.schema().index_of(name).map_err(|_| self.damaged(format!("no column {name:?}")));
             let places = self.selection.stored.iter().map(|name| place(name)).collect::<Result<Vec<_>>>()?;

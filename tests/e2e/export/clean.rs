@@ -209,7 +209,8 @@ fn the_spellings_of_a_column_are_joined_unless_a_row_has_both() {
 
 #[test]
 fn a_value_that_would_change_is_refused_with_its_column() {
-    let (id, fraction) = (r#"{"cuda_source": "int a;", "id": 4611686018427387905}"#, r#"{"cuda_source": "f();", "id": 1.5}"#);
+    let (id, fraction) =
+        (r#"{"cuda_source": "int a;", "id": 4611686018427387905}"#, r#"{"cuda_source": "f();", "id": 1.5}"#);
     let both = format!("{id}\n{fraction}");
     let cases: [(&[(&str, &[u8])], [&str; 2]); 5] = [
         (&[("a.jsonl", id.as_bytes()), ("b.jsonl", fraction.as_bytes())], ["\"id\"", "rounded"]),

@@ -4,14 +4,13 @@ mod clean;
 mod folder;
 mod read_back;
 mod selection;
+mod splits;
 mod symbols;
 mod text;
 
 use serde_json::Value;
 
 use crate::harness::{Sandbox, demo_index, json, table};
-
-const SPLITS: [&str; 3] = ["train", "validation", "test"];
 
 /// What one export wrote.
 struct Export {
@@ -27,7 +26,8 @@ impl Export {
     fn of(sandbox: &Sandbox, index: &str, options: &[&str]) -> Self {
         let stdout = sandbox.run(["export", index, "-o", "pairs"].iter().chain(options)).succeeds().stdout;
         let mut examples = Vec::new();
-        for split in SPLITS {
+        let summary = json(&sandbox.path("pairs/export.json"))["summary"].take();
+        for split in summary["splits"].as_object().unwrap().keys().map(String::as_str) {
             let mut held = match std::fs::read_to_string(sandbox.path(format!("pairs/{split}/part-00000.jsonl"))) {
                 Ok(lines) => lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect(),
                 Err(_) => table(&sandbox.path("pairs"), split),
@@ -36,7 +36,6 @@ impl Export {
             examples.extend(held);
         }
         examples.sort_by_key(|example| (example["row_id"].as_i64(), example["pair_id"].as_i64()));
-        let summary = json(&sandbox.path("pairs/export.json"))["summary"].take();
         let dropped: u64 = summary["dropped"].as_object().unwrap().values().filter_map(Value::as_u64).sum();
         assert_eq!(summary["kernels"], examples.len() as u64 + dropped, "every kernel is exported or accounted for");
         Self { examples, summary, stdout }

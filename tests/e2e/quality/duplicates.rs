@@ -132,3 +132,20 @@ fn a_tiny_kernel_that_was_never_compiled_is_trivial() {
     let sandbox = Sandbox::indexed(&[source("one", SHORT), source("two", SHORT)]);
     assert_eq!(lines(&sandbox.table("kernel_duplicates"), &["keep", "trivial"]), ["true true", "false true"]);
 }
+
+#[test]
+fn identical_rows_are_copies_even_without_any_code() {
+    let row = |column: &str, text: &str| serde_json::json!({ column: text }).to_string();
+    let distinct = [
+        row("cuda_source", "// to do"),
+        row("cuda_source", "// later"),
+        row("cuda_device", "\n\tcode for sm_89\n"),
+        row("cuda_device", "nvcc fatal   : no input files"),
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.write("in.jsonl", format!("{0}\n{0}\nnot JSON\nnor this", distinct.join("\n")));
+    sandbox.run(["index", "in.jsonl", "-o", "out"]).succeeds();
+    let found = sandbox.table("duplicates");
+    assert_eq!(found.iter().map(|it| it["group"].as_i64().unwrap()).collect::<Vec<_>>(), [0, 1, 2, 3, 0, 1, 2, 3]);
+    assert!(found.iter().all(|it| it["kind"] == "exact"));
+}

@@ -10,7 +10,7 @@ use std::ops::Range;
 use warpwave_formats::source::Source;
 use warpwave_isa::Fingerprint;
 use warpwave_schema::record::{Features, Isa, Kernel, Opcode, Origin, Pair, PairStatus, Sketch, Vendor};
-use warpwave_schema::{ByVendor, ColumnName, Records};
+use warpwave_schema::{ByVendor, Cell, ColumnName, Records};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub(crate) use excerpt::excerpts;
@@ -53,10 +53,11 @@ impl Program<'_> {
     }
 }
 
-/// The sketch of a row, then those of its pairs. `texts` are the cells in column order, and `fingerprints` are by
+/// The sketch of a row, then those of its pairs. `texts` are those of the `cells` that belong in their columns, and `fingerprints` are by
 /// `kernel_id`.
 pub(crate) fn sketches(
     sources: ByVendor<Option<&Source>>,
+    cells: &[Cell; 6],
     texts: [Option<&str>; 6],
     records: &Records,
     fingerprints: &[Fingerprint],
@@ -67,7 +68,7 @@ pub(crate) fn sketches(
         let program = Program { source: source?, words: Words::new(source?), vendor };
         // A source that only includes its kernels from a private header does not tell programs apart.
         let holds_its_kernels = users.is_empty() || users.iter().any(|pair| program.span(pair).is_some());
-        (holds_its_kernels && (records.kernels.is_empty() || !program.words.all().is_empty())).then_some(program)
+        (holds_its_kernels && !program.words.all().is_empty()).then_some(program)
     });
     let row = &records.row;
     let hash_of = |arch: Option<&str>| xxh3_64(arch.unwrap_or("").as_bytes());
@@ -88,6 +89,7 @@ pub(crate) fn sketches(
     }
     match &mut program {
         Some(program) => sketch_source(program, &mut whole),
+        None if records.kernels.is_empty() => sketch_cells(cells, &mut whole),
         None => sketch_listings(records, texts, fingerprints, &mut whole),
     }
 
@@ -166,14 +168,29 @@ fn sketch_definition(program: &mut Program, span: Range<usize>, blank: &Sketch) 
     }
 }
 
+/// A row without any code is a copy only of one with the very same cells.
+fn sketch_cells(cells: &[Cell; 6], sketch: &mut Sketch) {
+    let (mut hash, mut has_text) = (0, false);
+    for cell in cells {
+        let bytes = match *cell {
+            Cell::Text(text) => text.as_bytes(),
+            Cell::Bytes(bytes) => bytes,
+            Cell::Null | Cell::NoColumn => &[],
+            // Nothing is known of what it holds.
+            Cell::Unreadable(_) => return,
+        };
+        has_text |= !bytes.is_empty();
+        hash = chain(hash, xxh3_64(bytes));
+    }
+    let hash = has_text.then_some(hash as i64);
+    (sketch.text_hash, sketch.token_hash, sketch.shape_hash) = (hash, hash, hash);
+}
+
 /// Judges a row without source by its user functions, or by all of them if it has only a library's.
 fn sketch_listings(records: &Records, texts: [Option<&str>; 6], fingerprints: &[Fingerprint], sketch: &mut Sketch) {
     let has_user_code = records.kernels.iter().any(|kernel| kernel.origin == Origin::User);
     let counts = |origin: Origin| origin == Origin::User || !has_user_code;
     let functions = || records.kernels.iter().filter(|kernel| counts(kernel.origin));
-    if functions().next().is_none() {
-        return;
-    }
     let hash = |kernel: &Kernel, choice: Choice| choice(fingerprints[kernel.kernel_id as usize]);
     let shape = |choice| unordered(functions().map(|kernel| hash(kernel, choice)));
     let tokens =

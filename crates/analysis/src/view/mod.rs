@@ -96,6 +96,23 @@ fn as_word<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, 
 
 /// The views of a row's pairs, or of the one with the `pair_id` in `only`.
 pub fn pairs(cells: [Cell; 6], headers: ByVendor<&[Header]>, only: Option<u32>, links: Links) -> Vec<PairView> {
+    let mut views = Vec::new();
+    let is_wanted = |pair_id| only.is_none_or(|only| only == pair_id);
+    let Ok(()) = each_pair(cells, headers, is_wanted, links, |view| {
+        views.push(view);
+        Ok::<_, std::convert::Infallible>(())
+    });
+    views
+}
+
+/// Hands `visit` the view of each pair whose `pair_id` is wanted. The row is parsed once for all of them.
+pub fn each_pair<E>(
+    cells: [Cell; 6],
+    headers: ByVendor<&[Header]>,
+    is_wanted: impl Fn(u32) -> bool,
+    links: Links,
+    visit: impl FnMut(PairView) -> Result<(), E>,
+) -> Result<(), E> {
     let prepared = prepare(cells, headers);
     let row = ParsedRow::read(&prepared);
     let usable = checks::run(&row, &[]).iter().all(|finding| finding.severity != Severity::Error);
@@ -121,7 +138,7 @@ pub fn pairs(cells: [Cell; 6], headers: ByVendor<&[Header]>, only: Option<u32>, 
         view.steps = view.in_step(|_, _| true);
         view
     };
-    (0..).zip(&row.program.twins).filter(|(pair_id, _)| only.is_none_or(|only| only == *pair_id)).map(view).collect()
+    (0..).zip(&row.program.twins).filter(|(pair_id, _)| is_wanted(*pair_id)).map(view).try_for_each(visit)
 }
 
 impl SourceView {

@@ -1,10 +1,10 @@
 //! The card of a cleaned data set: what `datasets` loads, and what was dropped, in words.
 
-use serde_json::json;
 use warpwave_store::TOOL_VERSION;
 
 use super::summary::{Redactions, Summary};
 use super::writer::Written;
+use crate::card::data_files;
 
 pub(super) fn markdown(summary: &Summary, written: &Written) -> String {
     let Summary { rows, kept, .. } = summary;
@@ -43,9 +43,6 @@ fn front_matter(written: &Written) -> String {
     // `datasets` keys its cache by the folder's name and this config, never by the files, hence the digest.
     let mut yaml = String::from("---\ntags:\n- code\n- cuda\n- hip\nconfigs:\n- config_name: default\n");
     yaml += &format!("  description: Content xxh3-{:016x}\n  data_files:\n", written.digest);
-    for split in &written.splits {
-        // Quoted, since YAML would read a split called `2024` or `no` as something else than text.
-        yaml += &format!("  - split: {}\n    path: {}/*.parquet\n", json!(split.name), split.name);
-    }
+    yaml.extend(written.splits.iter().map(|split| data_files(&split.name, "parquet")));
     yaml + "---\n"
 }

@@ -53,7 +53,8 @@ fn column(array: &ArrayRef, counts: &mut Redactions) -> Result<ArrayRef, ArrowEr
         // Any other type holds text only in its children: structs, lists, maps, dictionaries and unions.
         _ => {
             let data = array.to_data();
-            let children = data.child_data().iter().map(|child| Ok(column(&make_array(child.clone()), counts)?.to_data()));
+            let children =
+                data.child_data().iter().map(|child| Ok(column(&make_array(child.clone()), counts)?.to_data()));
             let children = children.collect::<Result<_, ArrowError>>()?;
             make_array(data.into_builder().child_data(children).build()?)
         }

@@ -16,18 +16,18 @@ use warpwave_store::output::Output;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::reasons::Row;
+use crate::split::{SplitNames, UNSPLIT};
 
 const DROPPED: &str = "dropped.jsonl";
 /// Bytes of values that all the splits together hold before the largest row group is written.
 const HELD_BYTES: usize = 32 << 20;
 /// Bytes of values in a part.
 const PART_BYTES: usize = 1 << 30;
-/// Each split has a file open.
-const SPLITS: usize = 200;
 
 pub(super) struct Writer<'a> {
     output: &'a Output,
     schema: SchemaRef,
+    names: SplitNames,
     splits: Vec<Split>,
     /// The split of rows that have none.
     default_split: &'static str,
@@ -49,8 +49,6 @@ pub(super) struct WrittenSplit {
 }
 
 struct Split {
-    /// Its name in the index.
-    original: Option<String>,
     written: WrittenSplit,
     part: Option<ArrowWriter<DigestedFile>>,
     parts: usize,
@@ -75,10 +73,17 @@ impl Write for DigestedFile {
 
 impl<'a> Writer<'a> {
     pub fn new(output: &'a Output, schema: SchemaRef, has_splits: bool) -> Result<Self> {
-        // Rows without a split are `train` to `datasets`. Beside rows that have one, they must not be taken for it.
-        let default_split = if has_splits { "unsplit" } else { "train" };
+        let default_split = if has_splits { UNSPLIT } else { "train" };
         let dropped = BufWriter::new(output.create(DROPPED)?);
-        Ok(Self { output, schema, splits: vec![], default_split, dropped, digest: Xxh3::new() })
+        Ok(Self {
+            output,
+            schema,
+            names: SplitNames::default(),
+            splits: vec![],
+            default_split,
+            dropped,
+            digest: Xxh3::new(),
+        })
     }
 
     pub fn note_dropped(&mut self, row: &Row, input: &str, reasons: &[&str]) -> Result<()> {
@@ -126,23 +131,12 @@ impl<'a> Writer<'a> {
 
     /// A split's place, which is new if no row was in it yet.
     fn place_of(&mut self, original: Option<&str>) -> Result<usize> {
-        if let Some(place) = self.splits.iter().position(|split| split.original.as_deref() == original) {
-            return Ok(place);
+        let place = self.names.number(original.unwrap_or(self.default_split))?;
+        if place == self.splits.len() {
+            let written = WrittenSplit { name: self.names.names[place].clone(), rows: 0 };
+            self.splits.push(Split { written, part: None, parts: 0, part_bytes: 0, group_bytes: 0 });
         }
-        if self.splits.len() == SPLITS {
-            let cure =
-                "if the column `split` holds something else, name another with --column split=NAME and index again";
-            return Err(Error::Usage(format!("the rows are in more than {SPLITS} splits; {cure}")));
-        }
-        let mut name = split_name(original.unwrap_or(self.default_split));
-        while name.eq_ignore_ascii_case("all")
-            || self.splits.iter().any(|it| it.written.name.eq_ignore_ascii_case(&name))
-        {
-            name.push('_');
-        }
-        let (original, written) = (original.map(String::from), WrittenSplit { name, rows: 0 });
-        self.splits.push(Split { original, written, part: None, parts: 0, part_bytes: 0, group_bytes: 0 });
-        Ok(self.splits.len() - 1)
+        Ok(place)
     }
 
     /// A split's open part, or its next.
@@ -171,10 +165,4 @@ impl<'a> Writer<'a> {
     fn failed(&self, cause: ParquetError) -> Error {
         Error::io(self.output.path())(cause.into())
     }
-}
-
-/// `datasets` allows only letters, digits and underscores, and hides a folder that starts with two underscores.
-fn split_name(original: &str) -> String {
-    let name: String = original.chars().take(60).map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
-    if name.starts_with(char::is_alphanumeric) { name } else { format!("split{name}") }
 }

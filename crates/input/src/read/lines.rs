@@ -131,7 +131,8 @@ impl WholeLine {
             _ => [b"\"", NUMBER_MARK.as_bytes(), number, b"\""].concat(),
         });
         let with = |stand_in: &[u8]| {
-            serde_json::from_slice::<Object>(&replace(&LONE_SURROGATE, &marked, |_| stand_in.into())).unwrap_or_default()
+            serde_json::from_slice::<Object>(&replace(&LONE_SURROGATE, &marked, |_| stand_in.into()))
+                .unwrap_or_default()
         };
         let (object, other) = (with(br"\ufffd"), with(b"?"));
         let changed = object.iter().filter(|(key, value)| other.get(*key) != Some(value));

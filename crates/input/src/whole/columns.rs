@@ -45,7 +45,8 @@ impl CommonColumns {
     fn name_of(&self, column: &Field, input: &Schema) -> String {
         let is_like = |other: &&Arc<Field>| is_called(other.name(), column.name());
         let is_alone = input.fields().iter().filter(is_like).count() == 1;
-        let earlier = self.fields.iter().find(is_like).filter(|_| is_alone && self.fields.find(column.name()).is_none());
+        let earlier =
+            self.fields.iter().find(is_like).filter(|_| is_alone && self.fields.find(column.name()).is_none());
         earlier.map_or(column.name(), |earlier| earlier.name()).clone()
     }
 
@@ -59,7 +60,8 @@ impl CommonColumns {
     /// An input's rows with these columns. It fails rather than change a value.
     pub fn conform(&self, rows: &RecordBatch) -> io::Result<RecordBatch> {
         let schema = self.schema();
-        let names = self.names.get(&names_in(rows.schema_ref())).ok_or_else(|| io::Error::other("its columns changed"))?;
+        let names =
+            self.names.get(&names_in(rows.schema_ref())).ok_or_else(|| io::Error::other("its columns changed"))?;
         let column = |field: &Arc<Field>| {
             let own = names.iter().position(|name| name == field.name()).map(|place| rows.column(place));
             let named = |cause| io::Error::other(format!("its column {:?} has {cause}", field.name()));

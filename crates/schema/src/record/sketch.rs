@@ -4,7 +4,7 @@ use crate::columns;
 
 columns! {
     /// One record per row and per record of `pairs`: the fingerprints that the duplicate and overlap passes read.
-    /// A row with neither source nor kernels has none.
+    /// A row without any text has none.
     #[derive(Default, Eq, Hash)]
     pub struct Sketch in "sketches" {
         /// The record in `pairs`; null for the whole row.

@@ -28,8 +28,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value;
-use warpwave_schema::table::Record;
 use warpwave_call::{Error, Result};
+use warpwave_schema::table::Record;
 
 use crate::checksum::{self, Checksums};
 use crate::folder::{Access, Folder, Lock};

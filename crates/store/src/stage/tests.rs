@@ -39,9 +39,8 @@ fn a_kill_after_any_rename_leaves_nothing_that_looks_whole_and_loses_nothing() {
         renames[..done].iter().for_each(|Rename { from, to }| stage.rename(from, to).unwrap());
 
         let found = contents(&stage.folder);
-        let has_all = |names: [&str; 3], text: &str| {
-            names[1..].iter().all(|name| found.get(name).is_some_and(|own| own == text))
-        };
+        let has_all =
+            |names: [&str; 3], text: &str| names[1..].iter().all(|name| found.get(name).is_some_and(|own| own == text));
         let is_marked = found.get(CARD).is_some_and(|card| card == UNFINISHED_CARD);
         assert!(is_marked || has_all(OLD, "old") || has_all(NEW, "new"), "{done}: {found:?}");
         assert_eq!(found.contains_key(RECORD), done == 0 || done == renames.len());

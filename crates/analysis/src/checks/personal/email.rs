@@ -17,7 +17,8 @@ const USUAL_ENDINGS: &str = "net mil int info biz dev app xyz tech online site c
     rw sa sb sc sd se sg sh si sk sl sm sn so sr ss st su sv sx sy sz tc td tf tg th tj tk tl tm tn to tr tt tv tw tz \
     ua ug uk us uy uz va vc ve vg vi vn vu wf ws ye yt za zm zw";
 /// Attributes of tensors and layers, and files such as `icon@2x.png`.
-const CODE_ENDINGS: &str = "weight weights bias kernel data grad value values real imag shape matrix transpose png jpg svg";
+const CODE_ENDINGS: &str =
+    "weight weights bias kernel data grad value values real imag shape matrix transpose png jpg svg";
 /// What an operand of a matrix product often starts with.
 const OBJECTS: &str = "this cls ctx np jnp tf tl torch";
 /// Words after which an `=` is followed by an address, and not by an expression.

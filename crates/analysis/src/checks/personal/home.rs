@@ -59,7 +59,8 @@ fn separator_end(text: &[u8], start: usize) -> Option<usize> {
     let run = text[start..].iter().take(NAME_BYTES).take_while(|byte| b"/\\".contains(byte)).count();
     let end = start + run;
     // The last backslash may be the start of an accented letter.
-    let is_escape = |at| characters(text, at).next().is_some_and(|it| matches!(it.class, Class::Letter | Class::Ideograph));
+    let is_escape =
+        |at| characters(text, at).next().is_some_and(|it| matches!(it.class, Class::Letter | Class::Ideograph));
     (run > 0).then(|| if run > 1 && text[end - 1] == b'\\' && is_escape(end - 1) { end - 1 } else { end })
 }
 

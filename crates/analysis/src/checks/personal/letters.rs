@@ -45,7 +45,8 @@ fn character(text: &[u8], start: usize) -> Character {
     let plain = |length: usize, class| Character { bytes: start..start + length, class, escape: None };
     let escaped = |prefix: usize, escape: Escape| {
         let digits = rest.get(prefix..prefix + escape.digits)?;
-        let value = digits.iter().try_fold(0, |sum, &it| Some(sum * escape.radix + char::from(it).to_digit(escape.radix)?))?;
+        let value =
+            digits.iter().try_fold(0, |sum, &it| Some(sum * escape.radix + char::from(it).to_digit(escape.radix)?))?;
         let class = match value {
             _ if escape.is_unicode => char::from_u32(value).map_or(Class::Other, class_of),
             // One byte of an accented letter.

@@ -1,4 +1,4 @@
-//! Puts each row in a split.
+//! Deals rows to the splits by shares.
 //!
 //! The choice depends on the index, the shares and the seed alone. Exports of one index for other tasks or with other
 //! filters therefore agree, and a model can train on one and be tested on another.
@@ -10,9 +10,8 @@ use warpwave_schema::record::{Pair, PairStatus};
 use warpwave_store::{Index, PairKey};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::Split;
 use crate::copies::{Copies, Item};
-use crate::options::Options;
-use crate::summary::Split;
 
 projection! {
     struct Kernel from Pair {
@@ -30,7 +29,7 @@ struct Dealt {
 }
 
 /// The split of every usable row that has a paired kernel.
-pub(crate) fn assign(index: &Index, copies: &Copies, options: &Options) -> Result<FxHashMap<i64, Split>> {
+pub(super) fn assign(index: &Index, copies: &Copies, shares: [f64; 3], seed: u64) -> Result<FxHashMap<i64, usize>> {
     let mut families = Families::default();
     copies.links.iter().for_each(|&(a, b)| families.join(a, b));
 
@@ -45,8 +44,8 @@ pub(crate) fn assign(index: &Index, copies: &Copies, options: &Options) -> Resul
             family_of.insert(key.row_id, family);
         }
     }
-    let splits = deal(weights.into_iter().collect(), options.split, options.seed);
-    Ok(family_of.into_iter().map(|(row, family)| (row, splits[&family])).collect())
+    let splits = deal(weights.into_iter().collect(), shares, seed);
+    Ok(family_of.into_iter().map(|(row, family)| (row, splits[&family] as usize)).collect())
 }
 
 /// Deals shuffled families to the two smaller splits while they fit, and the rest to the largest.
