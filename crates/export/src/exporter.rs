@@ -54,9 +54,7 @@ pub fn export(index: &Index, output: &Path, options: &Options, control: &mut Con
     exporter.add(&chosen.held_out, control)?;
     exporter.add(&chosen.others, control)?;
 
-    let Exporter { writer, mut summary, .. } = exporter;
-    summary.warn(&splits);
-    let digest = writer.close()?;
+    let (summary, digest) = exporter.close()?;
     output.write("README.md", card::markdown(index, options, &summary, digest).as_bytes())?;
     output.commit(summary.json(&Options { split: splits.shares, ..options.clone() }))?;
     Ok(summary)
@@ -103,6 +101,12 @@ impl Exporter<'_> {
             }
             Ok(())
         })
+    }
+
+    /// The summary, and a digest of all that was written.
+    fn close(mut self) -> Result<(Summary, u64)> {
+        self.summary.warn(self.splits);
+        Ok((self.summary, self.writer.close()?))
     }
 
     fn add_rows(&mut self, rows: &[Row]) -> Result<()> {

@@ -177,7 +177,7 @@ fn a_missing_part_is_an_error_and_not_a_smaller_figure() {
     let sandbox = Sandbox::indexed(&[demo_row("saxpy_bandwidth")]);
     let part = fs::read_dir(sandbox.path("out/opcodes")).unwrap().next().unwrap().unwrap();
     fs::remove_file(part.path()).unwrap();
-    sandbox.run(["report", "out"]).fails(1, &["opcodes", "parts are missing"]);
+    sandbox.run(["report", "out"]).fails(1, &["opcodes", "is missing"]);
 }
 
 #[test]

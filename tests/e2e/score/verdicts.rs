@@ -19,7 +19,7 @@ fn every_exported_output_is_the_same_as_its_reference() {
         let record =
             |it: &Value| json!({ "row_id": it["row_id"], "pair_id": it["pair_id"], "prediction": it["output"] });
         let records: Vec<Value> = table(&sandbox.path("pairs"), "train").iter().map(record).collect();
-        let scores = scores(&records, &[]);
+        let scores = scores(&records, &["--task", task]);
         assert!(scores.len() == records.len() && scores.len() > 20);
         for score in scores {
             let found = ["task", "verdict", "exact_match", "chrf"].map(|name| score[name].clone());
@@ -72,7 +72,10 @@ fn a_line_is_counted_in_the_whole_reply_and_bare_code_hides_no_invented_start() 
 fn sass_is_checked_and_run_too() {
     let sass = |from, to| for_saxpy(edited("cuda_device", from, to));
     let records = [sass("FFMA", "FFMA.FTZ"), sass("ISETP.GE", "ISETP.LT"), sass("FFMA", "FMADD"), sass("FFMA", "ffma")];
-    assert_eq!(column(&scores(&records, &[]), "verdict"), ["same", "differs", "invalid", "invalid"]);
+    assert_eq!(
+        column(&scores(&records, &["--task", "amdgcn-to-sass"]), "verdict"),
+        ["same", "differs", "invalid", "invalid"]
+    );
 }
 
 #[test]
@@ -98,7 +101,7 @@ fn a_reply_is_for_all_kernels_of_its_row_unless_it_names_one() {
 fn source_gets_text_measures_and_its_leftovers() {
     let row = demo_row(SAXPY);
     let commented = format!("```cpp\n// Translated.\n{}```", row["hip_source"]);
-    let scores = scores(&[&commented, &row["cuda_source"], "int main() {}"].map(for_saxpy), &[]);
+    let scores = scores(&[&commented, &row["cuda_source"], "int main() {}"].map(for_saxpy), &["--task", "cuda-to-hip"]);
     assert_eq!(column(&scores, "verdict"), ["same", "unknown", "missing"]);
     assert!(scores[0]["cuda_leftovers"] == 0 && scores[1]["cuda_leftovers"].as_u64().unwrap() > 5);
     assert!((50.0..100.0).contains(&scores[1]["chrf"].as_f64().unwrap()));

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use warpwave_call::FIELDS;
 use warpwave_formats::decode;
-use warpwave_schema::ColumnName;
 
 use super::column::read;
 use super::group::Program;
