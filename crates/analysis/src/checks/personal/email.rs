@@ -63,10 +63,6 @@ fn user_start(text: &[u8], at: usize) -> Option<usize> {
     }
     let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"._+-'\\%".contains(byte);
     let word = at - line.iter().rev().take_while(is_in_word).count();
-    // A symbol that Microsoft's compiler mangled, such as `?k@@YAXPEAM@Z.kd`.
-    if matches!(text[..word].last(), Some(b'@' | b'?' | b'$')) {
-        return None;
-    }
     let (mut start, mut last) = (word, Class::Other);
     for character in characters(&text[..at], word) {
         let Range { start: own_start, end } = character.bytes;
@@ -79,6 +75,10 @@ fn user_start(text: &[u8], at: usize) -> Option<usize> {
             _ => start = end,
         }
         last = character.class;
+    }
+    // A symbol that Microsoft's compiler mangled, such as `?k@@YAXPEAM@Z.kd`.
+    if matches!(text[..start].last(), Some(b'@' | b'?' | b'$')) && text[at + 1].is_ascii_uppercase() {
+        return None;
     }
     let follows_format = text[..at].len() >= 2 && text[at - 2] == b'%';
     (follows_format || (start < at && !matches!(last, Class::Sign(b'.' | b'+' | b'-' | b'\'')))).then_some(start)

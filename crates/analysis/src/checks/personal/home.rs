@@ -8,7 +8,7 @@ use super::{NAME_BYTES, is_one_of, line_before};
 /// More words before a slash are a sentence, and not a name.
 const NAME_WORDS: usize = 3;
 /// Folders by which a cluster sorts its homes, as in `/home/staff/ann`.
-const GROUPS: &str = "home user users staff student students faculty people guest guests grad phd";
+const GROUPS: &str = "home users staff students faculty people guests grad phd";
 /// Compiler options that a path may follow without a space, beside those of one letter.
 const LONG_OPTIONS: &str = "-isystem -iquote -idirafter -include -isysroot -MF";
 
@@ -38,6 +38,10 @@ pub fn home_paths(text: &[u8]) -> impl Iterator<Item = HomePath> {
         let mut user = next_name(text, folder.end, word == b"Users").filter(|_| is_known)?;
         let first = &text[user.clone()];
         let is_group = is_one_of(first, GROUPS) || first.iter().all(u8::is_ascii_digit);
+        let is_blanked = separator_end(text, user.end).is_some_and(|next| text[next..].starts_with(b"__"));
+        if is_blanked && (is_group || first.len() == 1) {
+            return None;
+        }
         let is_sorted_by = |name: &Range<usize>| is_group || (first.len() == 1 && text[name.start] == first[0]);
         user = next_name(text, user.end, false).filter(is_sorted_by).unwrap_or(user);
 
