@@ -4,8 +4,8 @@ set -eu
 cd "$(dirname "$0")"
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
-cat integer.cu float.cu threads.cu > "$scratch/all.cu"
-for sm in 70 80 89 90; do
+cat integer.cu float.cu threads.cu packed.cu > "$scratch/all.cu"
+for sm in 70 80 89 90 100 120; do
     nvcc -w -Wno-deprecated-gpu-targets -I. -cubin -arch=sm_$sm "$scratch/all.cu" -o "$scratch/cubin"
     cuobjdump -sass "$scratch/cubin" | tr -s ' ' | zstd -q -19 > sm_$sm.sass.zst
 done

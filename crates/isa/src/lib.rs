@@ -16,6 +16,7 @@ mod fingerprint;
 pub mod flow;
 mod meaning;
 mod mnemonics;
+pub mod nvidia;
 mod outline;
 mod print;
 pub mod ptx;

@@ -33,7 +33,7 @@ pub struct Layout<'a> {
     /// The address of the arguments among those, for code that reaches them by an address.
     pub arguments_address: u64,
     /// For code that reads those bytes as constant bank 0, the offsets of what only the driver knows.
-    pub driver_fields: Range<usize>,
+    pub driver_fields: Vec<Range<usize>>,
     /// Read-only bytes at [`PROGRAM_DATA`], such as the listing's tables and strings.
     pub program_data: &'a [u8],
 }

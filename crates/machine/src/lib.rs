@@ -15,6 +15,7 @@ mod interpreter;
 mod lanes;
 mod launch;
 mod memory;
+mod nvidia;
 mod run;
 pub mod sass;
 mod stop;

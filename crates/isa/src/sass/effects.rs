@@ -1,5 +1,6 @@
 //! The registers that a SASS instruction reads and writes.
 
+use super::definition::Definition;
 use super::facts::{Destinations, Facts};
 use super::instruction::Instruction;
 use super::operand::{Address, BaseWidth, Operand, Predicate, Register, Value};
@@ -20,7 +21,7 @@ impl Instruction<'_> {
     ///
     /// The text does not show how many registers hold the coordinates of a texture or surface, so only the first counts.
     pub fn effects(&self, generation: Option<u32>) -> Effects {
-        let facts = self.facts();
+        let Definition { facts, signature, .. } = Definition::of(self.opcode, self.modifiers);
         let is_before_volta = generation.is_some_and(|generation| generation < 70);
         let widths = match (facts.destinations, self.operands.last()) {
             (Destinations::Texture, Some(last)) => Widths::of_texture(last.text, generation),
@@ -28,7 +29,10 @@ impl Instruction<'_> {
             _ if is_before_volta && self.modifiers.has("HI") => Widths::SINGLE,
             _ => facts.widths,
         };
-        let destinations = self.destination_count(facts.destinations, is_before_volta);
+        let destinations = match signature.and_then(|signature| signature.bind(&self.operands)) {
+            Some(places) => places.iter().filter(|place| place.is_written).map(|place| place.operands.len()).sum(),
+            None => self.destination_count(facts.destinations, is_before_volta),
+        };
         let mut effects = Effects::default();
         if let Some(guard) = self.guard.and_then(predicate) {
             effects.read(guard, None);
@@ -59,7 +63,6 @@ impl Instruction<'_> {
         let leading = predicates_from(0);
         match destinations {
             Destinations::First(count) => usize::from(count),
-            Destinations::AllButLast => self.operands.len().saturating_sub(1),
             Destinations::Texture => leading + if is_before_volta { 1 } else { 2 },
             Destinations::Usual => match self.operands.get(leading).map(|operand| operand.value) {
                 Some(Value::Register(_) | Value::Uniform(_)) => leading + 1 + predicates_from(leading + 1),

@@ -2,8 +2,10 @@
 
 use warpwave_formats::sass as parsed;
 
-use super::decode;
+use warpwave_lane::{Format, Integer};
+
 use super::operand::{Operand, Predicate};
+use super::{decode, modifiers};
 use crate::syntax::words;
 
 /// A SASS instruction with typed operands.
@@ -51,5 +53,15 @@ impl<'a> Modifiers<'a> {
     /// Whether `modifier` is one of them.
     pub fn has(self, modifier: &str) -> bool {
         self.iter().any(|word| word == modifier)
+    }
+
+    /// The first integer type that they name. Without one it is signed, and has 64 bits if they say `.64`.
+    pub(super) fn integer(self) -> Integer {
+        self.iter().find_map(modifiers::integer).unwrap_or(if self.has("64") { Integer::S64 } else { Integer::S32 })
+    }
+
+    /// The format of an instruction on pairs of 16-bit floats.
+    pub(super) fn half_format(self) -> Format {
+        if self.has("BF16_V2") { Format::BF16 } else { Format::F16 }
     }
 }

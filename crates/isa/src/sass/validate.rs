@@ -2,12 +2,10 @@
 //!
 //! NVIDIA publishes no assembler and no list of operands, so only what is certainly wrong is refused.
 
-use std::ops::RangeInclusive;
-
 use warpwave_formats::offset_of;
 use warpwave_formats::sass::{self as parsed, Function};
 
-use super::facts::Facts;
+use super::definition::Definition;
 use super::instruction::Instruction;
 use super::outline::control_flow;
 use crate::class::Class;
@@ -51,7 +49,8 @@ fn stray_line<'a>(text: &'a str, function: &Function<'_>) -> Option<Objection<'a
 fn check<'a>(parsed: &parsed::Instruction<'a>, version: Option<u32>) -> Result<(), Objection<'a>> {
     let instruction = Instruction::decode(parsed);
     let opcode = instruction.opcode;
-    let is_unknown = Facts::of(opcode, instruction.modifiers).meaning.class == Class::Unclassified
+    let definition = Definition::of(opcode, instruction.modifiers);
+    let is_unknown = definition.facts.meaning.class == Class::Unclassified
         && !UNCLASSIFIED.split_ascii_whitespace().any(|rare| rare == opcode);
     if is_unknown && version.is_some_and(|version| (70..=121).contains(&version)) {
         return Err(Objection::new(Cause::UnknownMnemonic, opcode, "is not an instruction of any NVIDIA GPU"));
@@ -77,7 +76,7 @@ fn check<'a>(parsed: &parsed::Instruction<'a>, version: Option<u32>) -> Result<(
     }
     let given = if operands.is_empty() { 0 } else { 1 + operands.matches(',').count() };
     let is_whole = !parsed.operands.contains(['`', '(']);
-    match operand_counts(opcode) {
+    match definition.operand_counts() {
         Some(counts)
             if is_whole && version.is_some_and(|version| (70..100).contains(&version)) && !counts.contains(&given) =>
         {
@@ -85,28 +84,6 @@ fn check<'a>(parsed: &parsed::Instruction<'a>, version: Option<u32>) -> Result<(
         }
         _ => Ok(()),
     }
-}
-
-/// How many operands the common opcodes of sm_70 to sm_90 have, in any of their forms.
-fn operand_counts(opcode: &str) -> Option<RangeInclusive<usize>> {
-    Some(match opcode {
-        "S2R" | "S2UR" | "CS2R" | "MUFU" | "I2F" | "I2FP" | "F2I" | "F2F" | "FRND" | "IABS" | "POPC" | "BREV"
-        | "LDC" => 2..=2,
-        "MOV" | "UMOV" | "FLO" | "ULDC" | "LDS" | "STS" | "LDL" | "STL" | "STG" | "ST" | "RED" | "BSSY" => 2..=3,
-        "LDG" | "LD" => 2..=5,
-        "FADD" | "FMUL" | "DADD" | "DMUL" | "HADD2" | "HMUL2" | "FCHK" | "SGXT" => 3..=3,
-        "FFMA" | "DFMA" | "SHF" | "USHF" | "PRMT" | "SEL" | "USEL" | "FSEL" | "IMNMX" => 4..=4,
-        "HFMA2" | "FMNMX" => 4..=5,
-        "IMAD" | "UIMAD" => 4..=6,
-        "LEA" | "ULEA" => 4..=7,
-        "IADD3" | "UIADD3" => 4..=8,
-        "SHFL" => 5..=5,
-        "ISETP" | "UISETP" | "FSETP" | "DSETP" => 3..=6,
-        "LOP3" | "ULOP3" => 5..=7,
-        "BRA" => 1..=3,
-        "EXIT" => 0..=1,
-        _ => return None,
-    })
 }
 
 #[cfg(test)]
@@ -121,9 +98,13 @@ mod tests {
 
     #[test]
     fn only_what_is_certainly_wrong_is_refused() {
-        for code in
-            ["@!P6 IADD3 R254, P0, P1, R2, UR62, RZ", "LDG.E.NEW R0, desc[UR4][R2.64]", "BRA 0x10", "NANOTRAP 0x1"]
-        {
+        for code in [
+            "@!P6 IADD3 R254, P0, P1, R2, UR62, RZ",
+            "LDG.E.NEW R0, desc[UR4][R2.64]",
+            "BRA 0x10",
+            "NANOTRAP 0x1",
+            "HADD2 R0, R1, -2, 1",
+        ] {
             assert_eq!(cause(code), None, "{code}");
         }
         for (code, expected) in [

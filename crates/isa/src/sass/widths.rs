@@ -3,6 +3,7 @@
 use super::decode;
 use super::instruction::Modifiers;
 use super::operand::Value;
+use crate::nvidia::matrix::MatrixShape;
 use crate::syntax::split_last;
 
 /// How many consecutive registers each operand of a mnemonic covers.
@@ -43,25 +44,20 @@ pub(super) fn of_types<'a>(mut modifiers: impl Iterator<Item = &'a str>) -> u8 {
     if modifiers.any(|word| word.ends_with("64")) { 2 } else { 1 }
 }
 
-/// `F2F.F64.F32` names the destination's type, and then the source's.
-pub(super) fn of_float_conversion(modifiers: Modifiers) -> [u8; 2] {
-    let mut types = modifiers.iter().filter(|word| matches!(*word, "F16" | "BF16" | "F32" | "F64"));
-    let destination = of_types(types.next().into_iter());
-    [destination, of_types(types)]
+/// The rows, 8 columns and the depth of a warp's product, as in `16816` or `8x8x4`.
+pub(super) fn matrix_shape(modifier: &str) -> Option<MatrixShape> {
+    let digits = modifier.replace('x', "");
+    let rows = if digits.starts_with("168") { 16 } else { 8 };
+    let depth = digits.strip_prefix(if rows == 16 { "168" } else { "88" })?.parse::<u32>().ok()?;
+    Some(MatrixShape { rows, depth: depth.min(256) })
 }
 
 /// D, A, B and C of `D = A * B + C`. A warp shares them, so a thread holds a 32nd of each.
 pub(super) fn of_warp_matrix(modifiers: Modifiers, input_bits: u32) -> [u8; 4] {
-    // The shape is rows, 8 columns and depth, as in `16816` or `8x8x4`.
-    let shape = shape(modifiers).replace('x', "");
-    if input_bits == 16 && shape == "884" {
+    let MatrixShape { rows, depth } = matrix_shape(shape(modifiers)).unwrap_or(MatrixShape { rows: 8, depth: 8 });
+    if (input_bits, rows, depth) == (16, 8, 4) {
         return [2; 4];
     }
-    let (rows, depth) = match shape.strip_prefix("168") {
-        Some(depth) => (16, depth),
-        None => (8, shape.get(2..).unwrap_or("")),
-    };
-    let depth = depth.parse::<u32>().unwrap_or(8).min(256);
     // A sparse A holds every other element.
     let depth_of_a = if modifiers.has("SP") { depth / 2 } else { depth };
     let share = |bits: u32| bits.div_ceil(32 * 32).min(8) as u8;

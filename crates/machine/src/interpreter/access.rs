@@ -199,7 +199,7 @@ impl Interpreter<'_, '_, '_> {
         let mut has_overrun = false;
         for (offset, alike) in groups(running.bits as u32, &offsets) {
             let offset = offset as usize;
-            let is_known = bank != 0 || !self.block.layout.driver_fields.contains(&offset);
+            let is_known = bank != 0 || !self.block.layout.driver_fields.iter().any(|run| run.contains(&offset));
             let held = contents.get(offset..offset + shape.bytes as usize).filter(|_| is_known);
             has_overrun |= held.is_none();
             for (register, word) in loaded.iter_mut().zip(held.unwrap_or_default().chunks(4)) {

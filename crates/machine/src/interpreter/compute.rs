@@ -91,7 +91,7 @@ pub(super) fn apply<const N: usize>(
 
 /// The flag of a function that has been applied.
 #[inline(always)]
-pub(super) fn flag_of<const N: usize>(output: &Output<N>, result: LaneType) -> u32 {
+fn flag_of<const N: usize>(output: &Output<N>, result: LaneType) -> u32 {
     let upper = if result.words() > 1 { u32::MAX } else { 0 };
     output.flags.unwrap_or_else(|| mask_of_first::<N>(|lane| output.lower[lane] | (output.upper[lane] & upper) != 0))
 }

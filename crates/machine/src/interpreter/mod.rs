@@ -128,7 +128,7 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
 
     /// Writes up to two words that all lanes share.
     #[inline]
-    fn write_uniform(&mut self, result: Dst, words: u16, value: Bits, lanes: Bits) {
+    pub fn write_uniform(&mut self, result: Dst, words: u16, value: Bits, lanes: Bits) {
         match result {
             Dst::Scalar(first) => self.registers.set_scalar(first, words, value.unless_sure(lanes)),
             Dst::Vector(first) => {

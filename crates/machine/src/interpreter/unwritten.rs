@@ -7,9 +7,9 @@ use std::array::from_fn;
 
 use warpwave_lane::{Compute, LaneFunction, Src, Width};
 
-use super::compute::{apply, flag_of};
+use super::compute::apply;
 use super::values::{Arguments, Output, Words};
-use crate::lanes::{LANES, has, mask_of};
+use crate::lanes::{LANES, has, mask_of, mask_of_first};
 
 /// The undefined bits of the lower and the upper word of each source, and the lanes whose condition is undefined.
 pub(super) struct Unwritten<const N: usize> {
@@ -71,7 +71,7 @@ pub(super) fn spoiled<const N: usize>(
         let condition = fill(3, given.condition, unwritten.condition);
         let mut output = Output::ZERO;
         apply(compute.function, &Arguments { a, b, c, condition, ..*given }, true, &mut output);
-        Output { flags: Some(flag_of(&output, compute.signature.result)), ..output }
+        output
     };
     let first = attempt(0);
     let mut changed = Output::ZERO;
@@ -84,6 +84,15 @@ pub(super) fn spoiled<const N: usize>(
         let whole = |bits: u32| u32::from(bits != 0).wrapping_neg();
         changed.lower = changed.lower.map(whole);
         changed.upper = changed.upper.map(whole);
+    }
+    if first.flags.is_none() {
+        // Whether a result is zero is only known if no bit of it is undefined, or one that is defined is set.
+        let upper = if compute.signature.result.words() > 1 { u32::MAX } else { 0 };
+        let is_open = |lane: usize| changed.lower[lane] | (changed.upper[lane] & upper) != 0;
+        let known = |lane: usize| {
+            (first.lower[lane] & !changed.lower[lane]) | (first.upper[lane] & !changed.upper[lane] & upper)
+        };
+        changed.flags = Some(mask_of_first::<N>(|lane| is_open(lane) && known(lane) == 0));
     }
     changed
 }

@@ -1,4 +1,4 @@
-//! NVIDIA's SASS, from sm_70 to sm_90.
+//! NVIDIA's SASS, from sm_70 to sm_120.
 //!
 //! ```
 //! use warpwave_machine::{Dimensions, Kernel, Launch, Memory, PAGE_BYTES, Region, sass};
@@ -23,16 +23,8 @@
 //! assert_eq!((run.stop, run.steps, u32::from_le_bytes(word)), (None, 8, 10));
 //! ```
 
-mod banks;
-mod code;
-mod decoder;
-mod families;
-mod operand;
 mod program;
-mod schedule;
-mod step;
 #[cfg(test)]
 mod tests;
-mod warp;
 
 pub use program::Program;

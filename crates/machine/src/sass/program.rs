@@ -1,20 +1,15 @@
-//! A decoded kernel, and the loop that runs a warp of it.
+//! A SASS kernel that is ready to run, and what the driver gives it.
 
 use warpwave_formats::sass::{Function, generation};
-use warpwave_isa::sass::Instruction;
+use warpwave_isa::nvidia::WarpProgram;
+use warpwave_isa::sass::{Convention, LaunchField, lower, parameters_start, reserved_shared_bytes};
+use warpwave_lane::{LOCAL_WINDOW, LaneCode, SHARED_WINDOW};
 
-use super::banks::{Convention, LOCAL_BYTES};
-use super::code::Addresses;
-use super::decoder::{Decoder, predicate_of};
-use super::families;
-use super::operand::Predicate;
-use super::step::{Action, Step};
-use super::warp::{RegisterCounts, Warp};
 use crate::block::{Block, Layout};
 use crate::driver::{Isa, Pause};
-use crate::hazard::HazardKind;
 use crate::lanes::LANES;
-use crate::launch::Launch;
+use crate::launch::{Dimensions, Launch};
+use crate::nvidia::{LOCAL_BYTES, Warp};
 use crate::stop::Stop;
 
 /// What a listing that names no architecture is taken for.
@@ -22,48 +17,52 @@ const USUAL_GENERATION: u32 = 89;
 
 /// A SASS kernel that is ready to run.
 pub struct Program {
-    convention: Result<Convention, Stop>,
-    operations: Vec<Operation>,
-    addresses: Addresses,
-    registers: RegisterCounts,
-}
-
-struct Operation {
-    guard: Predicate,
-    action: Action,
+    lowered: WarpProgram,
+    convention: Convention,
+    /// Why it cannot be run at all.
+    refusal: Option<Stop>,
 }
 
 impl Program {
-    /// Decodes a kernel with its subroutines. An instruction that the machine does not know stops only a run that
+    /// Lowers a kernel with its subroutines. An instruction that the machine does not know stops only a run that
     /// executes it.
     pub fn decode(function: &Function<'_>) -> Self {
-        let convention = match function.arch.as_deref() {
-            None => Convention::of(USUAL_GENERATION),
-            Some(arch) => generation(arch).and_then(Convention::of),
-        };
-        let convention =
-            convention.ok_or_else(|| Stop::UnsupportedArchitecture(function.arch.as_deref().unwrap_or("").into()));
-        let addresses = Addresses::of(function);
-        let (mut operations, mut registers) = Default::default();
-        if let Ok(convention) = convention {
-            let mut decoder = Decoder::new(function, &addresses, convention);
-            let instructions = function.instructions.iter().map(Instruction::decode).zip(0..);
-            operations =
-                instructions.map(|(instruction, index)| Operation::decode(&mut decoder, index, instruction)).collect();
-            registers = decoder.registers;
+        let arch = function.arch.as_deref();
+        match arch.map_or(Some(USUAL_GENERATION), generation).and_then(Convention::of) {
+            Some(convention) => Self { lowered: lower(function, &convention), convention, refusal: None },
+            None => {
+                let convention = Convention { generation: USUAL_GENERATION, fields: Vec::new() };
+                let refusal = Some(Stop::UnsupportedArchitecture(arch.unwrap_or_default().into()));
+                Self { lowered: lower(&Function::default(), &convention), convention, refusal }
+            }
         }
-        Self { convention, operations, addresses, registers }
     }
-}
 
-impl Operation {
-    fn decode<'a>(decoder: &mut Decoder<'_, 'a>, index: u32, instruction: Instruction<'a>) -> Self {
-        let guard = instruction.guard.map_or(Predicate::TRUE, predicate_of);
-        let has_strange_guard = instruction.unknown_guard.is_some();
-        decoder.begin(index, instruction);
-        let decoded = if has_strange_guard { decoder.refuse() } else { families::decode(decoder) };
-        let action = decoder.finish(decoded).unwrap_or_else(|stop| Box::new(move |step| step.stop(stop.clone())));
-        Self { guard, action }
+    /// Its lane operations.
+    pub fn code(&self) -> &LaneCode {
+        &self.lowered.code
+    }
+
+    fn bank_0(&self, launch: &Launch<'_>) -> Vec<u8> {
+        let parameters = parameters_start(self.convention.generation) as usize;
+        // A load of the last parameter can be wider than it.
+        let widest_load = if self.convention.generation >= 100 { 16 } else { 8 };
+        let mut bank = vec![0; (parameters + launch.arguments.len()).next_multiple_of(widest_load)];
+        let mut put = |offset: usize, bytes: &[u8]| bank[offset..][..bytes.len()].copy_from_slice(bytes);
+        let sizes = |Dimensions { x, y, z }| [x, y, z].map(u32::to_le_bytes);
+        for &(field, offset) in &self.convention.fields {
+            match field {
+                LaunchField::BlockSize => put(offset, sizes(launch.block).as_flattened()),
+                LaunchField::GridSize => put(offset, sizes(launch.grid).as_flattened()),
+                LaunchField::SharedWindow => put(offset, &SHARED_WINDOW.to_le_bytes()),
+                LaunchField::LocalWindow => put(offset, &LOCAL_WINDOW.to_le_bytes()),
+                LaunchField::StackTop => put(offset, &LOCAL_BYTES.to_le_bytes()),
+                LaunchField::DynamicSharedBytes => put(offset, &launch.dynamic_shared_bytes.to_le_bytes()),
+                LaunchField::Descriptor => {}
+            }
+        }
+        put(parameters, launch.arguments);
+        bank
     }
 }
 
@@ -71,54 +70,26 @@ impl Isa for Program {
     type Warp = Warp;
 
     fn layout(&self, launch: &Launch<'_>) -> Result<Layout<'_>, Stop> {
-        let convention = self.convention.clone()?;
+        self.refusal.clone().map_or(Ok(()), Err)?;
         // Dynamic shared memory starts at the next multiple of 16.
         let own = launch.static_shared_bytes.and_then(|bytes| bytes.checked_next_multiple_of(16)).unwrap_or(u32::MAX);
+        let reserved = reserved_shared_bytes(self.convention.generation);
         Ok(Layout {
             warp_size: LANES as u32,
-            instructions: self.operations.len(),
-            shared_bytes: own
-                .saturating_add(launch.dynamic_shared_bytes)
-                .saturating_add(convention.reserved_shared_bytes),
+            instructions: self.lowered.steps.len(),
+            shared_bytes: own.saturating_add(launch.dynamic_shared_bytes).saturating_add(reserved),
             local_bytes: LOCAL_BYTES,
-            launch_data: convention.bank_0(launch),
-            program_data: &[],
+            launch_data: self.bank_0(launch),
+            driver_fields: self.convention.driver_fields(),
             ..Layout::default()
         })
     }
 
-    fn start(&self, block: &Block<'_, '_>, first_thread: u32, lanes: u64) -> Warp {
-        Warp::new(self.registers, first_thread, lanes as u32, block.launch.garbage)
+    fn start(&self, block: &Block<'_, '_>, _first_thread: u32, lanes: u64) -> Warp {
+        Warp::new(&self.lowered, lanes as u32, block.launch.garbage)
     }
 
     fn resume(&self, warp: &mut Warp, block: &mut Block<'_, '_>) -> Result<Pause, Stop> {
-        let mut step =
-            Step { warp, block, addresses: &self.addresses, lanes: 0, unsure: 0, undefined: 0, outcome: None };
-        loop {
-            let schedule = &mut step.warp.schedule;
-            if schedule.must_choose() {
-                let pause = schedule.choose()?;
-                if std::mem::take(&mut schedule.gave_up) {
-                    step.block.flag(HazardKind::DivergentBarrier);
-                }
-                if let Some(pause) = pause {
-                    return Ok(pause);
-                }
-            }
-            let (index, active) = (schedule.next, schedule.active);
-            step.block.step(index, active.into())?;
-            schedule.next += 1;
-            let operation = &self.operations[index as usize];
-            let guard = step.warp.truth(operation.guard);
-            (step.lanes, step.unsure, step.undefined) = (active & guard.holds, active & guard.undefined, 0);
-            if step.lanes | step.unsure != 0 {
-                (operation.action)(&mut step);
-                if step.outcome.is_some()
-                    && let Some(outcome) = step.outcome.take()
-                {
-                    return outcome;
-                }
-            }
-        }
+        warp.resume(&self.lowered, block)
     }
 }

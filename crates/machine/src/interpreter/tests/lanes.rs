@@ -182,6 +182,11 @@ fn an_unwritten_source_spoils_only_what_depends_on_it() {
         emitter.compute_into(Dst::Scalar(2), LaneFunction::logic(A & B), &[Src::Scalar(0), 0xf0.into()]);
     });
     assert_eq!(registers.scalar(2, 1).undefined, 0xf0);
+    let (registers, _) = outcome(1 << 7, |emitter| {
+        emitter.compute_into(Dst::Nowhere, LaneFunction::logic(A ^ B), &[LANE, UNWRITTEN]).flag = MaskDst::Cleared(0);
+        emitter.compute_into(Dst::Nowhere, LaneFunction::logic(A | B), &[LANE, UNWRITTEN]).flag = MaskDst::Cleared(2);
+    });
+    assert_eq!([0, 2].map(|first| registers.scalar(first, 2).undefined), [1 << 7, 0]);
 }
 
 #[test]

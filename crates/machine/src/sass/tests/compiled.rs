@@ -12,14 +12,16 @@ pub const THREADS: usize = 4 * BLOCK_THREADS;
 pub const DYNAMIC_SHARED_BYTES: u32 = 1024;
 const CELLS: usize = 256;
 
-const COMPRESSED: [&[u8]; 4] = [
+const COMPRESSED: [&[u8]; 6] = [
     include_bytes!("../../../../../data/sass/sm_70.sass.zst"),
     include_bytes!("../../../../../data/sass/sm_80.sass.zst"),
     include_bytes!("../../../../../data/sass/sm_89.sass.zst"),
     include_bytes!("../../../../../data/sass/sm_90.sass.zst"),
+    include_bytes!("../../../../../data/sass/sm_100.sass.zst"),
+    include_bytes!("../../../../../data/sass/sm_120.sass.zst"),
 ];
 
-pub static LISTINGS: LazyLock<[SassListing<'static>; 4]> = LazyLock::new(|| {
+pub static LISTINGS: LazyLock<[SassListing<'static>; 6]> = LazyLock::new(|| {
     COMPRESSED.map(|bytes| parse(String::from_utf8(zstd::decode_all(bytes).unwrap()).unwrap().leak()))
 });
 

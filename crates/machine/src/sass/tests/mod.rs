@@ -4,6 +4,7 @@
 mod compiled;
 mod float;
 mod integer;
+mod packed;
 mod robustness;
 mod threads;
 mod written;

@@ -191,7 +191,7 @@ fn tensor_cores_multiply_matrices() {
     let expected: Vec<_> = (0..256).map(|at| product(at) as f32).collect();
     for outcome in run_with("matrix", &inputs(), &(0..128).map(pack).collect::<Vec<_>>(), Service::Print) {
         if outcome.name.ends_with("sm_70") {
-            assert_eq!(outcome.run.stop, Some(Stop::UnsupportedModifier("HMMA.884".into())));
+            assert_eq!(outcome.run.stop, Some(Stop::UnsupportedModifier("HMMA.STEP0".into())));
             continue;
         }
         let results =
