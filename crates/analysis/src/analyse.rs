@@ -114,7 +114,8 @@ impl<'a> Analysis<'a> {
     fn finish(self) -> Records {
         let mut records = self.records;
         let texts = self.row.cells.each_ref().map(|cell| cell.belongs().then_some(cell.text));
-        records.sketches = sketch::sketches(self.row.sources(), texts, &records, &self.fingerprints);
+        records.sketches =
+            sketch::sketches(self.row.sources(), &self.request.cells, texts, &records, &self.fingerprints);
         if self.request.options.excerpts {
             records.excerpts = sketch::excerpts(texts, &records.pairs);
         }
