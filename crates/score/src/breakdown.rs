@@ -77,10 +77,9 @@ struct Excerpt {
 }
 
 impl Excerpt {
-    fn of(mut text: String) -> Self {
-        let bytes = text.len();
-        text.truncate(text.floor_char_boundary(EXAMPLE_BYTES));
-        Self { bytes_left_out: bytes - text.len(), text }
+    fn of(text: &str) -> Self {
+        let (shown, left_out) = text.split_at(text.floor_char_boundary(EXAMPLE_BYTES));
+        Self { text: shown.into(), bytes_left_out: left_out.len() }
     }
 }
 
@@ -101,8 +100,8 @@ impl Examples {
                 row_id: row_id.to_string(),
                 name: score.name.clone(),
                 reason: score.reason.clone(),
-                reference: Excerpt::of(texts.reference),
-                prediction: Excerpt::of(texts.prediction),
+                reference: Excerpt::of(&texts.reference),
+                prediction: Excerpt::of(&texts.prediction),
             });
         }
     }

@@ -1,6 +1,7 @@
 //! Some predictions for one row into their records.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use warpwave_export::Task;
 use warpwave_input::InputRow;
@@ -8,7 +9,7 @@ use warpwave_schema::ColumnName;
 use warpwave_schema::record::{Class, Vendor};
 
 use crate::judge::{self, Attempt, Judgement, Reference, Target, Wanted};
-use crate::measures::{chrf, edit_distance};
+use crate::measures::edit_distance;
 use crate::predictions::Prediction;
 use crate::record::Score;
 use crate::references::{Kernel, References};
@@ -23,8 +24,8 @@ pub(crate) struct Scored {
 
 /// The two texts that were compared.
 pub(crate) struct Texts {
-    pub reference: String,
-    pub prediction: String,
+    pub reference: Arc<str>,
+    pub prediction: Arc<str>,
 }
 
 fn target(task: Task) -> Target {
@@ -70,7 +71,7 @@ pub(crate) fn judge(row: &InputRow, predictions: &[Prediction], references: &Ref
 
 fn record(prediction: &Prediction, kernel: Option<&Kernel>, judgement: Judgement) -> (Scored, Texts) {
     let target = target(prediction.task);
-    let Judgement { ruling, reference, prediction: written, cuda_leftovers } = judgement;
+    let Judgement { ruling, reference, prediction: written, likeness, cuda_leftovers } = judgement;
     let written = written.unwrap_or_default();
     let machine_code = reference.as_ref().filter(|_| !target.is_source);
     let registers = written.registers.zip(machine_code.and_then(|it| it.registers).filter(|&count| count > 0));
@@ -85,8 +86,8 @@ fn record(prediction: &Prediction, kernel: Option<&Kernel>, judgement: Judgement
         cause: ruling.cause,
         line: ruling.line,
         coverage: ruling.coverage,
-        exact_match: reference.as_ref().map(|reference| reference.text == written.text),
-        chrf: reference.as_ref().map(|reference| chrf(&written.text, &reference.text)),
+        exact_match: likeness.map(|likeness| likeness.is_exact),
+        chrf: likeness.map(|likeness| likeness.chrf),
         opcode_edit_distance: machine_code.map(|reference| edit_distance(&written.opcodes, &reference.opcodes)),
         reference_operations: machine_code.map(|reference| reference.opcodes.len()),
         register_ratio: registers.map(|(own, theirs)| f64::from(own) / f64::from(theirs)),

@@ -12,6 +12,9 @@ const CHARACTER_BITS: usize = 21;
 
 /// Popović's character n-gram F-score, from 0 to 100, as sacreBLEU computes it by default. White space does not count.
 pub(crate) fn chrf(prediction: &str, reference: &str) -> f64 {
+    if prediction.is_empty() {
+        return 0.0;
+    }
     let (prediction, reference) = (longest_runs(prediction), longest_runs(reference));
     let (mut precision, mut recall, mut lengths) = (0.0, 0.0, 0.0);
     for length in 1..=LONGEST_RUN.min(prediction.len()).min(reference.len()) {

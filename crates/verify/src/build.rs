@@ -21,7 +21,9 @@ pub struct Build<'a> {
     pub source: Option<&'a Source<'a>>,
     /// The fatbin that holds its SASS, for constant banks.
     pub fatbin: Option<&'a Fatbin>,
+    /// By symbol.
     sass: Vec<sass::Function<'a>>,
+    /// The device functions by symbol, and then the kernels.
     amdgcn: Vec<amdgcn::Function<'a>>,
     objects: Vec<DataObject<'a>>,
 }
@@ -50,42 +52,59 @@ impl<'a> Build<'a> {
             for function in build.amdgcn.iter_mut().filter(|function| function.arch.is_none()) {
                 function.arch = arch.map(Into::into);
             }
+            build.amdgcn.sort_by_key(|function| (function.is_kernel, function.symbol));
         } else {
             build.sass = sass::parse(text).functions;
             for function in build.sass.iter_mut().filter(|function| function.arch.is_none()) {
                 function.arch = arch.map(Into::into);
             }
+            build.sass.sort_by_key(|function| function.symbol);
         }
         build
     }
 
     /// Decodes one of its kernels.
     pub fn kernel(&self, name: KernelName) -> Option<Subject<'_>> {
-        self.kernel_in_place_of(name, self, name)
+        self.kernel_in_place_of(name, None, self, name)
     }
 
     /// Decodes one of its kernels that stands in for `original`, a kernel of the same vendor in `lender`.
     ///
-    /// The kernel takes the original's signature, source and constant banks. AMDGCN also takes the original's
-    /// descriptor and metadata, the lender's data and the lender's other functions, each if its own listing has none.
+    /// The kernel takes the original's signature, source and constant banks. AMDGCN takes the descriptor and the
+    /// metadata of `described`, if given. It takes the lender's data and device functions, each if its listing has none.
     pub fn kernel_in_place_of<'s>(
         &'s self,
         name: KernelName,
+        described: Option<&'s amdgcn::Function<'s>>,
         lender: &'s Build<'s>,
         original: KernelName,
     ) -> Option<Subject<'s>> {
         match self.find_sass(name) {
             Some(function) => Some(lender.of_sass(function, lender.find_sass(original)?)),
-            None => Some(self.of_amdgcn(self.find_amdgcn(name)?, lender, lender.find_amdgcn(original)?)),
+            None => {
+                let function = self.find_amdgcn(name)?;
+                Some(self.of_amdgcn(function, described.unwrap_or(function), lender, lender.find_amdgcn(original)?))
+            }
         }
     }
 
     fn find_sass(&self, name: KernelName) -> Option<&sass::Function<'a>> {
-        self.sass.iter().find(|function| name.names(function.symbol, function.arch.as_deref()))
+        let first = self.sass.partition_point(|function| function.symbol < name.symbol);
+        let mut namesakes = self.sass[first..].iter().take_while(|function| function.symbol == name.symbol);
+        namesakes.find(|function| name.names(function.symbol, function.arch.as_deref()))
     }
 
     fn find_amdgcn(&self, name: KernelName) -> Option<&amdgcn::Function<'a>> {
-        self.amdgcn.iter().find(|function| name.names(function.symbol, function.arch.as_deref()))
+        let mut namesakes = [true, false].into_iter().flat_map(|is_kernel| {
+            let first = self.amdgcn.partition_point(|it| (it.is_kernel, it.symbol) < (is_kernel, name.symbol));
+            self.amdgcn[first..].iter().take_while(|function| function.symbol == name.symbol)
+        });
+        namesakes.find(|function| name.names(function.symbol, function.arch.as_deref()))
+    }
+
+    /// What a kernel can call. No kernel is among them, or a prediction could jump into the reference.
+    fn device_functions(&self) -> &[amdgcn::Function<'a>] {
+        &self.amdgcn[..self.amdgcn.partition_point(|function| !function.is_kernel)]
     }
 
     fn of_sass<'s>(&'s self, function: &'s sass::Function<'s>, original: &sass::Function) -> Subject<'s> {
@@ -122,13 +141,13 @@ impl<'a> Build<'a> {
     fn of_amdgcn<'s>(
         &'s self,
         function: &'s amdgcn::Function<'s>,
+        described: &'s amdgcn::Function<'s>,
         lender: &'s Build<'s>,
         original: &'s amdgcn::Function<'s>,
     ) -> Subject<'s> {
         let signature = Symbol::parse(original.symbol);
-        let described = if function.descriptor.is_some() { function } else { original };
-        let has_callees = self.amdgcn.iter().any(|other| !other.is_kernel && other.symbol != function.symbol);
-        let functions = if has_callees { &self.amdgcn } else { &lender.amdgcn };
+        let has_callees = self.device_functions().iter().any(|other| other.symbol != function.symbol);
+        let functions = if has_callees { self.device_functions() } else { lender.device_functions() };
         let objects = if self.objects.is_empty() { &lender.objects } else { &self.objects };
         let program = machine::amdgcn::Program::decode_as(function, described, functions, objects);
         let slot = |argument: &amdgcn::Argument| {

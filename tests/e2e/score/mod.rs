@@ -1,6 +1,8 @@
 //! `warpwave score`.
 
 mod calls;
+mod loading;
+mod replies;
 mod verdicts;
 
 use serde_json::{Value, json};

@@ -34,7 +34,7 @@ fn each_kind_of_fault_has_its_verdict_and_cause() {
     let amdgcn = |from, to| edited("hip_device", from, to);
     let cases = [
         (format!("Here it is:\n```hipasm\n{listing}```\nDone."), "same", ""),
-        (amdgcn("\ts_endpgm", "\tv_mov_b32 v40, 0\n\ts_endpgm"), "same", ""),
+        (amdgcn("\ts_endpgm", "\tv_mov_b32 v40, 0\n\ts_endpgm").replace("_vgpr ", "_vgpr 40 + "), "same", ""),
         (amdgcn("v_fmac_f32", "v_mul_f32"), "differs", "different values"),
         (amdgcn("s_waitcnt vmcnt(0)", "s_nop 0"), "differs", "use of a load before its wait on one side"),
         (amdgcn("\ts_endpgm", ".Lspin:\n\ts_branch .Lspin"), "unknown", "step limit on one side"),
@@ -43,7 +43,7 @@ fn each_kind_of_fault_has_its_verdict_and_cause() {
         (amdgcn("global_store_b32", "global_store_b64"), "invalid", "wrong width of operand"),
         (amdgcn("s_cbranch_execz .LBB", "s_cbranch_execz .LBX"), "invalid", "undefined label"),
         (listing[..listing.find("\tglobal_store").unwrap()].into(), "invalid", "cut off"),
-        (listing[..listing.find(".amdhsa_user_sgpr").unwrap()].into(), "same", ""),
+        (listing[..listing.find(".amdhsa_user_sgpr").unwrap()].into(), "invalid", "cut off"),
         (" \n".into(), "missing", "empty prediction"),
         ("I cannot translate that.".into(), "missing", "no AMDGCN in the prediction"),
         (demo_row(SAXPY)["cuda_device"].clone(), "missing", "no AMDGCN in the prediction"),

@@ -24,14 +24,15 @@ enum Definition<'a> {
 
 /// The symbols that a module sets.
 #[derive(Default)]
-pub(super) struct Symbols<'a> {
+pub struct Assignments<'a> {
     definitions: FxHashMap<&'a str, Definition<'a>>,
-    pub arch: Option<(u32, u32, u32)>,
-    pub too_deep: bool,
+    pub(super) arch: Option<(u32, u32, u32)>,
+    pub(super) too_deep: bool,
     depth: usize,
 }
 
-impl<'a> Symbols<'a> {
+impl<'a> Assignments<'a> {
+    /// Gives `symbol` an expression, which is evaluated when the symbol is first needed.
     pub fn define(&mut self, symbol: &'a str, expression: &'a str) {
         self.definitions.insert(symbol, Definition::Written(expression));
     }
@@ -43,14 +44,16 @@ impl<'a> Symbols<'a> {
         value
     }
 
+    /// Gives `symbol` a value, or makes it one whose value is not known.
     pub fn set(&mut self, symbol: &'a str, value: Option<i64>) {
         self.definitions.insert(symbol, Definition::Known(value));
     }
 
-    pub fn is_defined(&self, symbol: &str) -> bool {
+    pub(super) fn is_defined(&self, symbol: &str) -> bool {
         self.definitions.contains_key(symbol)
     }
 
+    /// The value of `expression`, if it is well formed and all its symbols have one.
     pub fn evaluate(&mut self, mut expression: &'a str) -> Option<i64> {
         if let Some(plain) = literal(expression.trim_ascii()) {
             return Some(plain);

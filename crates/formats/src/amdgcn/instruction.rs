@@ -49,7 +49,7 @@ impl<'a> Instruction<'a> {
 
 /// Whether `word` starts like the mnemonic of some instruction family.
 #[inline]
-pub(crate) fn is_mnemonic(word: &str) -> bool {
+pub fn is_mnemonic(word: &str) -> bool {
     const FAMILIES: [&str; 10] =
         ["ds_", "global_", "flat_", "buffer_", "scratch_", "image_", "tbuffer_", "lds_", "tensor_", "cluster_"];
     matches!(word.as_bytes(), [b's' | b'v', b'_', _, ..]) || FAMILIES.iter().any(|family| word.starts_with(family))

@@ -22,8 +22,8 @@ mod tests;
 
 pub use data::{DataObject, DataPointer, objects};
 pub use ending::has_stopped;
-pub use instruction::Instruction;
-pub(crate) use instruction::is_mnemonic;
+pub use expression::Assignments;
+pub use instruction::{Instruction, is_mnemonic};
 pub use listing::{AmdgcnListing, Function, version};
 pub use metadata::Argument;
 pub use reader::{parse, parse_expanded};

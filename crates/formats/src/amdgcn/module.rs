@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::ending::runs_as_kernel;
-use super::expression::Symbols;
+use super::expression::Assignments;
 use super::listing::{AmdgcnListing, Function, version};
 use super::metadata;
 use super::stated::Claims;
@@ -24,7 +24,7 @@ pub(super) struct Draft<'a> {
 #[derive(Default)]
 pub(super) struct Module<'a> {
     pub drafts: Vec<Draft<'a>>,
-    pub symbols: Symbols<'a>,
+    pub symbols: Assignments<'a>,
     /// For each symbol that has been declared, whether it is a function.
     pub is_function: FxHashMap<&'a str, bool>,
     /// Whether it has a compiler's comments.

@@ -1,6 +1,6 @@
 //! A function's resource figures, which a listing can state in three places.
 
-use super::expression::Symbols;
+use super::expression::Assignments;
 use super::macros::statement;
 use crate::lines::lines;
 use crate::scan::split_word;
@@ -91,7 +91,7 @@ impl<'a> Claims<'a> {
         self.comments[figure as usize] = Some(value);
     }
 
-    pub fn settle(&self, descriptor: Option<&'a str>, symbols: &mut Symbols<'a>) -> Stated {
+    pub fn settle(&self, descriptor: Option<&'a str>, symbols: &mut Assignments<'a>) -> Stated {
         // Version 5 metadata says all that the descriptor does.
         let needed = [Figure::WgpMode, Figure::Vgprs].iter().any(|&figure| self.metadata[figure as usize].is_none());
         let described = descriptor.filter(|_| needed).map(descriptor_figures).unwrap_or_default();

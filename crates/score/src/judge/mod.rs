@@ -3,9 +3,12 @@
 //! A reply is searched for its code, the code for each wanted kernel, and that kernel is checked as an assembler would
 //! check it and then run against the reference.
 
+mod assembly;
 mod machine_code;
 mod reply;
 mod source;
+
+use std::sync::Arc;
 
 use warpwave_features::cell::Prepared;
 use warpwave_features::device::Symbols;
@@ -13,6 +16,7 @@ use warpwave_formats::source::Header;
 use warpwave_schema::record::{Class, Vendor};
 use warpwave_schema::{Cell, ColumnName, words};
 
+use crate::measures::chrf;
 pub use reply::kind_of;
 
 words! {
@@ -20,9 +24,9 @@ words! {
     pub enum Outcome {
         /// It has the reference's instructions, or agreed with the reference in runs.
         Same = "same",
-        /// A run told it from the reference.
+        /// A run told it from the reference, or the GPU would not run it as the reference is run.
         Differs = "differs",
-        /// The vendor's assembler would refuse it.
+        /// The vendor's assembler would refuse it, or the prediction is over the limit on its size.
         Invalid = "invalid",
         /// It is not there.
         Missing = "missing",
@@ -70,11 +74,17 @@ pub struct Attempt<'a> {
     pub is_whole: bool,
 }
 
+impl Attempt<'_> {
+    fn is_too_large(&self) -> bool {
+        self.reply.len() > reply::MOST_BYTES
+    }
+}
+
 /// A kernel in the form in which texts are compared: without addresses, encodings, comments and layout.
 #[derive(Clone, Debug, Default)]
 pub struct Plain {
     /// Machine code has an instruction to a line and canonical labels, and source has a space between tokens.
-    pub text: String,
+    pub text: Arc<str>,
     /// The opcodes of machine code, in order.
     pub opcodes: Vec<String>,
     /// The classes of those opcodes, each once.
@@ -104,6 +114,25 @@ impl Ruling {
     const SAME: Self =
         Self { outcome: Outcome::Same, cause: None, reason: None, line: None, coverage: None, executed_ratio: None };
 
+    /// For the reference's own instructions, which need no run.
+    const IDENTICAL: Self = Self {
+        outcome: Outcome::Same,
+        cause: None,
+        reason: None,
+        line: None,
+        coverage: None,
+        executed_ratio: Some(1.0),
+    };
+
+    fn too_large() -> Self {
+        let limit = format!("{} MiB, and {} lines of machine code", reply::MOST_BYTES >> 20, reply::MOST_CODE_LINES);
+        Self::new(Outcome::Invalid, "over the limit").because(format_args!("a prediction may have {limit}"))
+    }
+
+    fn on_line(self, line: usize, message: &str) -> Self {
+        Self { line: Some(line), ..self.because(format_args!("line {line}: {message}")) }
+    }
+
     /// A ruling that needs no more words than its cause.
     pub fn new(outcome: Outcome, cause: &str) -> Self {
         Self { outcome, cause: Some(cause.into()), reason: Some(cause.into()), ..Self::SAME }
@@ -123,14 +152,42 @@ pub struct Judgement {
     pub reference: Option<Plain>,
     /// The reply's kernel; `None` if it has none.
     pub prediction: Option<Plain>,
+    /// How alike their texts are; `None` without a reference.
+    pub likeness: Option<Likeness>,
     /// Uses of CUDA's names in a reply that is to be HIP source.
     pub cuda_leftovers: Option<u32>,
 }
 
+/// How alike two texts are.
+#[derive(Clone, Copy, Debug)]
+pub struct Likeness {
+    /// Whether they are equal.
+    pub is_exact: bool,
+    /// Their chrF, from 0 to 100.
+    pub chrf: f64,
+}
+
+impl Likeness {
+    fn of(prediction: &str, reference: &str) -> Self {
+        Self { is_exact: prediction == reference, chrf: chrf(prediction, reference) }
+    }
+}
+
 impl Judgement {
+    fn new(ruling: Ruling, reference: Plain, prediction: Option<Plain>) -> Self {
+        let likeness = Likeness::of(prediction.as_ref().map_or("", |it| &it.text), &reference.text);
+        Self { ruling, reference: Some(reference), prediction, likeness: Some(likeness), cuda_leftovers: None }
+    }
+
     /// For a kernel that there is nothing to hold against.
     pub fn without_reference(cause: &str) -> Self {
-        Self { ruling: Ruling::new(Outcome::Unknown, cause), reference: None, prediction: None, cuda_leftovers: None }
+        Self {
+            ruling: Ruling::new(Outcome::Unknown, cause),
+            reference: None,
+            prediction: None,
+            likeness: None,
+            cuda_leftovers: None,
+        }
     }
 }
 
@@ -143,12 +200,15 @@ pub fn judge(target: Target, reference: Reference, attempts: &[Attempt]) -> Vec<
     let mut symbols = Symbols::default();
     let device = device.parse(ColumnName::DEVICES[vendor], None, &mut symbols);
     let kernels = device.kernels_to_pair();
-    let arch = warpwave_features::cell::arch(&device, Some(&kernels));
+    let arch = warpwave_features::cell::arch(&device, Some(&kernels)).map(String::from);
+    let arch = arch.as_deref();
     let source = source.parse(ColumnName::SOURCES[vendor], arch, &mut symbols);
     if target.is_source {
-        return attempts.iter().map(|attempt| source::judge(source.source.as_ref(), vendor, arch, attempt)).collect();
+        let program = source.source.as_ref().map(source::Program::new);
+        return attempts.iter().map(|attempt| source::judge(program.as_ref(), vendor, arch, attempt)).collect();
     }
     let host = host.parse(ColumnName::HOSTS[vendor], None, &mut symbols);
-    let originals = machine_code::Originals::new(&device, &source, &host, arch);
+    let device = machine_code::Text::new(device, arch);
+    let originals = machine_code::Originals::new(&device, &source, &host);
     attempts.iter().map(|attempt| originals.judge(attempt)).collect()
 }

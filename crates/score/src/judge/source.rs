@@ -1,86 +1,137 @@
 //! Judges a translation of source. Source is not run, so only the reference's own tokens are `same`.
 
+use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::Arc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use warpwave_features::program::cuda_leftovers;
 use warpwave_formats::Kind;
-use warpwave_formats::source::{self, Function, Source};
+use warpwave_formats::source::{self, Function, Source, Token};
 use warpwave_schema::record::Vendor;
 
 use super::reply::blocks;
-use super::{Attempt, Judgement, Outcome, Plain, Ruling, Wanted};
+use super::{Attempt, Judgement, Likeness, Outcome, Plain, Ruling, Wanted};
+
+/// A source, with its tokens spelled out once for all of its kernels.
+pub(super) struct Program<'s> {
+    source: &'s Source<'s>,
+    whole: Arc<str>,
+    /// By the offset at which each starts. Those of its headers are left out.
+    definitions: FxHashMap<usize, Definition<'s>>,
+    /// Its definitions, and each of its lines outside them.
+    parts: FxHashSet<Arc<str>>,
+}
+
+struct Definition<'s> {
+    function: &'s Function,
+    tokens: Arc<str>,
+}
+
+/// One block of a reply.
+struct Translation<'s> {
+    program: Program<'s>,
+    /// Whether all that it holds is the reference's too. A macro or a type of its own could change what a kernel means.
+    adds_nothing: bool,
+    likeness_of_whole: OnceCell<Likeness>,
+    cuda_leftovers: Option<u32>,
+}
+
+impl<'s> Program<'s> {
+    pub fn new(source: &'s Source<'s>) -> Self {
+        let spelled =
+            |tokens: &[Token]| Arc::from(tokens.iter().map(|it| it.text(source.text)).collect::<Vec<_>>().join(" "));
+        let within = |span: &Range<usize>| {
+            let before = |offset| source.tokens.partition_point(|token| (token.start as usize) < offset);
+            before(span.start)..before(span.end)
+        };
+        let mut is_inside = vec![false; source.tokens.len()];
+        let mut definitions = FxHashMap::default();
+        for function in source.functions.iter().filter(|function| function.header.is_none()) {
+            let tokens = within(&function.span);
+            is_inside[tokens.clone()].fill(true);
+            let definition = || Definition { function, tokens: spelled(&source.tokens[tokens]) };
+            definitions.entry(function.span.start).or_insert_with(definition);
+        }
+        let outside: Vec<Token> =
+            source.tokens.iter().zip(is_inside).filter(|(_, it)| !it).map(|(token, _)| *token).collect();
+        let is_one_line =
+            |one: &Token, next: &Token| !source.text[one.end as usize..next.start as usize].contains('\n');
+        let lines = outside.chunk_by(is_one_line).map(spelled);
+        let parts = definitions.values().map(|it: &Definition| it.tokens.clone()).chain(lines).collect();
+        Self { source, whole: spelled(&source.tokens), definitions, parts }
+    }
+}
+
+impl<'s> Translation<'s> {
+    fn new(source: &'s Source<'s>, reference: &Program, vendor: Vendor) -> Self {
+        let program = Program::new(source);
+        let is_known = |part: &Arc<str>| reference.parts.contains(part) || part.starts_with("# include <");
+        Self {
+            adds_nothing: program.whole == reference.whole || program.parts.iter().all(is_known),
+            program,
+            likeness_of_whole: OnceCell::new(),
+            cuda_leftovers: (vendor == Vendor::Hip).then(|| cuda_leftovers(source)),
+        }
+    }
+}
 
 pub(super) fn judge(
-    reference: Option<&Source>,
+    reference: Option<&Program>,
     vendor: Vendor,
     arch: Option<&str>,
     attempt: &Attempt,
 ) -> Vec<Judgement> {
-    let may_be_source = |text| warpwave_formats::detect(text).is_none_or(|kind| kind == Kind::Source);
-    let written = blocks(attempt.reply).into_iter().filter(|block| may_be_source(block.text));
-    let written: Vec<Source> = written.map(|block| source::parse(block.text, vendor.platform(), arch)).collect();
+    let undefined = || Judgement::without_reference("the reference's source does not define it");
+    let Some(reference) = reference else { return attempt.wanted.iter().map(|_| undefined()).collect() };
+    let blocks = blocks(attempt.reply);
+    let written =
+        blocks.iter().filter(|block| warpwave_formats::detect(&block.text).is_none_or(|kind| kind == Kind::Source));
+    let sources: Vec<Source> = written.map(|block| source::parse(&block.text, vendor.platform(), arch)).collect();
+    let mut translations: Vec<Translation> = sources.iter().map(|it| Translation::new(it, reference, vendor)).collect();
+    // A block that only repeats a part of the one before it is a quotation.
+    translations.dedup_by(|later, earlier| earlier.program.whole.contains(&*later.program.whole));
+    // The last block that has a name gives the answer for it.
+    let mut answers: FxHashMap<&str, (&Translation, Vec<&Definition>)> = FxHashMap::default();
+    for translation in &translations {
+        let mut named: FxHashMap<&str, Vec<&Definition>> = FxHashMap::default();
+        for function in translation.program.source.functions.iter().filter(|function| function.header.is_none()) {
+            named.entry(&function.name).or_default().extend(translation.program.definitions.get(&function.span.start));
+        }
+        answers.extend(named.into_iter().map(|(name, overloads)| (name, (translation, overloads))));
+    }
     let judge_one = |wanted: &&Wanted| {
-        let original = reference.and_then(|reference| {
-            let is_it = |it: &&Function| it.header.is_none() && Some(it.span.start) == wanted.source_start;
-            Some(Definition { source: reference, function: reference.functions.iter().find(is_it)? })
-        });
-        match original {
-            Some(original) => compare(original, &written, vendor, attempt.is_whole),
-            None => Judgement::without_reference("the reference's source does not define it"),
+        let Some(original) = wanted.source_start.and_then(|start| reference.definitions.get(&start)) else {
+            return undefined();
+        };
+        let text = |program: &Program, definition: &Definition| Plain {
+            text: if attempt.is_whole { &program.whole } else { &definition.tokens }.clone(),
+            ..Plain::default()
+        };
+        let theirs = text(reference, original);
+        let fit = |it: &&&Definition| {
+            let is_active = it.function.active == original.function.active;
+            (is_active, it.tokens == original.tokens, it.function.parameters == original.function.parameters)
+        };
+        let answer = answers.get(original.function.name.as_str());
+        let Some((translation, found)) =
+            answer.and_then(|(block, overloads)| Some((block, overloads.iter().max_by_key(fit)?)))
+        else {
+            let missing = Ruling::new(Outcome::Missing, "no kernel of that name");
+            return Judgement::new(if attempt.is_too_large() { Ruling::too_large() } else { missing }, theirs, None);
+        };
+        let own = text(&translation.program, found);
+        let measure = || Likeness::of(&own.text, &theirs.text);
+        let likeness = if attempt.is_whole { *translation.likeness_of_whole.get_or_init(measure) } else { measure() };
+        let is_same =
+            likeness.is_exact && translation.adds_nothing && found.function.active >= original.function.active;
+        Judgement {
+            ruling: if is_same { Ruling::SAME } else { Ruling::new(Outcome::Unknown, "source is not run") },
+            reference: Some(theirs),
+            prediction: Some(own),
+            likeness: Some(likeness),
+            cuda_leftovers: translation.cuda_leftovers,
         }
     };
     attempt.wanted.iter().map(judge_one).collect()
-}
-
-#[derive(Clone, Copy)]
-struct Definition<'s> {
-    source: &'s Source<'s>,
-    function: &'s Function,
-}
-
-impl Definition<'_> {
-    fn tokens(&self) -> String {
-        tokens(self.source, self.function.span.clone())
-    }
-
-    fn plain(&self, is_whole: bool) -> Plain {
-        let text = if is_whole { tokens(self.source, 0..self.source.text.len()) } else { self.tokens() };
-        Plain { text, ..Plain::default() }
-    }
-}
-
-fn tokens(source: &Source, span: Range<usize>) -> String {
-    let before = |offset| source.tokens.partition_point(|token| (token.start as usize) < offset);
-    let within = &source.tokens[before(span.start)..before(span.end)];
-    within.iter().map(|token| token.text(source.text)).collect::<Vec<_>>().join(" ")
-}
-
-fn namesakes<'s>(source: &'s Source<'s>, name: &str) -> impl Iterator<Item = Definition<'s>> {
-    let named = source.functions.iter().filter(move |it| it.name == name && it.header.is_none());
-    named.map(move |function| Definition { source, function })
-}
-
-fn compare(original: Definition, written: &[Source], vendor: Vendor, is_whole: bool) -> Judgement {
-    let (reference, own_tokens) = (original.plain(is_whole), original.tokens());
-    // The last block that has the name is the answer, and in it the overload that fits best.
-    let found = written.iter().rev().find_map(|source| {
-        let fit = |it: &Definition| (it.tokens() == own_tokens, it.function.parameters == original.function.parameters);
-        namesakes(source, &original.function.name).max_by_key(fit)
-    });
-    let Some(found) = found else {
-        let ruling = Ruling::new(Outcome::Missing, "no kernel of that name");
-        return Judgement { ruling, reference: Some(reference), prediction: None, cuda_leftovers: None };
-    };
-    let prediction = found.plain(is_whole);
-    let is_unchanged = |function: &Function| {
-        let own = Definition { function, ..found }.tokens();
-        namesakes(original.source, &function.name).any(|theirs| theirs.tokens() == own)
-    };
-    let is_same = prediction.text == reference.text && found.source.functions.iter().all(is_unchanged);
-    Judgement {
-        ruling: if is_same { Ruling::SAME } else { Ruling::new(Outcome::Unknown, "source is not run") },
-        reference: Some(reference),
-        prediction: Some(prediction),
-        cuda_leftovers: (vendor == Vendor::Hip).then(|| cuda_leftovers(found.source)),
-    }
 }

@@ -1,10 +1,10 @@
 //! `.if` and its kin.
 
 use super::arguments::unquoted;
-use crate::amdgcn::expression::Symbols;
+use crate::amdgcn::expression::Assignments;
 
 /// Whether the condition of `directive`, which is in lower case, holds; `None` if that cannot be told.
-pub(super) fn holds<'a>(directive: &str, condition: &'a str, symbols: &mut Symbols<'a>) -> Option<bool> {
+pub(super) fn holds<'a>(directive: &str, condition: &'a str, symbols: &mut Assignments<'a>) -> Option<bool> {
     let are_equal = || {
         let (left, right) = condition.split_once(',')?;
         Some(unquoted(left.trim_ascii()) == unquoted(right.trim_ascii()))

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::arguments::{self, Parameter, Substitution, split_name};
 use super::comments::{self, Line, statement};
 use super::conditional::{self, Branch};
-use crate::amdgcn::expression::Symbols;
+use crate::amdgcn::expression::Assignments;
 use crate::amdgcn::listing::version;
 use crate::limits::{EXPANDED_BYTES, NESTING};
 use crate::{Diagnostics, Fault, excerpt};
@@ -30,7 +30,7 @@ pub(in crate::amdgcn) fn expand(text: &str) -> (String, Diagnostics) {
         arena: &arena,
         out: String::with_capacity(text.len()),
         diagnostics: Diagnostics::default(),
-        symbols: Symbols::default(),
+        symbols: Assignments::default(),
         macros: FxHashMap::default(),
         budget: EXPANDED_BYTES,
         uses: 0,
@@ -63,7 +63,7 @@ struct Expander<'a> {
     arena: &'a Bump,
     out: String,
     diagnostics: Diagnostics,
-    symbols: Symbols<'a>,
+    symbols: Assignments<'a>,
     macros: FxHashMap<&'a str, Rc<Macro<'a>>>,
     budget: usize,
     uses: usize,
