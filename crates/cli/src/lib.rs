@@ -13,6 +13,7 @@ mod inspect;
 mod job;
 mod merge;
 mod report;
+mod run;
 mod score;
 mod serve;
 mod show;
@@ -38,6 +39,7 @@ enum Command {
     Merge(merge::Args),
     Inspect(inspect::Args),
     Verify(verify::Args),
+    Run(run::Args),
     Show(show::Args),
     Report(report::Args),
     Serve(serve::Args),
@@ -62,6 +64,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Merge(args) => merge::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Verify(args) => verify::run(args),
+        Command::Run(args) => run::run(args),
         Command::Show(args) => show::run(args),
         Command::Report(args) => report::run(args),
         Command::Serve(args) => serve::run(args),

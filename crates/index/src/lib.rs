@@ -2,7 +2,7 @@
 //! that is meant for other programs: the others are internal, and change freely.
 //!
 //! [`index`] turns corpus files into tables, and [`Index`] reads them back. A cluster does a job's three steps apart:
-//! [`plan`], [`run`] for each piece, and [`finish`]. Every other command has the module of its name.
+//! [`plan`], [`run()`] for each piece, and [`finish`]. Every other command has the module of its name.
 //!
 //! Options gain fields, so start from their default and set what you need.
 //!
@@ -21,6 +21,7 @@
 
 pub mod inspect;
 mod job;
+pub mod run;
 pub mod similar;
 pub mod verify;
 

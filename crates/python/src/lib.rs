@@ -2,6 +2,7 @@
 
 mod batches;
 mod error;
+mod run;
 mod watch;
 
 #[pyo3::pymodule]
@@ -212,6 +213,21 @@ mod _native {
     fn inspect(py: Python, content: &[u8]) -> PyResult<String> {
         let inspection = py.detach(|| warpwave_index::inspect::inspect(content));
         to_json(&inspection.map_err(|error| raise_as("InputError", error))?.json())
+    }
+
+    #[pyfunction]
+    fn run(
+        py: Python,
+        listing: &[u8],
+        launch: &[u8],
+        arrays: Vec<pyo3::pybacked::PyBackedBytes>,
+        host: Option<&[u8]>,
+        max_steps: Option<u64>,
+    ) -> PyResult<(String, Vec<Option<Vec<u8>>>)> {
+        let mut options = warpwave_index::run::Options::default();
+        options.host = host;
+        options.max_steps = max_steps;
+        crate::run::run(py, listing, launch, &arrays, &options)
     }
 
     #[pyfunction]

@@ -13,6 +13,7 @@ from ._export import export
 from ._job import DEMO, index
 from ._memory import inspect, to_tables, verify
 from ._pair import Pair
+from ._run import Run, run
 from ._score import score
 from ._tables import Index, Tables, open
 from ._views import Report
@@ -47,6 +48,7 @@ __all__ = [
     "KernelNotFoundError",
     "Pair",
     "Report",
+    "Run",
     "StorageError",
     "Tables",
     "UnfinishedIndexError",
@@ -58,6 +60,7 @@ __all__ = [
     "index",
     "inspect",
     "open",
+    "run",
     "score",
     "similar",
     "to_tables",

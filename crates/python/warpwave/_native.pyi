@@ -23,6 +23,7 @@ __all__ = [
     "open",
     "partition",
     "plan",
+    "run",
     "run_command",
     "run_pieces",
     "score",
@@ -65,6 +66,9 @@ def inspect(content: bytes) -> str: ...
 def show(
     folder: _Path, kernel: str, row: str | None, only_loop: str | None, fold: bool, inputs: Sequence[_Path], width: int
 ) -> str: ...
+def run(
+    listing: bytes, launch: bytes, arrays: Sequence[bytes], host: bytes | None, max_steps: int | None
+) -> tuple[str, list[bytes | None]]: ...
 def verify(
     a: bytes, b: bytes, kernel: str | None, source: bytes | None, host: bytes | None, block: list[int] | None
 ) -> str: ...

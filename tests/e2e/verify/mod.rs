@@ -2,6 +2,7 @@
 
 mod job;
 mod listings;
+mod run;
 mod verdicts;
 
 use crate::harness::{Row, data, read_parquet};

@@ -126,6 +126,13 @@ impl Buffer {
         })
     }
 
+    /// Takes out its bytes and leaves zeros, if it stores all of them.
+    pub fn take_dense(&mut self) -> Option<Vec<u8>> {
+        let extent = self.extent();
+        let stored = self.stretches.get(&extent.start).map_or(&[][..], Vec::as_slice);
+        (span(extent.start, stored) == extent).then(|| self.stretches.remove(&extent.start).unwrap_or_default())
+    }
+
     /// Stores its zeros too, so that it is written out as one list of `values`.
     pub fn make_dense(&mut self) {
         let extent = self.extent();

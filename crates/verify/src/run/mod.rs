@@ -15,7 +15,7 @@ use warpwave_machine::{Hazard, Limits, Stop};
 use warpwave_schema::{Cell, ColumnName};
 
 use crate::build::{Build, KernelName};
-use crate::launch_file::{Argument, Buffer, GivenVariable, LaunchError, LaunchFile};
+use crate::launch_file::{GivenVariable, LaunchError, LaunchFile};
 use crate::subject::Subject;
 
 /// Instructions that a run may execute, once for each warp: enough for a product of matrices of 512 rows.
@@ -41,14 +41,10 @@ pub struct RunRequest<'a> {
 /// What a run left. It serialises as `warpwave run --json` prints it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finished {
-    /// The kernel's name.
-    pub kernel: String,
-    /// The launch's arguments, each buffer with its final values.
-    pub arguments: Vec<Argument>,
-    /// The same for its other buffers.
-    pub buffers: Vec<Buffer>,
-    /// The variables that the launch gave, and then the others that the kernel wrote.
-    pub variables: Vec<GivenVariable>,
+    /// The launch with the kernel's full name, and each buffer with its final values. After the variables that it gave
+    /// come the others that the kernel wrote.
+    #[serde(flatten)]
+    pub launch: LaunchFile,
     /// Undefined behaviour, the first of each kind. On a GPU the values could be others.
     pub hazards: Vec<Met>,
     /// What sound kernels do too, but which can make a result depend on the GPU.
@@ -181,10 +177,7 @@ fn finish(subject: &Subject, name: &str, request: RunRequest) -> Result<Finished
         format!("{stop}{place}{}", advice(stop))
     });
     Ok(Finished {
-        kernel: name.into(),
-        arguments: after.arguments,
-        buffers: after.buffers,
-        variables: after.variables,
+        launch: LaunchFile { kernel: Some(name.into()), ..after },
         hazards: hazards(true),
         possible_hazards: hazards(false),
         stop,
