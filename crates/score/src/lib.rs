@@ -41,6 +41,8 @@ use references::References;
 const BATCH_BYTES: u64 = 16 << 20;
 /// So many predictions share one parse of their row, and one thread.
 const PREDICTIONS_AT_ONCE: usize = 8;
+/// One more joins them for so many bytes of the row, or a row of many kernels would be parsed again for every few.
+const ROW_BYTES_PER_PREDICTION: u64 = 32 << 10;
 
 /// How predictions are scored.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -106,7 +108,7 @@ fn judge_all(
         }
         let tasks: Vec<(&InputRow, &[Prediction])> = (batch.iter())
             .flat_map(|(row, own)| own.chunk_by(|a, b| a.task == b.task).map(move |alike| (row, alike)))
-            .flat_map(|(row, alike)| alike.chunks(PREDICTIONS_AT_ONCE).map(move |some| (row, some)))
+            .flat_map(|(row, alike)| alike.chunks(at_once(row, alike)).map(move |some| (row, some)))
             .collect();
         for round in tasks.chunks(16 * pool.current_num_threads()) {
             control.check()?;
@@ -124,4 +126,10 @@ fn judge_all(
         Ok(())
     })?;
     Ok((scores, examples))
+}
+
+/// How many of a row's predictions share one parse of it. One that is for the whole row costs as much as that parse.
+fn at_once(row: &InputRow, predictions: &[Prediction]) -> usize {
+    let is_by_kernel = predictions.iter().any(|prediction| prediction.pair_id.is_some());
+    PREDICTIONS_AT_ONCE + if is_by_kernel { (row.text_bytes() / ROW_BYTES_PER_PREDICTION) as usize } else { 0 }
 }

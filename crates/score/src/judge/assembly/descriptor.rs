@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::generation::Generation::{self, Cdna2, Cdna3, Gfx8, Gfx9, Gfx10, Gfx11, Gfx12};
+use super::era::Era::{self, Cdna2, Cdna3, Gfx8, Gfx9, Gfx10, Gfx11, Gfx12};
 
 /// What becomes of a kernel if a field has another value than the one that its code was written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,18 +24,18 @@ pub(super) enum Bearing {
 pub(super) struct Field {
     /// Without `.amdhsa_`.
     pub name: &'static str,
-    generations: &'static [RangeInclusive<Generation>],
+    eras: &'static [RangeInclusive<Era>],
     pub most: u32,
     default: u32,
     pub bearing: Bearing,
 }
 
-const ALL: &[RangeInclusive<Generation>] = &[Gfx8..=Gfx12];
-const RDNA: &[RangeInclusive<Generation>] = &[Gfx10..=Gfx12];
-const CDNA: &[RangeInclusive<Generation>] = &[Cdna2..=Cdna3];
+const ALL: &[RangeInclusive<Era>] = &[Gfx8..=Gfx12];
+const RDNA: &[RangeInclusive<Era>] = &[Gfx10..=Gfx12];
+const CDNA: &[RangeInclusive<Era>] = &[Cdna2..=Cdna3];
 /// Where the hardware sets up scratch memory, and where the kernel has to.
-const SCRATCH_SET_UP: &[RangeInclusive<Generation>] = &[Cdna3..=Cdna3, Gfx11..=Gfx12];
-const SCRATCH_BY_KERNEL: &[RangeInclusive<Generation>] = &[Gfx8..=Cdna2, Gfx10..=Gfx10];
+const SCRATCH_SET_UP: &[RangeInclusive<Era>] = &[Cdna3..=Cdna3, Gfx11..=Gfx12];
+const SCRATCH_BY_KERNEL: &[RangeInclusive<Era>] = &[Gfx8..=Cdna2, Gfx10..=Gfx10];
 
 pub(super) const LDS_BYTES: &str = "group_segment_fixed_size";
 pub(super) const SCRATCH_BYTES: &str = "private_segment_fixed_size";
@@ -58,11 +58,11 @@ const FLAT_SCRATCH: &str = "reserve_flat_scratch";
 #[rustfmt::skip]
 pub(super) const FIELDS: &[Field] = {
     use Bearing::*;
-    const fn field(name: &'static str, generations: &'static [RangeInclusive<Generation>], most: u32, default: u32, bearing: Bearing) -> Field {
-        Field { name, generations, most, default, bearing }
+    const fn field(name: &'static str, eras: &'static [RangeInclusive<Era>], most: u32, default: u32, bearing: Bearing) -> Field {
+        Field { name, eras, most, default, bearing }
     }
     &[
-        //    Name                                Generations        Most      Default
+        //    Name                                Eras               Most      Default
         field(LDS_BYTES,                          ALL,               u32::MAX, 0, Amount),
         field(SCRATCH_BYTES,                      ALL,               u32::MAX, 0, Amount),
         field(DYNAMIC_STACK,                      ALL,               1,        0, Amount),
@@ -129,8 +129,8 @@ impl Field {
         FIELDS.iter().find(|field| field.name == name)
     }
 
-    pub fn exists_on(&self, generation: Generation) -> bool {
-        self.generations.iter().any(|range| range.contains(&generation))
+    pub fn exists_on(&self, era: Era) -> bool {
+        self.eras.iter().any(|range| range.contains(&era))
     }
 }
 
@@ -145,13 +145,13 @@ pub(super) struct RegisterUse {
 /// One kernel's descriptor.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Descriptor {
-    pub generation: Generation,
+    pub era: Era,
     given: BTreeMap<&'static str, u32>,
 }
 
 impl Descriptor {
-    pub fn new(generation: Generation) -> Self {
-        Self { generation, given: BTreeMap::new() }
+    pub fn new(era: Era) -> Self {
+        Self { era, given: BTreeMap::new() }
     }
 
     /// Returns whether the field had been set before.
@@ -159,9 +159,9 @@ impl Descriptor {
         self.given.insert(name, value).is_some()
     }
 
-    /// The field's value or its default, and 0 for a field that the generation lacks.
+    /// The field's value or its default, and 0 for a field that the era lacks.
     pub fn get(&self, name: &str) -> u32 {
-        let default = || match Field::named(name).filter(|field| field.exists_on(self.generation)) {
+        let default = || match Field::named(name).filter(|field| field.exists_on(self.era)) {
             Some(_) if name == USER_SGPRS => self.enabled_user_sgprs(),
             field => field.map_or(0, |field| field.default),
         };
@@ -175,7 +175,7 @@ impl Descriptor {
     }
 
     fn has_accumulators(&self) -> bool {
-        matches!(self.generation, Cdna2 | Cdna3)
+        matches!(self.era, Cdna2 | Cdna3)
     }
 
     pub fn lanes(&self) -> u32 {
@@ -195,8 +195,8 @@ impl Descriptor {
         let vector = self.get(VGPRS).max(1).next_multiple_of(self.vgpr_block());
         let vgprs = if self.has_accumulators() { self.get(FIRST_AGPR) } else { vector };
         // VCC, the XNACK mask and the address of scratch take the last six registers, in that order from the end.
-        let reserved = match self.generation {
-            _ if self.generation == Cdna3 || self.get(FLAT_SCRATCH) != 0 => 6,
+        let reserved = match self.era {
+            _ if self.era == Cdna3 || self.get(FLAT_SCRATCH) != 0 => 6,
             _ if self.get(XNACK_MASK) != 0 => 4,
             _ => 2 * self.get(VCC),
         };
@@ -204,7 +204,7 @@ impl Descriptor {
         RegisterUse {
             vgprs,
             agprs: if self.has_accumulators() { vector.saturating_sub(vgprs) } else { vector },
-            sgprs: if self.generation >= Gfx10 { u32::MAX } else { scalar.saturating_sub(reserved.max(2)) },
+            sgprs: if self.era >= Gfx10 { u32::MAX } else { scalar.saturating_sub(reserved.max(2)) },
         }
     }
 
@@ -229,14 +229,14 @@ impl Descriptor {
         let first_agpr = self.get(FIRST_AGPR);
         let preloaded_end = size_of::<u32>() as u32 * (self.get(PRELOADED_FROM) + self.get(PRELOADED));
         let shared_blocks = 2 * self.get(SHARED_VGPRS) + vgprs.div_ceil(self.vgpr_block()) - 1;
-        let most_vgprs = (MOST_VGPR_BLOCKS + 1) * if self.generation >= Gfx10 { self.vgpr_block() } else { 0 };
+        let most_vgprs = (MOST_VGPR_BLOCKS + 1) * if self.era >= Gfx10 { self.vgpr_block() } else { 0 };
         let most_vgprs = most_vgprs.max(NAMED_VGPRS * if self.has_accumulators() { 2 } else { 1 });
         let rules = [
             (lacks(VGPRS), VGPRS, "is required"),
             (lacks(SGPRS), SGPRS, "is required"),
             (self.has_accumulators() && lacks(FIRST_AGPR), FIRST_AGPR, "is required"),
             (vgprs > most_vgprs, VGPRS, "is out of range"),
-            (self.generation < Gfx10 && self.get(SGPRS) > MOST_GCN_SGPRS, SGPRS, "is out of range"),
+            (self.era < Gfx10 && self.get(SGPRS) > MOST_GCN_SGPRS, SGPRS, "is out of range"),
             (self.get(USER_SGPRS) < self.enabled_user_sgprs(), USER_SGPRS, "is less than the enabled registers take"),
             (
                 self.has_accumulators() && (first_agpr == 0 || !first_agpr.is_multiple_of(AGPR_ALIGNMENT)),
@@ -259,7 +259,7 @@ impl Descriptor {
 /// Its fields as plain numbers, for the machine.
 impl fmt::Display for Descriptor {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let mut fields = FIELDS.iter().filter(|field| field.exists_on(self.generation));
+        let mut fields = FIELDS.iter().filter(|field| field.exists_on(self.era));
         fields.try_for_each(|field| writeln!(out, ".amdhsa_{} {}", field.name, self.get(field.name)))
     }
 }

@@ -8,7 +8,7 @@ use warpwave_isa::amdgcn::{Instruction, Value};
 use super::descriptor::{
     ARGUMENT_BYTES, Bearing, DYNAMIC_STACK, Descriptor, FIELDS, LDS_BYTES, RegisterUse, SCRATCH_BYTES,
 };
-use super::generation::Generation;
+use super::era::Era;
 use super::metadata::{ArgumentEntry, KernelEntry};
 use super::{Assembly, Definition, Flaw};
 use crate::judge::Outcome;
@@ -292,8 +292,8 @@ impl<'a> Loaded<'a> {
         let needed = self.arguments.as_deref().map_or(0, end_of);
         let message = format!("`.amdhsa_kernarg_size` is {declared}, and the arguments take {needed} bytes");
         add((1..needed).contains(&declared), Outcome::Differs, UNLAUNCHABLE, message);
-        let generation = self.descriptor.generation;
-        let most_scratch = most_scratch_bytes_per_wave(generation) / self.descriptor.lanes();
+        let era = self.descriptor.era;
+        let most_scratch = most_scratch_bytes_per_wave(era) / self.descriptor.lanes();
         for (field, most) in [(LDS_BYTES, most_lds_bytes(self.original.arch.as_deref())), (SCRATCH_BYTES, most_scratch)]
         {
             let stated =
@@ -372,10 +372,10 @@ fn most_lds_bytes(arch: Option<&str>) -> u32 {
 }
 
 /// What the field for a wave's share of scratch memory can hold: its largest count, times its unit.
-fn most_scratch_bytes_per_wave(generation: Generation) -> u32 {
-    match generation {
-        Generation::Gfx12 => ((1 << 18) - 1) * 256,
-        Generation::Gfx11 => ((1 << 15) - 1) * 256,
+fn most_scratch_bytes_per_wave(era: Era) -> u32 {
+    match era {
+        Era::Gfx12 => ((1 << 18) - 1) * 256,
+        Era::Gfx11 => ((1 << 15) - 1) * 256,
         _ => ((1 << 13) - 1) * 1024,
     }
 }

@@ -5,7 +5,7 @@
 
 mod descriptor;
 mod directive;
-mod generation;
+mod era;
 mod loader;
 mod metadata;
 mod reader;

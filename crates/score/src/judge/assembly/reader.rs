@@ -6,7 +6,7 @@ use warpwave_formats::{excerpt, offset_of};
 
 use super::descriptor::{Descriptor, Field, LDS_BYTES, RegisterUse, SCRATCH_BYTES, SGPRS, XNACK_MASK};
 use super::directive::{Directive, unquoted};
-use super::generation::Generation;
+use super::era::Era;
 use super::metadata::{Count, Metadata, Unread};
 use super::section::{Place, Sections};
 use super::statement::{Statement, split_name, split_operands, statements, symbols_in, without_comments};
@@ -261,7 +261,7 @@ impl<'a> Reader<'a, '_> {
             }
             Directive::Target => self.target(name, unquoted(operands).unwrap_or_default()),
             Directive::Descriptor => {
-                let descriptor = Descriptor::new(self.generation().unwrap_or(Generation::Gfx11));
+                let descriptor = Descriptor::new(self.era().unwrap_or(Era::Gfx11));
                 self.open = Some(Open::Descriptor { head: name, kernel: split_name(operands).0, descriptor });
             }
             Directive::Metadata => self.open = Some(Open::Metadata { head: name }),
@@ -297,14 +297,14 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn generation(&self) -> Option<Generation> {
-        self.listing.arch.and_then(Generation::of)
+    fn era(&self) -> Option<Era> {
+        self.listing.arch.and_then(Era::of)
     }
 
     fn target(&mut self, directive: &str, triple: &str) {
         let mut parts = triple.strip_prefix(TRIPLE).unwrap_or_default().split(':');
         let is_wanted = parts.next().is_some_and(|arch| self.listing.arch.is_none_or(|wanted| wanted == arch));
-        let has_features = self.generation().is_none_or(|generation| generation < Generation::Gfx10);
+        let has_features = self.era().is_none_or(|era| era < Era::Gfx10);
         let is_feature = |part| has_features && matches!(part, "sramecc+" | "sramecc-" | "xnack+" | "xnack-");
         if !is_wanted || !parts.all(is_feature) {
             let complaint = format!("must be \"{TRIPLE}{}\"", self.listing.arch.unwrap_or("ARCH"));
@@ -347,7 +347,7 @@ impl<'a> Reader<'a, '_> {
     ) -> Result<(), (Outcome, String)> {
         let refused = |complaint: &str| (Outcome::Invalid, complaint.to_owned());
         let field = Field::named(name).ok_or_else(|| refused("is no field of a descriptor"))?;
-        if self.generation().is_some_and(|generation| !field.exists_on(generation)) {
+        if self.era().is_some_and(|era| !field.exists_on(era)) {
             return Err(refused(&format!("does not exist on {}", self.listing.arch.unwrap_or_default())));
         }
         let symbols = symbols_in(expression).ok_or_else(|| refused("takes one number"))?;
@@ -368,7 +368,7 @@ impl<'a> Reader<'a, '_> {
         if descriptor.set(field.name, in_range.unwrap_or(field.most)) {
             return Err(refused("is given twice"));
         }
-        let has_xnack = descriptor.generation < Generation::Gfx10 && !self.is_xnack_off;
+        let has_xnack = descriptor.era < Era::Gfx10 && !self.is_xnack_off;
         match in_range {
             None => Err(refused(&format!("is out of range: it holds 0 to {}", field.most))),
             Some(value) if field.name == XNACK_MASK && value != u32::from(has_xnack) => {
@@ -391,7 +391,7 @@ impl<'a> Reader<'a, '_> {
     fn close(&mut self, head: &'a str, kernel: &'a str, descriptor: Descriptor) {
         let offset = offset_of(self.code, head);
         let owner = self.owner(kernel);
-        if let Some((field, complaint)) = descriptor.contradiction().filter(|_| self.generation().is_some()) {
+        if let Some((field, complaint)) = descriptor.contradiction().filter(|_| self.era().is_some()) {
             let flaw = Flaw::new(Outcome::Invalid, "bad descriptor", format!("`.amdhsa_{field}` {complaint}"));
             (self.report)(owner, Flaw { subject: field.into(), ..flaw.at(offset) });
         }
