@@ -3,5 +3,6 @@
 mod checks;
 mod exact;
 mod inspect;
+mod porting;
 mod reference;
 mod show;

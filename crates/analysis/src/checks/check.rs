@@ -49,6 +49,8 @@ pub(super) enum Rule {
     Paired(fn(ByVendor<&Code>, &mut Report)),
     /// Runs on each verdict, if the pairs were run.
     Verdict(fn(&Verified, &mut Report)),
+    /// Runs on each AMD kernel to which no run gave a verdict.
+    Unjudged(fn(&Twin, &Code, &mut Report)),
     Row(fn(&ParsedRow, &mut Report)),
     /// Needs every row, so the corpus-wide pass runs it.
     Corpus(fn(&corpus::Corpus, &mut corpus::CorpusReport)),

@@ -1,8 +1,9 @@
 //! The quality checks: one file each, and one registry from which findings, the report and the docs come.
 
+use rustc_hash::FxHashSet;
 use warpwave_features::cell::Parsed;
 use warpwave_features::row::ParsedRow;
-use warpwave_schema::record::Finding;
+use warpwave_schema::record::{Conclusion, Finding};
 use warpwave_verify::Verified;
 
 pub use check::{Check, Scope};
@@ -10,6 +11,7 @@ use check::{Report, Rule};
 
 mod ambiguous_match;
 mod ambiguous_text;
+mod assumes_32_lanes;
 mod bad_fatbin;
 mod check;
 pub mod corpus;
@@ -33,6 +35,7 @@ mod no_kernel;
 mod one_sided_atomics;
 mod one_sided_barriers;
 mod one_sided_body;
+mod one_sided_flush;
 mod one_sided_fp64;
 mod one_sided_kernel;
 mod over_limit;
@@ -74,6 +77,8 @@ pub const ALL: &[Check] = &[
     one_sided_barriers::CHECK,
     one_sided_atomics::CHECK,
     one_sided_fp64::CHECK,
+    one_sided_flush::CHECK,
+    assumes_32_lanes::CHECK,
     size_ratio::CHECK,
     source_mismatch::CHECK,
     host_mismatch::CHECK,
@@ -108,6 +113,14 @@ pub(crate) fn run(row: &ParsedRow, verified: &[Verified]) -> Vec<Finding> {
                 }
             }),
             Rule::Verdict(run) => verified.iter().for_each(|verified| run(verified, &mut report)),
+            Rule::Unjudged(run) => {
+                let judged = verified.iter().map(|it| &it.verdict).filter(|it| it.verdict != Conclusion::Unknown);
+                let judged: FxHashSet<&str> = judged.map(|verdict| &*verdict.hip_symbol).collect();
+                for twin in &row.program.twins {
+                    let unjudged = row.codes(twin).amd.filter(|code| !judged.contains(&*code.symbol));
+                    unjudged.inspect(|code| run(twin, code, &mut report));
+                }
+            }
             Rule::Row(run) => run(row, &mut report),
             Rule::Corpus(_) => {}
         }

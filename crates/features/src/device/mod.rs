@@ -6,6 +6,7 @@
 mod amdgcn;
 mod callees;
 mod code;
+mod denormals;
 mod dynamic_shared;
 mod features;
 mod listing;

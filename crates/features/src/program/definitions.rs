@@ -176,6 +176,7 @@ fn defined_by(function: Option<&Function>, symbol: Option<&Symbol>, header_paths
     TwinSide {
         source: function.map(|function| features(function, symbol, header_paths)),
         first_line: function.and_then(|function| function.first_line),
+        lane_assumption: function.and_then(|function| function.lane_assumption.clone()),
         ..TwinSide::default()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use warpwave_formats::host::Host;
-use warpwave_formats::source::Source;
+use warpwave_formats::source::{LaneAssumption, Source};
 use warpwave_formats::symbol::Symbol;
 use warpwave_schema::ByVendor;
 use warpwave_schema::record::{Match, Origin, PairStatus, SourceFeatures};
@@ -42,6 +42,8 @@ pub struct TwinSide {
     pub dynamic_shared_bytes: Option<u32>,
     /// What its `__shared__` declarations add up to, where every size is known.
     pub static_shared_bytes: Option<u32>,
+    /// How its HIP source assumes that a wave has 32 lanes.
+    pub lane_assumption: Option<LaneAssumption>,
 }
 
 /// One kernel on both sides: a record of `pairs` without the device's figures.

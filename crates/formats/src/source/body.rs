@@ -69,7 +69,7 @@ fn syncs_block(constants: &Constants, at: usize) -> bool {
 }
 
 /// Whether the operand that ends at `last` is a thread's index or a block's size.
-fn counts_threads(words: &Words, last: usize) -> bool {
+pub(super) fn counts_threads(words: &Words, last: usize) -> bool {
     let first = if words.before(last) == "." { last.saturating_sub(2) } else { words.partner(last).min(last) };
     (first..=last).take(16).map(|at| words.text(at)).any(|word| {
         matches!(word, "blockDim" | "tx") || ["thread", "tid", "lane"].iter().any(|stem| word.starts_with(stem))

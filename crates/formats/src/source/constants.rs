@@ -236,6 +236,16 @@ impl<'c, 'w> Constants<'c, 'w> {
         self.formula(initialiser)
     }
 
+    /// The words of the type with which the name at `at` is declared, there or before.
+    pub(super) fn declared_type(&self, at: usize) -> Option<Range<usize>> {
+        Some(self.declared_at(at).or_else(|| self.declaration(at))?.head)
+    }
+
+    /// The words that give the name at `at` its only value.
+    pub(super) fn written_as(&self, at: usize) -> Option<Range<usize>> {
+        self.initialiser(&self.declaration(at)?)
+    }
+
     fn enumerator(&self, name: usize) -> Option<i64> {
         let open = self.words.parent(name)?;
         self.spend(self.words.inside(open).len())?;

@@ -71,6 +71,10 @@ impl<'a, 'h> Files<'a, 'h> {
         self.included.get(self.headers.iter().position(|header| header.name == bare(name))?)
     }
 
+    pub fn header_path(&self, header: usize) -> &'a str {
+        self.headers[header].path
+    }
+
     fn file_at(&self, offset: usize) -> (Option<usize>, &File<'a>) {
         let header = self.included.partition_point(|file| file.base as usize <= offset).checked_sub(1);
         (header, header.map_or(&self.source, |index| &self.included[index]))

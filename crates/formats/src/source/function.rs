@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::body::{self, Body};
 use super::constants::Constants;
 use super::expression::Formula;
+use super::lanes::LaneHabit;
 use super::launch::Launch;
 use super::outline::Definition;
 use super::signature::{Signature, argument_value};
@@ -40,12 +41,23 @@ pub struct Function {
     pub body: Body,
     /// Whether its name is used as a value, so that it may be launched in ways that cannot be followed.
     pub escapes: bool,
+    /// For a HIP kernel, how it or what it calls assumes that a wave has 32 lanes.
+    pub lane_assumption: Option<LaneAssumption>,
     launch_bounds: Option<Formula>,
     shared_bytes: Option<Formula>,
     has_pack: bool,
     has_c_linkage: bool,
     /// Read only where the name has several definitions.
     signature: Signature,
+}
+
+/// A place at which a kernel assumes 32 lanes.
+#[derive(Clone, Debug)]
+pub struct LaneAssumption {
+    /// How it does.
+    pub habit: LaneHabit,
+    /// `line 12`, or `line 12 of reduce.h`. `None` in source that lost its line ends.
+    pub place: Option<String>,
 }
 
 impl Function {

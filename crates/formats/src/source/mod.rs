@@ -20,6 +20,7 @@ mod expression;
 mod files;
 mod function;
 mod header;
+mod lanes;
 mod launch;
 mod launcher;
 mod lexer;
@@ -40,8 +41,9 @@ mod uses;
 mod words;
 
 pub use body::Body;
-pub use function::Function;
+pub use function::{Function, LaneAssumption};
 pub use header::{Header, includes};
+pub use lanes::LaneHabit;
 pub use launch::Launch;
 pub use predefined::Platform;
 pub use reader::{Source, parse, parse_with_headers};

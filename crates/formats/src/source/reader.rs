@@ -5,13 +5,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::constants::Constants;
 use super::files::Files;
-use super::function::Function;
+use super::function::{Function, LaneAssumption};
 use super::header::{Header, is_private};
 use super::launch::Launch;
 use super::predefined::{Pass, Platform};
 use super::token::{Token, TokenKind};
 use super::words::{Words, name_bit};
-use super::{body, collapsed, launch, outline, preprocess};
+use super::{body, collapsed, lanes, launch, outline, preprocess};
 use crate::limits::{CELL_BYTES, FUNCTIONS, NESTING};
 use crate::{Diagnostics, Fault};
 
@@ -74,11 +74,11 @@ pub fn parse_with_headers<'a>(
     let words = Words::new(device.words);
     source.has_private_header = device.includes.iter().any(|header| is_private(header));
     source.includes = device.includes;
-    (source.functions, source.launches) = read(&files, &words);
+    (source.functions, source.launches) = read(&files, &words, platform == Platform::Hip);
     if device.depends_on_pass {
         let host = preprocess::run(&files, &mut source.tokens, Pass { is_device: false, ..pass }, &arena);
         // The host's view of a launch is the one that runs.
-        let (_, mut launches) = read(&files, &Words::new(host.words));
+        let (_, mut launches) = read(&files, &Words::new(host.words), false);
         let place = |launch: &Launch| (launch.header, launch.offset);
         let on_host: FxHashSet<_> = launches.iter().map(place).collect();
         launches.extend(source.launches.into_iter().filter(|launch| !on_host.contains(&place(launch))));
@@ -89,7 +89,7 @@ pub fn parse_with_headers<'a>(
         if source.functions.len() > FUNCTIONS {
             break;
         }
-        let (functions, _) = read(&files, &Words::new(branch));
+        let (functions, _) = read(&files, &Words::new(branch), false);
         for mut kernel in functions.into_iter().filter(|function| function.is_kernel) {
             kernel.active = false;
             kernel.forget_shared_bytes();
@@ -151,7 +151,7 @@ struct DefinedName {
     escapes: bool,
 }
 
-fn read(files: &Files, words: &Words) -> (Vec<Function>, Vec<Launch>) {
+fn read(files: &Files, words: &Words, may_have_64_lanes: bool) -> (Vec<Function>, Vec<Launch>) {
     let definitions = outline::definitions(words);
     let constants = Constants::new(words, &definitions);
     let (mut launches, launched): (Vec<_>, Vec<_>) = launch::launches(files, &constants).into_iter().unzip();
@@ -194,7 +194,18 @@ fn read(files: &Files, words: &Words) -> (Vec<Function>, Vec<Launch>) {
         }
         function
     };
-    (definitions.iter().map(function).collect(), launches)
+    let mut functions: Vec<Function> = definitions.iter().map(function).collect();
+    if may_have_64_lanes && functions.iter().any(|function| function.body.warp_intrinsics > 0) {
+        let habits = functions.iter_mut().zip(lanes::habits(&constants, &definitions));
+        for (kernel, habit) in habits.filter(|(function, _)| function.is_kernel) {
+            kernel.lane_assumption = habit.map(|(habit, word)| {
+                let place = files.place(words.all[word].start as usize);
+                let file = place.header.map_or(String::new(), |header| format!(" of {}", files.header_path(header)));
+                LaneAssumption { habit, place: place.line.map(|line| format!("line {line}{file}")) }
+            });
+        }
+    }
+    (functions, launches)
 }
 
 /// Whether the function name at `at` is neither being declared nor handed to the runtime to ask about it.
