@@ -9,3 +9,5 @@ for sm in 70 80 89 90 100 120; do
     nvcc -w -Wno-deprecated-gpu-targets -I. -cubin -arch=sm_$sm "$scratch/all.cu" -o "$scratch/cubin"
     cuobjdump -sass "$scratch/cubin" | tr -s ' ' | zstd -q -19 > sm_$sm.sass.zst
 done
+nvcc -w -I. -ptx -arch=sm_100 "$scratch/all.cu" -o "$scratch/ptx"
+zstd -q -19 < "$scratch/ptx" > sm_100.ptx.zst

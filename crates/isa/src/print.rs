@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use warpwave_formats::{amdgcn, offset_of, sass};
+use warpwave_formats::{amdgcn, offset_of, ptx, sass};
 
 use crate::flow::ControlFlow;
 use crate::syntax::{names, split_last};
@@ -72,6 +72,26 @@ impl Printer {
             targets.push_operands(&mut line, index, instruction.operands);
             let has_second_half = instructions.get(index + 1).is_some_and(|next| next.is_second_half);
             line.push(Piece::Text(if has_second_half { " :: " } else { "\n" }));
+            lines.push(line);
+        }
+        self.write(&lines);
+    }
+
+    /// Appends the instructions of a PTX function.
+    pub fn ptx(&mut self, function: &ptx::Function, flow: &ControlFlow) {
+        let targets = Targets::new(&[], function.instructions.len(), flow);
+        let mut lines = Vec::with_capacity(function.instructions.len());
+        for (index, instruction) in function.instructions.iter().enumerate() {
+            let mnemonic = instruction.text[..offset_of(instruction.text, instruction.operands)].trim_ascii_end();
+            let mut line = vec![Piece::Text(mnemonic)];
+            match instruction.target {
+                ptx::Target::Instruction(target) => line.extend([Piece::Text(" "), Piece::Label(target)]),
+                _ => targets.push_operands(&mut line, index, instruction.operands),
+            }
+            if let ptx::Target::Table(table) = instruction.target {
+                line.extend(function.tables[table].iter().flat_map(|&case| [Piece::Text(" "), Piece::Label(case)]));
+            }
+            line.push(Piece::Text(";\n"));
             lines.push(line);
         }
         self.write(&lines);

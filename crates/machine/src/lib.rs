@@ -1,4 +1,4 @@
-//! Runs SASS and AMDGCN kernels on the CPU.
+//! Runs SASS, PTX and AMDGCN kernels on the CPU.
 //!
 //! A [`Kernel`] is decoded once and run many times. Each run takes a [`Launch`] and a [`Memory`], changes the memory,
 //! and gives a [`Run`]: why it stopped early, if it did, its hazards, and what it executed. A run is deterministic.
@@ -16,6 +16,7 @@ mod lanes;
 mod launch;
 mod memory;
 mod nvidia;
+pub mod ptx;
 mod run;
 pub mod sass;
 mod stop;

@@ -17,6 +17,13 @@ struct Body<'a, 'b> {
     names: FxHashMap<(usize, &'a str), Target>,
     branches: Vec<Branch<'a>>,
     tables: Vec<Table<'a>>,
+    visible: Vec<Visible>,
+}
+
+/// A variable whose scope is still open.
+struct Visible {
+    variable: usize,
+    scope: usize,
 }
 
 /// A branch whose label is looked up once the whole body is read.
@@ -35,7 +42,8 @@ struct Table<'a> {
 /// Reads the body whose `{` has been passed, and returns where it ends.
 pub(super) fn read<'a>(cursor: &mut Cursor<'a>, function: &mut Function<'a>) -> usize {
     let names = FxHashMap::default();
-    let mut body = Body { cursor, function, parents: vec![0], scope: 0, names, branches: vec![], tables: vec![] };
+    let mut body =
+        Body { cursor, function, parents: vec![0], scope: 0, names, branches: vec![], tables: vec![], visible: vec![] };
     let end = body.statements();
     body.resolve();
     end
@@ -50,6 +58,7 @@ impl<'a> Body<'a, '_> {
                 b'{' if depth == limits::NESTING => {
                     let message = || format!("scopes nest more than {} deep", limits::NESTING);
                     self.cursor.diagnostics.report(Fault::Limit, start, message);
+                    self.function.is_cut_short = true;
                     return end;
                 }
                 b'{' => {
@@ -58,6 +67,9 @@ impl<'a> Body<'a, '_> {
                     self.cursor.eat(first)
                 }
                 b'}' => {
+                    while let Some(closed) = self.visible.pop_if(|visible| visible.scope == self.scope) {
+                        self.function.variables[closed.variable].scope_end = self.function.instructions.len() as u32;
+                    }
                     (self.scope, depth) = (self.parents[self.scope], depth - 1);
                     self.cursor.eat(first)
                 }
@@ -85,6 +97,7 @@ impl<'a> Body<'a, '_> {
                 self.pass_unknown(start);
             }
         }
+        self.function.is_cut_short = true;
         let symbol = self.function.symbol;
         self.cursor.diagnostics.report(Fault::CutShort, end, || format!("`{}` has no closing brace", excerpt(symbol)));
         end
@@ -100,7 +113,11 @@ impl<'a> Body<'a, '_> {
         }
         // A statement that the end of the text cuts is reported as that.
         if !cursor.rest().is_empty() {
-            cursor.diagnostics.unparsed(start, &cursor.text[start..cursor.at]);
+            let statement = &cursor.text[start..cursor.at];
+            cursor.diagnostics.unparsed(start, statement);
+            if self.function.unread.last().is_none_or(|&(_, before)| before < self.function.instructions.len()) {
+                self.function.unread.push((statement.trim_ascii_end(), self.function.instructions.len()));
+            }
         }
     }
 
@@ -124,13 +141,14 @@ impl<'a> Body<'a, '_> {
             "pragma" => cursor.strings(),
             "extern" => return Some(()),
             _ => {
-                let head = declaration::head(cursor, declaration::space(word)?)?;
-                loop {
-                    self.function.variables.push(declaration::named(cursor, head)?);
-                    if !cursor.eat(b',') {
-                        break;
-                    }
+                let variables = &mut self.function.variables;
+                let first = variables.len();
+                let outcome = declaration::statement(cursor, declaration::space(word)?, variables);
+                for (number, variable) in variables.iter_mut().enumerate().skip(first) {
+                    variable.scope_start = self.function.instructions.len() as u32;
+                    self.visible.push(Visible { variable: number, scope: self.scope });
                 }
+                return outcome;
             }
         }
         cursor.finish_statement().then_some(())

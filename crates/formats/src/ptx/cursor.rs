@@ -130,6 +130,12 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Passes what follows `.attribute`, as in `.attribute(.unified(0xAB, 0xCD))`.
+    pub fn pass_attribute(&mut self) {
+        self.run(|byte| byte.is_ascii() && byte != b')');
+        self.run(|byte| byte == b')');
+    }
+
     /// Moves past the statement's `;`. Without one, it stops where a line that does not go on ends.
     pub fn finish_statement(&mut self) -> bool {
         let mut last = b',';

@@ -17,13 +17,15 @@ pub(super) fn space(directive: &str) -> Option<Space> {
 }
 
 /// Reads what follows the state space, up to the first name. The result stands for any name of the declaration.
-pub(super) fn head<'a>(cursor: &mut Cursor<'a>, space: Space) -> Option<Variable<'a>> {
+fn head<'a>(cursor: &mut Cursor<'a>, space: Space) -> Option<Variable<'a>> {
     let (mut element, mut lanes, mut align, mut is_pointer) = ("", 1, None, false);
     while let Some(word) = cursor.directive() {
         match word {
             // After `.ptr`, the space and the alignment are those of what is pointed to.
             "ptr" => is_pointer = true,
             "align" => align = Some(cursor.number()?).filter(|&bytes| !is_pointer && bytes > 0).or(align),
+            // `.attribute(.managed)`
+            "attribute" => cursor.pass_attribute(),
             "v2" => lanes = 2,
             "v4" => lanes = 4,
             "v8" => lanes = 8,
@@ -32,11 +34,40 @@ pub(super) fn head<'a>(cursor: &mut Cursor<'a>, space: Space) -> Option<Variable
         }
     }
     let bytes = element_bytes(element).map(|bytes| bytes * lanes);
-    Some(Variable { name: "", space, element, count: 1, bytes, align: align.or(bytes).unwrap_or(1) })
+    Some(Variable {
+        name: "",
+        space,
+        element,
+        count: 1,
+        bytes,
+        align: align.or(bytes).unwrap_or(1),
+        is_pointer,
+        initialiser: "",
+        scope_start: 0,
+        scope_end: u32::MAX,
+    })
+}
+
+/// Reads all that follows the state space, up to and with the `;`.
+pub(super) fn statement<'a>(cursor: &mut Cursor<'a>, space: Space, variables: &mut Vec<Variable<'a>>) -> Option<()> {
+    let head = head(cursor, space)?;
+    loop {
+        let variable = named(cursor, head)?;
+        variables.push(variable);
+        if cursor.eat(b',') {
+            continue;
+        }
+        let start = cursor.at;
+        cursor.finish_statement().then_some(())?;
+        if let Some(initialiser) = cursor.text[start..cursor.at - 1].strip_prefix('=') {
+            variables.last_mut()?.initialiser = initialiser.trim_ascii();
+        }
+        return Some(());
+    }
 }
 
 /// Reads one name, with its `<count>` or its array bounds.
-pub(super) fn named<'a>(cursor: &mut Cursor<'a>, head: Variable<'a>) -> Option<Variable<'a>> {
+fn named<'a>(cursor: &mut Cursor<'a>, head: Variable<'a>) -> Option<Variable<'a>> {
     cursor.peek();
     let (start, mut name) = (cursor.at, cursor.name());
     // A register's `<8>` aside, these go on only in a demangled name.
@@ -79,7 +110,8 @@ pub(super) fn parameters<'a>(cursor: &mut Cursor<'a>) -> Option<Vec<Variable<'a>
     Some(parameters)
 }
 
-fn element_bytes(element: &str) -> Option<u32> {
+/// The size of a type such as `f32`.
+pub fn element_bytes(element: &str) -> Option<u32> {
     Some(match element {
         "b8" | "s8" | "u8" => 1,
         "b16" | "s16" | "u16" | "f16" | "bf16" => 2,

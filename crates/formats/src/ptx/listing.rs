@@ -14,6 +14,15 @@ pub struct PtxListing<'a> {
     pub diagnostics: Diagnostics,
 }
 
+/// One module: what stands between a `.version` and the next.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Module<'a> {
+    /// Kernels and device functions that have a body, in order.
+    pub functions: Vec<Function<'a>>,
+    /// The variables that are declared outside them, in order.
+    pub variables: Vec<Variable<'a>>,
+}
+
 /// An `.entry` or a `.func`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Function<'a> {
@@ -27,6 +36,10 @@ pub struct Function<'a> {
     pub span: Range<usize>,
     /// Its parameters, without the return value.
     pub parameters: Vec<Variable<'a>>,
+    /// What it returns.
+    pub results: Vec<Variable<'a>>,
+    /// The block that `.reqntid` demands.
+    pub required_block: Option<[u32; 3]>,
     /// The threads per block that `.maxntid` or `.reqntid` allows.
     pub max_threads: Option<u32>,
     /// What its body declares, registers included.
@@ -35,6 +48,10 @@ pub struct Function<'a> {
     pub instructions: Vec<Instruction<'a>>,
     /// Each label, with the index of the instruction after it. A name can repeat in nested scopes.
     pub labels: Vec<(&'a str, usize)>,
+    /// The first of each run of statements that could not be read, with the index of the instruction after it.
+    pub unread: Vec<(&'a str, usize)>,
+    /// Whether the text ends before its closing brace.
+    pub is_cut_short: bool,
     /// The instruction indices in each `.branchtargets` table.
     pub tables: Vec<Vec<usize>>,
 }
@@ -95,6 +112,14 @@ pub struct Variable<'a> {
     pub bytes: Option<u32>,
     /// Its alignment in bytes.
     pub align: u32,
+    /// Whether it is a parameter that `.ptr` marks as a pointer.
+    pub is_pointer: bool,
+    /// What stands after its `=`, if anything does.
+    pub initialiser: &'a str,
+    /// The index of the first instruction that can name it.
+    pub scope_start: u32,
+    /// The index after the last one that can.
+    pub scope_end: u32,
 }
 
 /// One instruction.

@@ -17,5 +17,6 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use listing::{Function, Instruction, PtxListing, Space, Target, Variable};
-pub use module::parse;
+pub use declaration::element_bytes;
+pub use listing::{Function, Instruction, Module, PtxListing, Space, Target, Variable};
+pub use module::{modules, parse};

@@ -3,19 +3,53 @@
 use memchr::{memchr2, memmem};
 
 use super::cursor::Cursor;
-use super::listing::{Function, PtxListing};
+use super::listing::{Function, Module, PtxListing, Space};
 use super::syntax::{MODULE_DIRECTIVES, is_name_byte};
 use super::{body, declaration, demangled};
 use crate::limits::FUNCTIONS;
-use crate::{Fault, excerpt};
+use crate::{Diagnostics, Fault, excerpt};
 
 /// Finds the functions of every PTX module in `text`.
 pub fn parse(text: &str) -> PtxListing<'_> {
+    let mut functions = Vec::new();
+    let diagnostics = scan(text, |item| {
+        if let Item::Function(function) = item {
+            functions.push(function);
+        }
+    });
+    PtxListing { functions, diagnostics }
+}
+
+/// The modules in `text`, with the variables that [`parse`] passes over.
+pub fn modules(text: &str) -> Vec<Module<'_>> {
+    let mut modules = Vec::new();
+    let mut module = Module::default();
+    scan(text, |item| match item {
+        Item::Version => modules.push(std::mem::take(&mut module)),
+        Item::Function(function) => module.functions.push(function),
+        Item::Declaration(cursor, space) => _ = declaration::statement(cursor, space, &mut module.variables),
+    });
+    modules.push(module);
+    modules.retain(|module| !module.functions.is_empty());
+    modules
+}
+
+/// What stands at the top level of a module.
+#[expect(clippy::large_enum_variant, reason = "an item is only handed over, and never kept")]
+enum Item<'c, 'a> {
+    Version,
+    Function(Function<'a>),
+    /// The cursor is just past the state space. What is left unread is passed over.
+    Declaration(&'c mut Cursor<'a>, Space),
+}
+
+fn scan<'a>(text: &'a str, mut found: impl FnMut(Item<'_, 'a>)) -> Diagnostics {
     if [".entry", ".func"].iter().all(|word| memmem::find(text.as_bytes(), word.as_bytes()).is_none()) {
-        return PtxListing::default();
+        return Diagnostics::default();
     }
     let mut cursor = Cursor::new(text);
-    let (mut functions, mut arch) = (Vec::new(), None);
+    let mut arch = None;
+    let mut functions = 0;
     // Where the last `.visible` or the like starts and ends.
     let mut linkage = 0..0;
     while let Some(distance) = memchr2(b'.', b'/', cursor.rest()) {
@@ -28,7 +62,10 @@ pub fn parse(text: &str) -> PtxListing<'_> {
             continue;
         }
         match cursor.directive().unwrap_or_default() {
-            "version" if cursor.number().is_some() => arch = None,
+            "version" if cursor.number().is_some() => {
+                arch = None;
+                found(Item::Version);
+            }
             "target" => arch = target(&mut cursor).or(arch),
             "visible" | "weak" | "extern" => {
                 cursor.run(|byte| byte.is_ascii_whitespace());
@@ -38,22 +75,23 @@ pub fn parse(text: &str) -> PtxListing<'_> {
                 let start = if linkage.end == start { linkage.start } else { start };
                 let mut function = Function { is_kernel: word == "entry", arch, ..Function::default() };
                 match header(&mut cursor, &mut function) {
-                    Some(Header::Definition) if functions.len() == FUNCTIONS => {
+                    Some(Header::Definition) if functions == FUNCTIONS => {
                         cursor.diagnostics.too_many(start, FUNCTIONS, "functions");
                         break;
                     }
                     Some(Header::Definition) => {
                         function.span = start..body::read(&mut cursor, &mut function);
-                        functions.push(function);
+                        functions += 1;
+                        found(Item::Function(function));
                     }
                     Some(Header::Prototype) => {}
                     None => report_header(&mut cursor, start, arch.is_some()),
                 }
             }
-            _ => {}
+            word => declaration::space(word).into_iter().for_each(|space| found(Item::Declaration(&mut cursor, space))),
         }
     }
-    PtxListing { functions, diagnostics: cursor.diagnostics }
+    cursor.diagnostics
 }
 
 /// The architecture in a list like `sm_80, debug`.
@@ -75,13 +113,11 @@ enum Header {
 /// Reads from after `.entry` or `.func` to just past the `{` or the `;`.
 fn header<'a>(cursor: &mut Cursor<'a>, function: &mut Function<'a>) -> Option<Header> {
     if cursor.peek() == Some(b'.') && cursor.rest().starts_with(b".attribute") {
-        // `.attribute(.unified(0xAB, 0xCD))`
-        cursor.run(|byte| byte.is_ascii() && byte != b')');
-        cursor.run(|byte| byte == b')');
+        cursor.pass_attribute();
     }
     if cursor.peek() == Some(b'(') && !cursor.rest().starts_with(b"(anonymous") {
         cursor.eat(b'(');
-        declaration::parameters(cursor)?;
+        function.results = declaration::parameters(cursor)?;
     }
     cursor.peek();
     if let Some(name) = demangled::function(&cursor.text[cursor.at..]) {
@@ -111,12 +147,18 @@ fn header<'a>(cursor: &mut Cursor<'a>, function: &mut Function<'a>) -> Option<He
             cursor.eat(b';');
         }
         let mut product = Some(1u32);
+        let mut block = [1; 3];
+        let mut axes = block.iter_mut();
         while let Some(number) = cursor.number() {
+            axes.next().into_iter().for_each(|size| *size = number);
             product = product.and_then(|product| product.checked_mul(number));
             cursor.eat(b',');
         }
         if matches!(directive, "maxntid" | "reqntid") {
             function.max_threads = product;
+        }
+        if directive == "reqntid" {
+            function.required_block = Some(block);
         }
     }
 }

@@ -176,3 +176,20 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn modules_keep_their_variables_and_scopes() {
+    let text = ".version 8.0\n.global .attribute(.managed) .align 4 .b8 table[4] = {1,\n2};\n.extern .shared .b8 all[];
+        .func (.param .b32 out) f() { .reg .b32 x; mov.b32 x, 1; { .reg .b16 x; mov.b16 x, 2; } ret; }
+        .version 8.0 .const .u32 table; .entry k(.param .u64 .ptr .global p) .reqntid 8, 4 { ret; }";
+    let [first, second] = &modules(text)[..] else { panic!("there are two modules") };
+    let declared: Vec<_> = first.variables.iter().map(|it| (it.name, it.element, it.bytes, it.initialiser)).collect();
+    assert_eq!(declared, [("table", "b8", Some(4), "{1,\n2}"), ("all", "b8", None, "")]);
+    let scopes: Vec<_> = first.functions[0].variables.iter().map(|it| it.scope_start..it.scope_end).collect();
+    assert_eq!((scopes, first.functions[0].results[0].name), (vec![0..3, 1..2], "out"));
+    let kernel = &second.functions[0];
+    assert_eq!(
+        (second.variables.len(), kernel.required_block, kernel.parameters[0].is_pointer),
+        (1, Some([8, 4, 1]), true)
+    );
+}

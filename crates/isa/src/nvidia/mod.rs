@@ -5,4 +5,4 @@ mod control;
 pub(crate) mod matrix;
 pub(crate) mod warp;
 
-pub use control::{Callee, Control, Step, WarpProgram};
+pub use control::{Callee, Control, Routine, Step, WarpProgram};

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use warpwave_formats::offset_of;
 use warpwave_formats::ptx::{Function, Instruction, Target};
 
-use super::facts::meaning_of;
+use super::opcodes::meaning_of;
 use crate::class::Class;
 use crate::fingerprint::{Fingerprint, Hasher};
 use crate::flow::{ControlFlow, Flow, Reference, Site};

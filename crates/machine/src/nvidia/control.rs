@@ -3,6 +3,7 @@
 use warpwave_isa::nvidia::{Callee, Control, WarpProgram};
 use warpwave_lane::{Dst, Mask, Src};
 
+use super::calls::{Caller, Frame};
 use super::schedule::{Schedule, Wait};
 use crate::block::Votes;
 use crate::driver::{Arrival, Pause};
@@ -21,6 +22,7 @@ pub(super) struct Steering<'s, 'i, 'a, 'm> {
     pub interpreter: &'s mut Interpreter<'i, 'a, 'm>,
     pub schedule: &'s mut Schedule,
     pub barrier_needs_all: &'s mut bool,
+    pub frames: &'s mut Vec<Frame>,
     pub program: &'s WarpProgram,
     pub running: Bits,
 }
@@ -45,6 +47,29 @@ impl Steering<'_, '_, '_, '_> {
                     pause = self.jump(alike, self.program.instruction_at(address.wrapping_add_signed(offset)))?;
                 }
                 return Ok(pause);
+            }
+            Control::JumpByIndex { index, ref targets } => {
+                let lanes = self.passing(Mask::TRUE);
+                let mut pause = None;
+                for (index, alike) in groups(lanes, &self.in_lanes(index, 1, lanes)) {
+                    pause = self.jump(alike, targets.get(index as usize).copied())?;
+                }
+                return Ok(pause);
+            }
+            Control::Continue { target } => {
+                self.schedule.jump(lanes, target);
+                return Ok(self.interpreter.block.should_yield().then_some(Pause::Yielded));
+            }
+            Control::Call { address, frame, ref arguments, ref results } => {
+                let lanes = self.passing(Mask::TRUE);
+                let return_to = self.schedule.next;
+                for (address, alike) in groups(lanes, &self.in_lanes(address, 2, lanes)) {
+                    self.enter(alike, address, Caller { frame, arguments, results, return_to })?;
+                }
+            }
+            Control::Return => {
+                let lanes = self.passing(Mask::TRUE);
+                self.leave(lanes);
             }
             Control::CallRuntime { condition, ref callee, argument, result } => {
                 let lanes = self.passing(condition);
@@ -75,6 +100,12 @@ impl Steering<'_, '_, '_, '_> {
             Control::AwaitLanes { lanes: awaited } => {
                 for (awaited, alike) in groups(lanes, &self.interpreter.registers.read(awaited, 0).lanes) {
                     self.schedule.wait(alike, Wait::Lanes(awaited));
+                }
+            }
+            Control::RequireLanes { lanes: required } => {
+                let required = self.interpreter.registers.of_lane(required, 1, self.first_lane());
+                if required.bits as u32 & self.schedule.live & !lanes != 0 {
+                    self.interpreter.block.flag(HazardKind::DivergentBarrier);
                 }
             }
             Control::Barrier { number, threads, passes, vote, needs_all } => {

@@ -53,11 +53,11 @@ pub fn lower(function: &Function<'_>, convention: &Convention) -> WarpProgram {
         emit.begin(Mask::of(WarpProgram::RUNNING));
         let outcome = lower_one(&instruction, index, &surroundings, &mut emit);
         let guard = instruction.guard.map_or(Mask::TRUE, registers::condition);
-        steps.push(Step { guard, control: outcome.clone().ok().flatten() });
+        steps.push(Step { instruction: Some(steps.len() as u32), guard, control: outcome.clone().ok().flatten() });
         emit.end(outcome.map(|_| ()));
     }
     emit.code.number_scalars = registers::FIRST_UNIFORM..emit.code.scalars;
-    WarpProgram { code: emit.finish(), steps, addresses: surroundings.addresses }
+    WarpProgram { code: emit.finish(), steps, addresses: surroundings.addresses, routines: Vec::new() }
 }
 
 fn lower_one<'a>(

@@ -1,7 +1,8 @@
-//! Runs the kernels of `data/sass`, on every architecture that has them.
+//! Runs the kernels of `data/sass`, on every architecture that has them and as PTX.
 
 use std::sync::LazyLock;
 
+use warpwave_formats::ptx::{Module, modules};
 use warpwave_formats::sass::{SassListing, parse};
 
 use crate::sass::Program;
@@ -21,9 +22,15 @@ const COMPRESSED: [&[u8]; 6] = [
     include_bytes!("../../../../../data/sass/sm_120.sass.zst"),
 ];
 
-pub static LISTINGS: LazyLock<[SassListing<'static>; 6]> = LazyLock::new(|| {
-    COMPRESSED.map(|bytes| parse(String::from_utf8(zstd::decode_all(bytes).unwrap()).unwrap().leak()))
-});
+pub static LISTINGS: LazyLock<[SassListing<'static>; 6]> =
+    LazyLock::new(|| COMPRESSED.map(|bytes| parse(unpacked(bytes))));
+
+pub static PTX: LazyLock<Module<'static>> =
+    LazyLock::new(|| modules(unpacked(include_bytes!("../../../../../data/sass/sm_100.ptx.zst"))).remove(0));
+
+fn unpacked(bytes: &[u8]) -> &'static str {
+    String::from_utf8(zstd::decode_all(bytes).unwrap()).unwrap().leak()
+}
 
 /// The operands `a`, `b` and `c` of one thread.
 pub type Operands = [u64; 3];
@@ -63,21 +70,24 @@ pub fn run_with(kernel: &str, operands: &[Operands], cells: &[u64], service: Ser
     let addresses = [service.address().to_le_bytes(); 16];
     let banks = [Bank { number: 4, bytes: addresses.as_flattened() }];
     let functions = LISTINGS.iter().flat_map(|listing| &listing.functions).filter(|function| function.symbol == kernel);
-    let outcomes = functions.map(|function| {
+    let sass = functions.map(|it| (it.arch.as_deref().unwrap(), Box::new(Program::decode(it)) as Box<dyn Kernel>));
+    let ptx = PTX.functions.iter().filter(|function| function.symbol == kernel);
+    let ptx = ptx.map(|it| ("PTX", Box::new(crate::ptx::Program::decode(it, &PTX)) as Box<dyn Kernel>));
+    let outcomes = sass.chain(ptx).map(|(target, program)| {
         let mut memory = Memory::new(&contents);
         let regions = [3 * THREADS, THREADS, CELLS].map(|words| memory.add_region(0..8 * words as i64));
         let arguments = regions.map(|region| region.address().to_le_bytes());
         let [grid, block] = [THREADS / BLOCK_THREADS, BLOCK_THREADS].map(|x| Dimensions::new(x as u32, 1, 1));
         let launch = Launch::new(grid, block, arguments.as_flattened());
         let launch = Launch { banks: &banks, dynamic_shared_bytes: DYNAMIC_SHARED_BYTES, ..launch };
-        let run = Program::decode(function).run(&launch, &mut memory, None);
+        let run = program.run(&launch, &mut memory, None);
         let words = |region: Region, count: usize| {
             let mut bytes = vec![[0; 8]; count];
             memory.read(region, 0, bytes.as_flattened_mut());
             bytes.into_iter().map(u64::from_le_bytes).collect()
         };
         let [_, out, cells] = regions;
-        let name = format!("{kernel} on {}", function.arch.as_deref().unwrap());
+        let name = format!("{kernel} on {target}");
         Outcome { name, run, out: words(out, THREADS), cells: words(cells, CELLS) }
     });
     let outcomes: Vec<_> = outcomes.collect();

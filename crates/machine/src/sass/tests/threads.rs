@@ -176,7 +176,9 @@ fn printing_changes_nothing_and_a_trap_stops_the_run() {
     for outcome in run_with("print", &inputs, &[], Service::Print) {
         assert_eq!((outcome.trouble(), outcome.out), (None, inputs.iter().map(|[a, _, _]| *a).collect()));
     }
-    for outcome in run("trap", &inputs).into_iter().chain(run_with("print", &inputs, &[], Service::FailAssertion)) {
+    // PTX names the function that it calls.
+    let failed = run_with("print", &inputs, &[], Service::FailAssertion).into_iter();
+    for outcome in run("trap", &inputs).into_iter().chain(failed.filter(|outcome| !outcome.name.ends_with("PTX"))) {
         assert_eq!(outcome.run.stop, Some(Stop::Trap), "{}", outcome.name);
     }
 }
