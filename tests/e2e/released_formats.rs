@@ -54,6 +54,9 @@ fn report_rebuilds_gates_and_compares_them() {
         sandbox.run(["report", "old"]).succeeds();
         assert!(sandbox.path("old/report.html").exists());
         let now = json(&sandbox.path("old/report.json"));
+        let overview = table(&sandbox.path("old"), "overview");
+        assert_eq!(json(&sandbox.path("old/manifest.json"))["counts"]["overview"], overview.len());
+        assert_eq!(now["summary"]["surviving_pairs"], overview.iter().filter(|record| record["kept"] == true).count());
         for figure in ["rows", "usable_rows", "distinct_rows", "paired_kernels", "distinct_pairs", "errors"] {
             assert_eq!(now["summary"][figure].as_u64().unwrap(), then["summary"][figure], "{figure}");
         }

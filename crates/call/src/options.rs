@@ -21,6 +21,8 @@ pub const FIELDS: [&str; ColumnName::ALL.len() + 3] = {
 pub struct Options {
     /// The input's names for warpwave's columns, such as `cuda_device` → `cuda`.
     pub columns: BTreeMap<String, String>,
+    /// The input's own columns to take into `rows`, `overview`, exports and scores.
+    pub carry: Vec<String>,
     /// Index only this many rows, from the start.
     pub limit: Option<u64>,
     /// Also write one record per instruction.
@@ -45,6 +47,11 @@ pub struct Options {
 impl Options {
     /// Fails if they name a column that there is not.
     pub fn check(&self) -> Result<()> {
+        for (place, name) in self.carry.iter().enumerate() {
+            if name.trim().is_empty() || self.carry[..place].iter().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
+                return Err(Error::Usage(format!("--carry takes each column's name once, and has {name:?}")));
+            }
+        }
         match self.columns.keys().find(|name| !FIELDS.contains(&name.as_str())) {
             Some(name) => Err(Error::Usage(format!("no column is called {name:?}; they are {}", FIELDS.join(", ")))),
             None => Ok(()),
@@ -60,6 +67,7 @@ impl Options {
     pub fn difference(&self, other: &Self) -> Option<&'static str> {
         let options = [
             ("--column", self.names() == other.names()),
+            ("--carry", self.carry == other.carry),
             ("--limit", self.limit == other.limit),
             ("--instructions", self.instructions == other.instructions),
             ("--verify", self.verify == other.verify),

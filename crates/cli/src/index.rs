@@ -47,6 +47,9 @@ pub struct Args {
     /// Read one of warpwave's columns from a column of another name, as in cuda_device=cuda
     #[arg(long = "column", value_name = "OURS=THEIRS", value_parser = mapping, help_heading = "Input")]
     columns: Vec<(String, String)>,
+    /// Take these columns of the input into rows, overview, exports and scores, as in domain,license
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Input")]
+    carry: Vec<String>,
     /// Index only the first N rows
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..), help_heading = "Input")]
     limit: Option<u64>,
@@ -81,6 +84,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.align = args.align;
     options.against = args.against;
     options.overwrite = args.overwrite;
+    options.carry = args.carry;
     options.limit = args.limit;
     options.config = args.config;
     options.splits = args.splits;

@@ -20,9 +20,11 @@ pub fn write(index: &Index) -> Result<Report> {
     Ok(report)
 }
 
-/// Writes `report.html` and `report.json` into the index's folder, each whole or not at all.
+/// Writes `report.html` and `report.json` into the index's folder, each whole or not at all. An index that is too old
+/// to have `overview` gets that too.
 pub fn save(report: &Report) -> Result<()> {
     let index = &report.study.index;
+    warpwave_report::overview::add_if_missing(index)?;
     let page = page::Offline::of(&report.study)?;
     page.keep_code(index)?;
     index.write_file("report.html", page.html.as_bytes())?;

@@ -25,7 +25,7 @@ pub mod run;
 pub mod similar;
 pub mod verify;
 
-pub use job::{finish, index};
+pub use job::{finish, index, saved_inputs};
 pub use warpwave_call::{Bound, Control, Error, Event, Options, Progress, Result, Threshold, parse_size};
 pub use warpwave_input::{Input, InputRow, Source, hub_environment};
 pub use warpwave_job::{Plan, Shard, index_batches, index_shard, link, partition, plan, run};
@@ -53,6 +53,7 @@ pub mod export {
 /// An index's figures, the gates on them, and its page.
 pub mod report {
     pub use warpwave_explorer::{html, save};
+    pub use warpwave_report::overview::batches as overview;
     pub use warpwave_report::{Gate, Report};
 }
 

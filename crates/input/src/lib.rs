@@ -2,6 +2,7 @@
 //!
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
+mod carried;
 mod corpus;
 mod find;
 mod fingerprint;
@@ -21,6 +22,7 @@ pub use find::Source;
 pub use input::Input;
 pub use row::InputRow;
 pub use {
+    carried::{CarriedTypes, CarriedValues, as_text, carried_columns, carried_places},
     corpus::{Corpus, Reader, Span},
     find::discover,
     hub::{hub_environment, model_file},

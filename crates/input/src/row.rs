@@ -44,6 +44,8 @@ pub struct InputRow {
     pub(crate) values: [Value; FIELDS.len()],
     /// What its sources include, if they are or were loose files.
     pub(crate) headers: Vec<HeaderFile>,
+    /// The values of the columns that the job carries, as the input has them; none if it has no such columns.
+    pub(crate) carried: Vec<serde_json::Value>,
 }
 
 /// A header that one of a row's sources includes.
@@ -61,12 +63,17 @@ impl InputRow {
     pub fn new(mut values: [Value; FIELDS.len()]) -> Self {
         let [.., included_headers] = &mut values;
         let Value::Text(json) = std::mem::replace(included_headers, Value::NoColumn) else {
-            return Self { values, headers: Vec::new() };
+            return Self { values, headers: Vec::new(), carried: Vec::new() };
         };
         match serde_json::from_slice(&json) {
-            Ok(headers) => Self { values, headers },
+            Ok(headers) => Self { values, headers, carried: Vec::new() },
             Err(cause) => Self::unreadable(&format!("its included_headers are not as `clean` writes them ({cause})")),
         }
+    }
+
+    /// The same row with these values of the carried columns.
+    pub fn carrying(self, carried: Vec<serde_json::Value>) -> Self {
+        Self { carried, ..self }
     }
 
     /// The headers of each vendor's source.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use warpwave_analysis::{RowRequest, analyse_all, sketch};
 use warpwave_call::Options;
 use warpwave_input::{InputRow, row_id};
+use warpwave_schema::table::CarriedColumn;
 use warpwave_schema::{ByVendor, Cell, Records};
 use warpwave_store::{Provenance, RowKey, RowTables};
 
@@ -14,6 +15,7 @@ pub(crate) struct Analysed {
     filename: Option<String>,
     split: Option<String>,
     records: Records,
+    carried: Vec<serde_json::Value>,
     pub text_bytes: u64,
 }
 
@@ -27,7 +29,14 @@ pub(crate) struct Origin {
 
 impl Analysed {
     /// Analyses some rows of one input, of which the first has the number `first_row`.
-    pub fn all(rows: &[InputRow], first_row: u64, options: &Options) -> Vec<Self> {
+    ///
+    /// It fails, with the cause, if a carried column's type does not hold a value.
+    pub fn all(
+        rows: &[InputRow],
+        first_row: u64,
+        options: &Options,
+        carried: &[CarriedColumn],
+    ) -> Result<Vec<Self>, String> {
         let headers: Vec<_> = rows.iter().map(InputRow::headers).collect();
         let request = |(place, row)| RowRequest {
             cells: InputRow::cells(row),
@@ -40,11 +49,14 @@ impl Analysed {
             },
         };
         let requests: Vec<RowRequest> = rows.iter().enumerate().map(request).collect();
-        let analysed = |(row, records): (&InputRow, Records)| Self {
-            filename: row.filename(),
-            split: row.split(),
-            records,
-            text_bytes: row.text_bytes(),
+        let analysed = |(row, records): (&InputRow, Records)| {
+            Ok(Self {
+                filename: row.filename(),
+                split: row.split(),
+                records,
+                carried: row.carried(carried)?,
+                text_bytes: row.text_bytes(),
+            })
         };
         rows.iter().zip(despite_bugs(&requests, analyse_all)).map(analysed).collect()
     }
@@ -53,7 +65,12 @@ impl Analysed {
     pub fn store(self, origin: &Origin, number: u64, tables: &mut RowTables) {
         let split = self.split.map(Arc::from).or_else(|| origin.split.clone());
         let key = RowKey { row_id: row_id(origin.place, number), filename: self.filename.as_deref() };
-        tables.push(key, Provenance { input: origin.name.clone(), input_row: number as i64, split }, self.records);
+        tables.push(
+            key,
+            Provenance { input: origin.name.clone(), input_row: number as i64, split },
+            self.records,
+            &self.carried,
+        );
     }
 }
 

@@ -6,7 +6,8 @@ use rayon::ThreadPool;
 use warpwave_call::{Control, Error, Event, Result};
 use warpwave_input::Input;
 use warpwave_schema::projection;
-use warpwave_schema::record::{Finding, Pair, Verdict};
+use warpwave_schema::record::{Finding, Overview, Pair, Verdict};
+use warpwave_schema::table::Record;
 use warpwave_store::checksum::Checksums;
 use warpwave_store::{Counts, Index, IndexedRow, Manifest, TableBuilder, TableInfo};
 
@@ -17,7 +18,8 @@ use crate::shard::Shard;
 /// Missing shards or pieces that an error names before it counts the rest.
 const NAMED: usize = 64;
 
-/// What the caller's report writer returns. It runs on the job's rayon pool, just before the manifest is written.
+/// What the caller's report writer returns. It runs on the job's rayon pool, just before the manifest is written, and
+/// also fills `overview`.
 pub type ReportResult = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
 /// Finishes `plan` in its output folder, which the caller has locked.
@@ -25,7 +27,7 @@ pub(crate) fn finish(
     plan: &Plan,
     pool: &ThreadPool,
     control: &mut Control,
-    report: impl FnOnce(&Index) -> ReportResult + Send,
+    report: impl FnOnce(&mut Index) -> ReportResult + Send,
 ) -> Result<Index> {
     let against = plan.options.against.iter().map(Index::open).collect::<Result<Vec<_>>>()?;
     let mut index = unfinished_index(plan, control)?;
@@ -33,12 +35,13 @@ pub(crate) fn finish(
     // A reader needs one file to learn a table's columns from.
     for table in wanted_tables(plan) {
         if index.manifest.counts.tables[table.name] == 0 {
-            index.write_corpus_part(TableBuilder::new(table))?;
+            let carries = [IndexedRow::TABLE, Overview::TABLE].contains(&table.name);
+            index.write_corpus_part(TableBuilder::new(table.carrying(if carries { &plan.carried } else { &[] })))?;
         }
     }
     tally(&mut index)?;
     control.check()?;
-    pool.install(|| report(&index)).map_err(Error::Report)?;
+    pool.install(|| report(&mut index)).map_err(Error::Report)?;
     let index = plan.commit(index.manifest)?;
     tell_of_gaps(&index.manifest.inputs, control);
     Ok(index)
@@ -69,7 +72,7 @@ pub(crate) fn unfinished_index(plan: &Plan, control: &mut Control) -> Result<Ind
         // What an earlier finish wrote goes, and so do the parts of an input that proved unreadable further on.
         folder.remove_parts(table.name, |name| parts.contains(name))?;
     }
-    Ok(Index::of_job(folder, Manifest::new(inputs, plan.options.clone(), counts, files)))
+    Ok(Index::of_job(folder, Manifest::new(inputs, plan.options.clone(), plan.carried.clone(), counts, files)))
 }
 
 /// The inputs as the manifest lists them, and the receipts of the parts to keep. It fails if a piece is missing.

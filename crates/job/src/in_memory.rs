@@ -4,7 +4,7 @@ use arrow_array::RecordBatch;
 use arrow_schema::ArrowError;
 use rayon::prelude::*;
 use warpwave_call::{Control, Error, Event, Options, Progress, Result};
-use warpwave_input::{ArrowColumn, InputRow, Layout, Value};
+use warpwave_input::{ArrowColumn, CarriedTypes, CarriedValues, InputRow, Layout, Value, carried_places};
 use warpwave_store::RowTables;
 
 use crate::analyse::{Analysed, Origin};
@@ -26,11 +26,18 @@ pub fn index_batches(
     options.check()?;
     let pool = control.pool()?;
     let origin = Origin { place: 0, name: NAME.into(), split: None };
-    let (mut tables, mut progress) = (RowTables::default(), Progress::default());
+    let mut batches = batches.into_iter().peekable();
+    let mut types = CarriedTypes::new(options);
+    if let Some(Ok(first)) = batches.peek() {
+        types.add(first.schema_ref()).map_err(unreadable)?;
+    }
+    let carried = types.columns()?;
+    let (mut tables, mut progress) = (RowTables::new(&carried), Progress::default());
     for batch in batches {
         let batch = batch.map_err(unreadable)?;
         let names: Vec<&str> = batch.schema_ref().fields().iter().map(|field| field.name().as_str()).collect();
         let layout = Layout::new(&names, options).map_err(unreadable)?;
+        let mut carried_values = CarriedValues::new(carried_places(&names, options).map_err(unreadable)?);
         let wanted = options.limit.map_or(u64::MAX, |limit| limit - progress.rows);
         let rows = wanted.min(batch.num_rows() as u64) as usize;
         let stride = STRIDE * control.threads();
@@ -40,16 +47,18 @@ pub fn index_batches(
             let columns =
                 layout.places.iter().map(|place| place.map(|place| ArrowColumn::new(slice.column(place))).transpose());
             let columns = columns.collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
+            carried_values.take(&slice);
             let input_row = |row| {
                 let value = |field: usize| columns[field].as_ref().map_or(Value::NoColumn, |column| column.get(row));
-                InputRow::new(std::array::from_fn(value))
+                Ok(InputRow::new(std::array::from_fn(value)).carrying(carried_values.of(row).map_err(unreadable)?))
             };
             let analyse = |first: usize| {
-                let rows: Vec<InputRow> = (first..slice.num_rows()).take(TOGETHER).map(input_row).collect();
-                Analysed::all(&rows, progress.rows + first as u64, options)
+                let rows: Vec<InputRow> =
+                    (first..slice.num_rows()).take(TOGETHER).map(input_row).collect::<Result<_>>()?;
+                Analysed::all(&rows, progress.rows + first as u64, options, &carried).map_err(unreadable)
             };
             let firsts = (0..slice.num_rows()).into_par_iter().step_by(TOGETHER);
-            for row in pool.install(|| firsts.flat_map_iter(analyse).collect::<Vec<_>>()) {
+            for row in pool.install(|| firsts.map(analyse).collect::<Result<Vec<_>>>())?.into_iter().flatten() {
                 progress.text_bytes += row.text_bytes;
                 row.store(&origin, progress.rows, &mut tables);
                 progress.rows += 1;

@@ -35,7 +35,7 @@ pub fn index(
     output: &Path,
     options: &Options,
     control: &mut Control,
-    report: impl FnOnce(&Index) -> ReportResult + Send,
+    report: impl FnOnce(&mut Index) -> ReportResult + Send,
 ) -> Result<Index> {
     let mut plan = Plan::new(sources, output, options, control)?;
     let pool = control.pool()?;
@@ -103,7 +103,7 @@ pub fn link(plan: &Plan, partitions: &[usize], control: &mut Control) -> Result<
 pub fn finish(
     output: &Path,
     control: &mut Control,
-    report: impl FnOnce(&Index) -> ReportResult + Send,
+    report: impl FnOnce(&mut Index) -> ReportResult + Send,
 ) -> Result<Index> {
     let folder = Folder(output.into());
     // Locking would make the folder, so it is first seen to hold a job.

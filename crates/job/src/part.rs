@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use warpwave_call::Result;
+use warpwave_schema::table::CarriedColumn;
 use warpwave_store::RowTables;
 use warpwave_store::folder::Folder;
 
@@ -26,8 +27,8 @@ pub(crate) struct Part {
 }
 
 impl Part {
-    fn new(start: Position) -> Self {
-        Self { receipt: Receipt { start, ..Receipt::default() }, tables: RowTables::default(), text_bytes: 0 }
+    fn new(start: Position, carried: &[CarriedColumn]) -> Self {
+        Self { receipt: Receipt { start, ..Receipt::default() }, tables: RowTables::new(carried), text_bytes: 0 }
     }
 
     /// What the part holds of a batch's input.
@@ -53,11 +54,12 @@ pub(crate) struct Collector {
     stored: u64,
     /// Unset once the piece has ended.
     part: Option<Part>,
+    carried: Vec<CarriedColumn>,
 }
 
 impl Collector {
-    pub fn new(start: Position) -> Self {
-        Self { early: BTreeMap::new(), stored: 0, part: Some(Part::new(start)) }
+    pub fn new(start: Position, carried: &[CarriedColumn]) -> Self {
+        Self { early: BTreeMap::new(), stored: 0, part: Some(Part::new(start, carried)), carried: carried.into() }
     }
 
     /// Takes a batch. Returns the parts that are now full, and how many batches it stored.
@@ -71,7 +73,7 @@ impl Collector {
                 if part.text_bytes >= PART_TEXT_BYTES || part.tables.values() >= PART_VALUES {
                     let next = Position { input: batch.origin.place, row: number };
                     part.receipt.next = Some(next);
-                    full.push(std::mem::replace(part, Part::new(next)));
+                    full.push(std::mem::replace(part, Part::new(next, &self.carried)));
                 }
                 part.text_bytes += row.text_bytes;
                 part.read_of(&batch).rows += 1;

@@ -142,7 +142,7 @@ impl Pipeline<'_> {
                 cursor.push(segment, open.clone());
                 last = Some(open);
             }
-            let task = Arc::new(Task { id, collector: Mutex::new(Collector::new(from)) });
+            let task = Arc::new(Task { id, collector: Mutex::new(Collector::new(from, &self.plan.carried)) });
             let footprint = cursor.footprint();
             if !self.schedule.offer(id, task, cursor, footprint) {
                 break;
@@ -160,7 +160,8 @@ impl Pipeline<'_> {
             self.schedule.drew(task.id, (!batch.ends_piece).then_some(cursor), text_bytes);
 
             let rows = Vec::from_iter(rows.into_iter().map(RawRow::decode));
-            let analysed = Analysed::all(&rows, batch.first_row, &self.plan.options);
+            let analysed = Analysed::all(&rows, batch.first_row, &self.plan.options, &self.plan.carried)
+                .map_err(|cause| Error::Unreadable { input: self.plan.inputs[batch.origin.place].address(), cause })?;
             drop(rows);
             let (parts, stored) = task.collector.lock().unwrap_or_else(PoisonError::into_inner).add(batch, analysed);
             self.schedule.analysed(task.id, progress, stored);

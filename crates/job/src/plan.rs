@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use warpwave_call::{Control, Error, Options, Result};
-use warpwave_input::{Input, Source, Span, discover};
+use warpwave_input::{Input, Source, Span, carried_columns, discover};
+use warpwave_schema::table::CarriedColumn;
 use warpwave_store::folder::{Folder, MANIFEST, PLAN};
 use warpwave_store::part_name::is_part;
 use warpwave_store::{FORMAT_VERSION, Index, Stage, TOOL_VERSION};
@@ -23,6 +24,8 @@ pub struct Plan {
     pub(crate) is_staged: bool,
     pub(crate) options: Options,
     pub(crate) inputs: Vec<Input>,
+    #[serde(default)]
+    pub(crate) carried: Vec<CarriedColumn>,
     pub(crate) pieces: Vec<Piece>,
 }
 
@@ -63,6 +66,7 @@ impl Plan {
             is_staged: false,
             options,
             inputs: vec![],
+            carried: vec![],
             pieces: vec![],
         };
         let mut segments = Vec::new();
@@ -81,6 +85,7 @@ impl Plan {
         }
         plan.pieces = piece::pieces(&segments);
         check_some_input_is_read(&plan.inputs)?;
+        plan.carried = carried_columns(&plan.inputs, &plan.options, control)?;
         plan.check_loses_nothing()?;
         Ok(plan)
     }
@@ -175,7 +180,8 @@ impl Plan {
         if counts.0 != counts.1 {
             return Some(format!("its inputs differ, {} files against {} now", counts.0, counts.1));
         }
-        (self.pieces != stored.pieces).then(|| "other inputs could be read when it began".into())
+        (self.pieces != stored.pieces || self.carried != stored.carried)
+            .then(|| "other inputs could be read when it began".into())
     }
 }
 

@@ -202,11 +202,34 @@ mod _native {
         Ok((to_json(index.manifest())?, tables.collect::<Result<_, _>>().map_err(raise)?))
     }
 
-    /// For each table that has gained columns since the index was written, those columns as an empty table.
+    /// For an index of an older format, each table that it should have as it is defined today, without records.
     #[pyfunction]
-    fn later_columns(folder: PathBuf) -> PyResult<Vec<(&'static str, Vec<u8>)>> {
-        let tables = Index::open(folder).and_then(|index| index.later_columns()).map_err(raise)?;
+    fn later_tables(folder: PathBuf) -> PyResult<Vec<(&'static str, Vec<u8>)>> {
+        let tables = Index::open(folder).map_err(raise)?.later_tables();
         batches::streams(tables.iter().map(|table| (table.name, RecordBatch::new_empty(table.schema()))).collect())
+    }
+
+    /// The parts of `overview`, for an index that is too old to have them.
+    #[pyfunction]
+    fn overview(py: Python, folder: PathBuf) -> PyResult<Vec<(&'static str, Vec<u8>)>> {
+        let parts = py.detach(|| warpwave_index::report::overview(&Index::open(folder)?)).map_err(raise)?;
+        batches::streams(parts.into_iter().map(|part| ("overview", part)).collect())
+    }
+
+    /// Every table, in the order in which to show them.
+    #[pyfunction]
+    fn table_names() -> Vec<&'static str> {
+        warpwave_index::tables().iter().map(|table| table.name).collect()
+    }
+
+    #[pyfunction]
+    fn check(py: Python, folder: PathBuf, table: &str) -> PyResult<()> {
+        py.detach(|| Index::open(folder)?.check(Some(table))).map_err(raise)
+    }
+
+    #[pyfunction]
+    fn saved_inputs(output: PathBuf) -> PyResult<PathBuf> {
+        warpwave_index::saved_inputs(&output).map_err(raise)
     }
 
     #[pyfunction]

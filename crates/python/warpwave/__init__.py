@@ -2,8 +2,8 @@
 
 >>> import warpwave
 >>> out = warpwave.index(warpwave.DEMO, "out", progress=False)
->>> warpwave.open("out").pairs.column_names[:2]
-['row_id', 'filename']
+>>> warpwave.open("out").overview.column_names[:4]
+['row_id', 'filename', 'pair_id', 'kernel']
 """
 
 from . import _native

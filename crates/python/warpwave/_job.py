@@ -2,9 +2,9 @@
 
 import enum
 from collections.abc import Iterable, Mapping
-from typing import Final
+from typing import Any, Final
 
-from . import _arguments, _native, _ray
+from . import _arguments, _frames, _native, _ray
 from ._arguments import Paths, StrPath
 from ._progress import watching
 from ._tables import Index
@@ -19,10 +19,11 @@ DEMO: Final = _Sample.DEMO
 
 
 def index(
-    inputs: Paths | _Sample,
+    inputs: Paths | _Sample | Any,
     output: StrPath,
     *,
     columns: Mapping[str, str] | None = None,
+    carry: str | Iterable[str] = (),
     limit: int | None = None,
     instructions: bool = False,
     verify: bool = False,
@@ -43,9 +44,11 @@ def index(
 
     Args:
         inputs: One or more parquet or JSON Lines files, folders, globs or `hf://datasets/OWNER/NAME` addresses,
-            or `warpwave.DEMO`.
+            or `warpwave.DEMO`. Or rows in memory: a `datasets.Dataset` or `DatasetDict`, a pandas or Polars frame, a
+            pyarrow table or a dict of columns. Those are saved within `output`, since exports and scores need their text.
         output: A new or empty folder, or one that holds the same job.
         columns: The input's names for warpwave's columns, such as `{"cuda_device": "cuda"}`.
+        carry: The input's own columns to take into `rows`, `overview`, exports and scores, such as `["license"]`.
         limit: Index only this many rows, from the start.
         instructions: Also write one record per instruction.
         verify: Also run both kernels of each pair on the CPU; `verdicts` says whether they compute the same.
@@ -66,10 +69,14 @@ def index(
         FolderInUseError: `output` holds something else.
         UsageError: An argument is wrong.
     """
-    sources = None if isinstance(inputs, _Sample) else _arguments.paths(inputs)
     folder = _arguments.path(output)
+    if _frames.is_data(inputs):
+        sources: list[str] | None = _frames.save(inputs, _native.saved_inputs(folder))
+    else:
+        sources = None if isinstance(inputs, _Sample) else _arguments.paths(inputs)
     options = _arguments.options(
         columns=dict(columns or {}),
+        carry=_arguments.words(carry),
         limit=limit,
         instructions=instructions,
         verify=verify,
@@ -82,4 +89,7 @@ def index(
     with watching("indexing", progress, threads, memory) as watch:
         run = _ray.index if ray else _native.index
         run(sources, folder, options, overwrite, watch)
-    return Index(folder)
+    finished = Index(folder)
+    if _frames.is_data(inputs):
+        _frames.remove_unused(_native.saved_inputs(folder), finished.manifest)
+    return finished

@@ -2,19 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from . import _arguments, _native
+from . import _arguments, _frames, _native
 from ._progress import watching
 from ._tables import Tables
 from .errors import InputNotFoundError, StorageError
-
-if TYPE_CHECKING:
-    import pyarrow
-
-_BATCH_ROWS = 256
 
 Listing = str | bytes | os.PathLike[str]
 
@@ -80,6 +75,7 @@ def to_tables(
     data: Any,
     *,
     columns: Mapping[str, str] | None = None,
+    carry: str | Iterable[str] = (),
     limit: int | None = None,
     instructions: bool = False,
     verify: bool = False,
@@ -89,12 +85,13 @@ def to_tables(
 ) -> Tables:
     """Indexes rows that are in memory, without touching disk. A row's `row_id` is its position in `data`.
 
-    What compares rows with each other needs `index`: the duplicate tables, the corpus-wide findings and the report.
+    What compares rows with each other needs `index`: `overview`, the duplicate tables, the corpus-wide findings and the report.
 
     Args:
         data: A pyarrow `Table`, `RecordBatch` or `RecordBatchReader`, a `datasets.Dataset` or `IterableDataset`,
             a pandas or Polars frame, or a dict of columns.
         columns: The input's names for warpwave's columns, such as `{"cuda_device": "cuda"}`.
+        carry: The input's own columns to take into `rows`.
         limit: Index only this many rows, from the start.
         instructions: Also make one record per instruction.
         verify: Also run both kernels of each pair on the CPU; `verdicts` says whether they compute the same.
@@ -108,41 +105,9 @@ def to_tables(
     import pyarrow
 
     options = _arguments.options(
-        columns=dict(columns or {}), limit=limit, instructions=instructions, verify=verify, align=align
+        columns=dict(columns or {}), carry=_arguments.words(carry), limit=limit, instructions=instructions, verify=verify, align=align
     )
-    streams = (_stream(batch) for batch in _batches(data))
+    streams = (_frames.stream(batch) for batch in _frames.batches(data))
     with watching("indexing", progress, threads) as watch:
         tables = _native.index_batches(lambda: next(streams, None), options, watch)
     return Tables({name: pyarrow.ipc.open_stream(stream).read_all() for name, stream in tables})
-
-
-def _batches(data: Any) -> Iterator["pyarrow.RecordBatch"]:
-    import pyarrow
-
-    if hasattr(data, "with_format"):
-        if isinstance(data, Mapping):
-            raise TypeError(f"give one split of the data set, such as data[{next(iter(data), 'train')!r}]")
-        # This follows a selection or a shuffle, which the data set's own table does not.
-        tables = data.with_format("arrow").iter(_BATCH_ROWS)
-    elif isinstance(data, pyarrow.RecordBatchReader):
-        tables = (pyarrow.Table.from_batches([batch]) for batch in data)
-    else:
-        tables = [pyarrow.table(data)]
-    for table in tables:
-        yield from table.to_batches(_BATCH_ROWS)
-
-
-def _stream(batch: "pyarrow.RecordBatch") -> bytes:
-    import pyarrow
-
-    # A slice of views or of a dictionary would take all of its array's text along, so each batch gets its own.
-    shared = (pyarrow.string_view(), pyarrow.binary_view())
-    columns = [
-        column.dictionary_decode() if pyarrow.types.is_dictionary(column.type) else column for column in batch.columns
-    ]
-    columns = [column.cast(pyarrow.large_binary()) if column.type in shared else column for column in columns]
-    batch = pyarrow.record_batch(columns, names=batch.schema.names)
-    sink = pyarrow.BufferOutputStream()
-    with pyarrow.ipc.new_stream(sink, batch.schema) as writer:
-        writer.write_batch(batch)
-    return bytes(sink.getvalue())

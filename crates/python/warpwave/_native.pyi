@@ -10,6 +10,7 @@ _Path: TypeAlias = str | PathLike[str]
 __all__ = [
     "VERSION",
     "Scorer",
+    "check",
     "clean",
     "compare",
     "export",
@@ -18,17 +19,20 @@ __all__ = [
     "index",
     "index_batches",
     "inspect",
-    "later_columns",
+    "later_tables",
     "link",
     "open",
+    "overview",
     "partition",
     "plan",
     "run",
     "run_command",
     "run_pieces",
+    "saved_inputs",
     "score",
     "show",
     "similar",
+    "table_names",
     "verify",
 ]
 
@@ -61,7 +65,11 @@ def similar(
     folder: _Path, kernel: str | None, row: str | None, listing: bytes | None, isa: str | None, top: int
 ) -> tuple[str, int]: ...
 def open(folder: _Path) -> tuple[str, dict[str, list[Path]]]: ...
-def later_columns(folder: _Path) -> list[tuple[str, bytes]]: ...
+def later_tables(folder: _Path) -> list[tuple[str, bytes]]: ...
+def overview(folder: _Path) -> list[tuple[str, bytes]]: ...
+def table_names() -> list[str]: ...
+def check(folder: _Path, table: str) -> None: ...
+def saved_inputs(output: _Path) -> Path: ...
 def inspect(content: bytes) -> str: ...
 def show(
     folder: _Path, kernel: str, row: str | None, only_loop: str | None, fold: bool, inputs: Sequence[_Path], width: int

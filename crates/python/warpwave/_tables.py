@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Tables:
-    """warpwave's tables. Each is an attribute that is a `pyarrow.Table`: `tables.pairs.to_pandas()`.
+    """warpwave's tables. Each is an attribute that is a `pyarrow.Table`: `index.overview.to_pandas()`.
 
     Attributes:
         counts: The records in each table, by its name.
@@ -90,6 +90,7 @@ class Index(Tables):
     """A finished folder of tables. A table is read when it is first asked for, and then kept.
 
     In an index of an older format, the columns that came later are null, and the tables that came later are empty.
+    Its `overview` is worked out when it is asked for.
 
     Attributes:
         path: The folder.
@@ -101,17 +102,18 @@ class Index(Tables):
         self.path = Path(_arguments.path(path)).absolute()
         manifest, parts = _native.open(self.path)
         self.manifest: dict[str, Any] = json.loads(manifest)
-        self.counts = {name: self.manifest["counts"][name] for name in parts}
+        self.counts = {name: self.manifest["counts"][name] for name in [*_native.table_names(), *parts] if name in parts}
         self._parts = parts
-        self._later_columns = dict(_native.later_columns(self.path))
+        self._later_tables = dict(_native.later_tables(self.path))
         self._scorer: _native.Scorer | None = None
 
     def _has(self, name: str) -> bool:
-        return name in self.counts or name in self._later_columns
+        return name in self.counts or name in self._later_tables
 
     def table(self, name: str) -> "pyarrow.Table":
         """A whole table, in memory."""
         if name not in self._loaded:
+            _native.check(self.path, self._known(name))
             self._loaded[name] = self.scan(name).to_table()
         return self._loaded[name]
 
@@ -119,10 +121,11 @@ class Index(Tables):
         """A table to read lazily, by column or by filter. Polars and DuckDB take it as it is."""
         import pyarrow.dataset
 
-        later = self._later_columns.get(self._known(name))
-        absent = None if later is None else pyarrow.ipc.open_stream(later).read_all()
+        later = self._later_tables.get(self._known(name))
+        today = None if later is None else pyarrow.ipc.open_stream(later).read_all()
         if name not in self._parts:
-            return pyarrow.dataset.dataset(absent)
+            made = _native.overview(self.path) if name == "overview" else []
+            return pyarrow.dataset.dataset([today, *(pyarrow.ipc.open_stream(part).read_all() for _, part in made)])
         parts = [str(part) for part in self._parts[name]]
         try:
             dataset = pyarrow.dataset.dataset(parts, format="parquet")
@@ -131,10 +134,10 @@ class Index(Tables):
             raise BadIndexError(f"cannot read {self.path / name}: {error}") from error
         if records != self.counts[name] or not parts:
             raise BadIndexError(f"parts of {self.path / name} are missing or were added; index its inputs again")
-        if absent is None:
+        if today is None:
             return dataset
-        fields = [*dataset.schema, *(field.with_nullable(True) for field in absent.schema)]
-        return dataset.replace_schema(pyarrow.schema(fields, dataset.schema.metadata))
+        absent = [field.with_nullable(True) for field in today.schema if field.name not in dataset.schema.names]
+        return dataset.replace_schema(pyarrow.schema([*dataset.schema, *absent], today.schema.metadata))
 
     def pair(
         self,

@@ -16,6 +16,7 @@ mod drop_list;
 pub mod fates;
 pub mod figures;
 mod gate;
+pub mod overview;
 pub mod study;
 pub mod text;
 pub mod wording;

@@ -15,10 +15,10 @@ pub fn rows(pair: &Pair) -> Vec<Vec<String>> {
     };
     let mut rows = vec![
         both("architecture", &|it| figure(it.arch.as_ref())),
-        both("instructions", &|it| it.instructions.to_string()),
-        both("like for like", &|it| it.like_for_like_instructions.to_string()),
-        both("FLOPs", &|it| it.flops.to_string()),
-        both("global bytes", &|it| it.global_bytes.to_string()),
+        both("static instructions", &|it| it.instructions.to_string()),
+        both("static, like for like", &|it| it.like_for_like_instructions.to_string()),
+        both("static FLOPs", &|it| it.flops.to_string()),
+        both("static global bytes", &|it| it.global_bytes.to_string()),
         both("loops", &|it| if it.loops == 0 { "0".into() } else { format!("{}, {} deep", it.loops, it.loop_depth) }),
         vec![
             "registers".into(),

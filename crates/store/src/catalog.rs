@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
 use warpwave_call::Options;
 use warpwave_schema::record::{Excerpt, Sketch};
-use warpwave_schema::table::Record;
+use warpwave_schema::table::{CarriedColumn, Record};
 use warpwave_schema::{Records, columns, record};
 
 use crate::builder::{RowKey, TableBuilder};
@@ -35,8 +36,11 @@ columns! {
 
 /// Every table that a job can write. Some, such as `instructions`, are written only on request.
 pub fn tables() -> Vec<TableInfo> {
-    let mut tables = RowTables::tables();
+    let mut tables = vec![TableInfo::of::<record::Overview>()];
+    tables.extend(RowTables::tables());
     tables.extend([TableInfo::of::<Duplicate>(), TableInfo::of::<KernelDuplicate>(), TableInfo::of::<Contaminated>()]);
+    // What only warpwave itself reads comes last.
+    tables.sort_by_key(|table| [Sketch::TABLE, Excerpt::TABLE].contains(&table.name));
     tables
 }
 
@@ -58,21 +62,21 @@ macro_rules! row_tables {
             $($field: TableBuilder,)*
         }
 
-        impl Default for RowTables {
-            fn default() -> Self {
-                Self { rows: TableBuilder::of::<IndexedRow>(), $($field: TableBuilder::of::<$record>(),)* }
-            }
-        }
-
         impl RowTables {
+            /// Without records. `rows` gets the `carried` columns.
+            pub fn new(carried: &[CarriedColumn]) -> Self {
+                let rows = TableBuilder::new(TableInfo::of::<IndexedRow>().carrying(carried));
+                Self { rows, $($field: TableBuilder::of::<$record>(),)* }
+            }
+
             fn tables() -> Vec<TableInfo> {
                 vec![TableInfo::of::<IndexedRow>(), $(TableInfo::of::<$record>()),*]
             }
 
             /// Adds one row's records.
-            pub fn push(&mut self, key: RowKey, provenance: Provenance, records: Records) {
+            pub fn push(&mut self, key: RowKey, provenance: Provenance, records: Records, carried: &[Value]) {
                 let Records { row, $($field),* } = records;
-                self.rows.push(key, &IndexedRow { provenance, summary: row });
+                self.rows.push_carrying(key, &IndexedRow { provenance, summary: row }, carried);
                 $(self.$field.extend(key, &$field);)*
             }
 
@@ -91,8 +95,8 @@ macro_rules! row_tables {
 
 // After `=>` stands the field of `Options` without which the table is not written.
 row_tables! {
-    kernels: record::Kernel,
     pairs: record::Pair,
+    kernels: record::Kernel,
     opcodes: record::Opcode,
     loops: record::Loop,
     instructions: record::Instruction => instructions,

@@ -26,6 +26,8 @@ pub const RECEIPTS: &str = ".warpwave/receipts";
 pub const SHARDS: &str = ".warpwave/shards";
 /// Has an empty namesake of each file that was made from the tables and put beside them.
 const BESIDE: &str = ".warpwave/beside";
+/// Rows that were in memory when they were indexed, as files.
+pub const SAVED_INPUTS: &str = ".warpwave/inputs";
 const SCRATCH: &str = ".warpwave/scratch";
 const LOCK: &str = ".warpwave/lock";
 /// What a file manager or a fresh disk leaves in a folder that its owner calls empty.

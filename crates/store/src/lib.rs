@@ -4,6 +4,7 @@
 
 mod advice;
 mod builder;
+mod carried;
 mod catalog;
 pub mod checksum;
 pub mod corpus;
@@ -21,6 +22,7 @@ pub mod survival;
 mod table_info;
 
 pub use builder::{RowKey, TableBuilder};
+pub use carried::CarriedRows;
 pub use catalog::tables;
 pub use catalog::{IndexedRow, Provenance, RowTables};
 pub use manifest::TOOL_VERSION;
@@ -28,6 +30,7 @@ pub use manifest::{Counts, FORMAT_VERSION, Manifest};
 pub use pair_key::PairKey;
 pub use part_reader::PartReader;
 pub use reader::Index;
+pub use records::ByPart;
 pub use scan::{Batch, Scan};
 pub use stage::Stage;
 pub use table_info::TableInfo;

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use warpwave_call::Options;
 use warpwave_input::Input;
+use warpwave_schema::ColumnName;
 use warpwave_schema::record::PairStatus;
+use warpwave_schema::table::CarriedColumn;
 
 use crate::checksum::Checksums;
 
@@ -26,6 +28,9 @@ pub struct Manifest {
     pub inputs: Vec<Input>,
     /// The job's options.
     pub options: Options,
+    /// The input's own columns that end `rows` and `overview`.
+    #[serde(default)]
+    pub carried: Vec<CarriedColumn>,
     /// What was written.
     pub counts: Counts,
     /// The checksum of each part of each table. Formats 1 and 2 list none.
@@ -35,8 +40,30 @@ pub struct Manifest {
 
 impl Manifest {
     /// The manifest of a job that this version ran.
-    pub fn new(inputs: Vec<Input>, options: Options, counts: Counts, files: Checksums) -> Self {
-        Self { format_version: FORMAT_VERSION, tool_version: TOOL_VERSION.into(), inputs, options, counts, files }
+    pub fn new(
+        inputs: Vec<Input>,
+        options: Options,
+        carried: Vec<CarriedColumn>,
+        counts: Counts,
+        files: Checksums,
+    ) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            tool_version: TOOL_VERSION.into(),
+            inputs,
+            options,
+            carried,
+            counts,
+            files,
+        }
+    }
+
+    /// A digest that is the same for two indexes if their `row_id`s name the same rows: that of the inputs' content in
+    /// their order, and of which columns were read.
+    pub fn identity(&self) -> String {
+        let fingerprints: Vec<&str> = self.inputs.iter().map(|input| input.fingerprint.as_str()).collect();
+        let named = serde_json::json!([fingerprints, self.options.names()[..ColumnName::ALL.len()]]);
+        format!("{:08x}", xxhash_rust::xxh3::xxh3_64(named.to_string().as_bytes()) as u32)
     }
 }
 

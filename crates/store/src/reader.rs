@@ -11,7 +11,7 @@ use warpwave_schema::table::Record;
 
 use crate::builder::TableBuilder;
 use crate::checksum::{Checksums, Unchecked};
-use crate::folder::{Folder, MANIFEST};
+use crate::folder::{Access, Folder, MANIFEST, SAVED_INPUTS};
 use crate::manifest::{FORMAT_VERSION, Manifest};
 use crate::part_name::CORPUS_PART;
 use crate::scan::{Scan, Selection, open_part};
@@ -102,23 +102,15 @@ impl Index {
         Ok(Scan::new(self, table, parts, selection, Some(self.manifest.counts.tables[table])))
     }
 
-    /// What today's format has and this index is too old to have: whole tables, and tables cut down to their new columns.
-    pub fn later_columns(&self) -> Result<Vec<TableInfo>> {
-        if self.manifest.format_version == FORMAT_VERSION {
-            return Ok(Vec::new());
-        }
-        let mut tables = crate::catalog::tables();
-        for table in &mut tables {
-            if self.manifest.counts.tables.contains_key(table.name) {
-                let written = self.schema(table.name)?;
-                table.columns.retain(|column| written.column_with_name(&column.name).is_none());
-            } else if table.name == Instruction::TABLE {
-                // Every format has it on request.
-                table.columns.clear();
-            }
-        }
-        tables.retain(|table| !table.columns.is_empty());
-        Ok(tables)
+    /// For an index of an older format, its tables as they are defined today, and those that it is too old to have.
+    pub fn later_tables(&self) -> Vec<TableInfo> {
+        let Manifest { format_version, options, counts, .. } = &self.manifest;
+        // Format 1 had no option but that for `instructions`.
+        let could_be_asked_for = |table: &TableInfo| *format_version > 1 || table.name == Instruction::TABLE;
+        let is_due = |table: &TableInfo| {
+            counts.tables.contains_key(table.name) || table.is_wanted(options) || !could_be_asked_for(table)
+        };
+        crate::catalog::tables().into_iter().filter(|table| *format_version < FORMAT_VERSION && is_due(table)).collect()
     }
 
     /// Tells the columns that are stored from those that this index is too old to have.
@@ -154,7 +146,12 @@ impl Index {
         visit: impl FnMut(i64, InputRow) -> Result<(), E>,
     ) -> Result<(), E> {
         let Manifest { inputs, options, .. } = &self.manifest;
-        warpwave_input::read_rows(self.path(), inputs, options, row_ids, moved_to, visit)
+        warpwave_input::read_rows(self.path(), inputs, options, row_ids, &self.input_places(moved_to), visit)
+    }
+
+    /// Where to look for inputs that have moved: in `moved_to`, and among the rows that are saved in the index.
+    pub fn input_places(&self, moved_to: &[PathBuf]) -> Vec<PathBuf> {
+        [moved_to, &[self.folder.join(SAVED_INPUTS)]].concat()
     }
 
     /// The local files that were indexed, which no command may replace.
@@ -171,6 +168,26 @@ impl Index {
     pub fn append(&mut self, records: TableBuilder) -> Result<()> {
         *self.manifest.counts.tables.entry(records.table.name.into()).or_default() += records.records() as u64;
         if records.records() > 0 { self.write_corpus_part(records) } else { Ok(()) }
+    }
+
+    /// Notes a table that was made from the others, with the checksums of its parts.
+    pub fn note_table(&mut self, table: &str, records: u64, parts: Checksums) {
+        self.manifest.counts.tables.insert(table.into(), records);
+        self.manifest.files.extend(parts);
+    }
+
+    /// Adds a table to a finished index. `make` writes its parts and notes it. The manifest is changed last.
+    pub fn add_table(&mut self, make: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let _lock = self.folder.lock(Access::Shared)?;
+        make(self)?;
+        // All else stays as the release that wrote it had it.
+        let mut stored: serde_json::Value =
+            self.folder.read(MANIFEST)?.ok_or_else(|| self.folder.damaged("it is gone"))?;
+        stored["counts"] = serde_json::json!(self.manifest.counts);
+        stored["files"] = serde_json::json!(self.manifest.files);
+        self.manifest.files.keys().try_for_each(|name| self.folder.sync(name))?;
+        self.folder.write_json(MANIFEST, &stored)?;
+        self.folder.sync(MANIFEST)
     }
 
     /// Writes the last part of a table, even if it has no records.

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use serde_json::json;
 use warpwave_schema::columns;
-use warpwave_schema::table::{Column, ColumnType, Record};
+use warpwave_schema::table::{CarriedColumn, Column, ColumnType, Record};
 
 columns! {
     /// The columns that every table starts with.
@@ -38,6 +39,19 @@ impl TableInfo {
         Self { name: R::TABLE, description: R::DESCRIPTION, columns }
     }
 
+    /// The same with the user's columns at its end. One whose name is taken gets `carried_` before it.
+    pub fn carrying(mut self, carried: &[CarriedColumn]) -> Self {
+        for column in carried {
+            let mut name = column.name.clone();
+            while self.columns.iter().any(|own| own.name.eq_ignore_ascii_case(&name)) {
+                name.insert_str(0, "carried_");
+            }
+            let description = format!("The user's own column `{}`.", column.name);
+            self.columns.push(Column { name, kind: column.kind, nullable: true, description });
+        }
+        self
+    }
+
     /// Its Arrow schema. The table and each field have a `description` in their metadata.
     pub fn schema(&self) -> SchemaRef {
         let described = |text: &str| HashMap::from([("description".to_owned(), text.to_owned())]);
@@ -45,7 +59,26 @@ impl TableInfo {
             Field::new(&column.name, data_type(column.kind), column.nullable)
                 .with_metadata(described(&column.description))
         });
-        Arc::new(Schema::new(fields.collect::<Vec<_>>()).with_metadata(described(self.description)))
+        let mut metadata = described(self.description);
+        metadata.insert("pandas".into(), self.pandas_types());
+        Arc::new(Schema::new(fields.collect::<Vec<_>>()).with_metadata(metadata))
+    }
+
+    /// Without this, pandas turns integers into floats if one is null, and so rounds every hash.
+    fn pandas_types(&self) -> String {
+        let mut columns = Vec::new();
+        for Column { name, kind, .. } in self.columns.iter().filter(|column| column.nullable) {
+            let (pandas_type, numpy_type) = match kind {
+                ColumnType::Int => ("int64", "Int64"),
+                ColumnType::Bool => ("bool", "boolean"),
+                _ => continue,
+            };
+            let name = json!(name);
+            columns.push(format!(
+                r#"{{"name":{name},"pandas_type":"{pandas_type}","numpy_type":"{numpy_type}","metadata":null}}"#
+            ));
+        }
+        format!(r#"{{"index_columns":[],"column_indexes":[],"columns":[{}]}}"#, columns.join(","))
     }
 }
 

@@ -1,5 +1,6 @@
 //! `index` and `merge`: inputs, the output folder, resuming, shards and the Hub.
 
+mod carry;
 mod folder;
 mod formats;
 mod hub;

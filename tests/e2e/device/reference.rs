@@ -40,7 +40,7 @@ fn the_column_reference_is_current() {
     let mut page = format!(
         "{GENERATED}\n\n# Tables and columns\n\nEach table is a folder of zstd parquet parts. Every column carries its description as \
          field metadata. A type with `?` can be null, which always means unknown or not applicable. `{{sass,amdgcn}}_loops` stands for \
-         two columns, one per vendor.\n"
+         two columns, one per vendor. The last two tables are internal: only warpwave itself needs them.\n"
     );
     for table in warpwave_index::tables() {
         write!(page, "\n## `{}`\n\n{}\n\n| Column | Type | Meaning |\n|---|---|---|\n", table.name, table.description)

@@ -2,6 +2,7 @@
 
 mod duplicates;
 mod overlap;
+mod overview;
 mod report;
 
 use serde_json::Value;

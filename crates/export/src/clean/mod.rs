@@ -30,7 +30,8 @@ pub fn clean(index: &Index, output: &Path, options: &Options, control: &mut Cont
     let output = Output::begin(output, "clean", &[index.input_files(), options.inputs.clone()].concat())?;
     let rules = control.pool()?.install(|| Rules::read(index, options))?;
     let inputs = index.manifest().inputs.iter().filter(|input| input.skipped.is_none());
-    let inputs: Vec<Input> = inputs.map(|input| input.locate(&options.inputs)).collect::<Result<_>>()?;
+    let inputs: Vec<Input> =
+        inputs.map(|input| input.locate(&index.input_places(&options.inputs))).collect::<Result<_>>()?;
     let columns = common_columns(index, &inputs, control)?;
     if options.redact {
         redact::check_schema(&columns.schema())?;

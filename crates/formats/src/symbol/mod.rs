@@ -106,6 +106,16 @@ impl Symbol {
     }
 }
 
+/// A [`Symbol::name`] for a narrow column: without its parameters, and without its template arguments if they are long.
+pub fn short_name(name: &str) -> String {
+    /// Room for a few types and numbers, which tell a template's instances apart.
+    const LONGEST_ARGUMENTS: usize = 40;
+    let end = closing_group(name, name.len(), b')').map_or(name.len(), |group| group.start - 1);
+    let is_long = |group: &Range<usize>| group.len() > LONGEST_ARGUMENTS || name[group.clone()].contains('(');
+    let end = closing_group(name, end, b'>').filter(is_long).map_or(end, |group| group.start - 1);
+    name[..end].replace("(anonymous namespace)::", "")
+}
+
 /// The inside of the bracket group that `closer` ends just before `end`.
 fn closing_group(name: &str, end: usize, closer: u8) -> Option<Range<usize>> {
     let bytes = &name.as_bytes()[..end];

@@ -82,3 +82,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_short_name_keeps_only_short_template_arguments() {
+    for (name, short) in [
+        ("fill", "fill"),
+        ("(anonymous namespace)::a::scale<float4, 8>(float4*, void (*)(int))", "a::scale<float4, 8>"),
+        ("each<main::{lambda(int)#1}>(int)", "each"),
+        ("cub::Reduce<cub::Policy<int, unsigned int>::Policy600, int*, int*>(int*)", "cub::Reduce"),
+    ] {
+        assert_eq!(super::short_name(name), short);
+    }
+}

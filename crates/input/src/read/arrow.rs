@@ -10,6 +10,7 @@ use arrow_schema::ArrowError;
 use warpwave_call::{FIELDS, Options};
 
 use super::column::ArrowColumn;
+use crate::carried::{CarriedValues, carried_places};
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::Layout;
 use crate::row::{InputRow, RawRow, Value};
@@ -25,6 +26,7 @@ pub(super) struct ArrowIpc {
     path: PathBuf,
     bytes: u64,
     layout: Layout,
+    carried: Vec<Option<usize>>,
 }
 
 fn damaged(cause: impl std::fmt::Display) -> io::Error {
@@ -53,7 +55,7 @@ impl ArrowIpc {
         if let Some(&place) = layout.places.iter().flatten().find(|&&it| schema.field(it).data_type().is_nested()) {
             return Err(io::Error::other(format!("its column {:?} holds lists or structs, not text", names[place])));
         }
-        Ok(Self { bytes: path.metadata()?.len(), path, layout })
+        Ok(Self { bytes: path.metadata()?.len(), path, layout, carried: carried_places(&names, options)? })
     }
 }
 
@@ -74,7 +76,8 @@ impl Corpus for ArrowIpc {
     fn reader(&self) -> io::Result<Box<dyn Reader>> {
         let file = File::open(&self.path)?;
         let (batches, layout) = (batches(file.try_clone()?)?, self.layout.clone());
-        Ok(Box::new(Rows { file, batches, layout, columns: Default::default(), rows: 0..0, next: 0 }))
+        let carried = CarriedValues::new(self.carried.clone());
+        Ok(Box::new(Rows { file, batches, layout, columns: Default::default(), carried, rows: 0..0, next: 0 }))
     }
 
     fn whole_rows(&self) -> io::Result<WholeRows> {
@@ -98,6 +101,7 @@ struct Rows {
     layout: Layout,
     /// The batch at hand, and the numbers of its rows.
     columns: [Option<ArrowColumn>; FIELDS.len()],
+    carried: CarriedValues,
     rows: std::ops::Range<u64>,
     next: u64,
 }
@@ -108,6 +112,7 @@ impl Rows {
         for (column, place) in self.columns.iter_mut().zip(self.layout.places) {
             *column = place.map(|place| ArrowColumn::new(batch.column(place))).transpose()?;
         }
+        self.carried.take(&batch);
         self.rows = self.rows.end..self.rows.end + batch.num_rows() as u64;
         Ok(())
     }
@@ -118,13 +123,14 @@ impl Reader for Rows {
         while number >= self.rows.end {
             // Two batches are never held at once.
             self.columns = Default::default();
+            self.carried.clear();
             let Some(batch) = self.batches.next() else { return Ok(None) };
             self.take(batch)?;
         }
         self.next = number + 1;
         let row = (number - self.rows.start) as usize;
         let values = self.columns.each_ref().map(|column| column.as_ref().map_or(Value::NoColumn, |it| it.get(row)));
-        Ok(Some(InputRow::new(values).into()))
+        Ok(Some(InputRow::new(values).carrying(self.carried.of(row)?).into()))
     }
 
     fn progress(&self, span: Span) -> f64 {

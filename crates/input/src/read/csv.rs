@@ -9,6 +9,7 @@ use warpwave_call::Options;
 
 use super::spaced::Unspaced;
 use super::text::{BUFFER_BYTES, FOOTPRINT, ROW_BYTES, Text};
+use crate::carried::carried_places;
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::{Layout, has_cell};
 use crate::row::{InputRow, RawRow, Value};
@@ -27,6 +28,7 @@ pub(super) struct Csv {
     path: PathBuf,
     header: Header,
     layout: Layout,
+    carried: Vec<Option<usize>>,
 }
 
 #[derive(Clone)]
@@ -90,7 +92,8 @@ impl Csv {
         let header = candidates.iter().find(|header| has_cell(&header.columns(), options)).or(candidates.first());
         let header = header.ok_or_else(|| io::Error::other("it holds no rows"))?.clone();
         let layout = Layout::new(&header.columns(), options)?;
-        Ok(Self { path, header, layout })
+        let carried = carried_places(&header.columns(), options)?;
+        Ok(Self { path, header, layout, carried })
     }
 }
 
@@ -108,7 +111,8 @@ impl Corpus for Csv {
     }
 
     fn reader(&self) -> io::Result<Box<dyn Reader>> {
-        Ok(Box::new(Rows { records: Records::open(&self.path, &self.header)?, layout: self.layout.clone(), next: 0 }))
+        let records = Records::open(&self.path, &self.header)?;
+        Ok(Box::new(Rows { records, layout: self.layout.clone(), carried: self.carried.clone(), next: 0 }))
     }
 
     /// Every column is text. One without a name is called as pandas would call it.
@@ -190,6 +194,7 @@ fn field(record: &ByteRecord, place: usize) -> Option<&[u8]> {
 struct Rows {
     records: Records,
     layout: Layout,
+    carried: Vec<Option<usize>>,
     next: u64,
 }
 
@@ -207,7 +212,9 @@ impl Reader for Rows {
         let value = |place| {
             field(&self.records.record, place).map_or(Value::Null, |it| Value::Text(Bytes::copy_from_slice(it)))
         };
-        Ok(Some(InputRow::new(self.layout.places.map(|place| place.map_or(Value::NoColumn, value))).into()))
+        let row = InputRow::new(self.layout.places.map(|place| place.map_or(Value::NoColumn, value)));
+        let carried = self.carried.iter().map(|place| place.and_then(|place| value(place).text()).into());
+        Ok(Some(row.carrying(carried.collect()).into()))
     }
 
     fn progress(&self, span: Span) -> f64 {

@@ -32,6 +32,7 @@ pub(super) struct JsonLines {
 struct Keys {
     /// The key of each of [`FIELDS`].
     names: [String; FIELDS.len()],
+    carried: Vec<String>,
     layout: Layout,
 }
 
@@ -63,7 +64,8 @@ impl JsonLines {
             return Err(io::Error::other(format!("it is one JSON object of lists or columns, not JSON Lines; {CURE}")));
         }
         let layout = Layout::new(&keys.keys().map(String::as_str).collect::<Vec<_>>(), options)?;
-        Ok(Self { path, keys: Arc::new(Keys { names: options.names().map(String::from), layout }) })
+        let keys = Keys { names: options.names().map(String::from), carried: options.carry.clone(), layout };
+        Ok(Self { path, keys: Arc::new(keys) })
     }
 }
 
@@ -149,7 +151,12 @@ struct Key {
 
 impl Keys {
     fn row(&self, mut object: Object) -> InputRow {
-        InputRow::new(std::array::from_fn(|field| {
+        let value_of = |name: &String| {
+            let alike = || object.iter().find(|(key, _)| is_called(key, name)).map(|(_, value)| value);
+            object.get(name).or_else(alike).cloned().unwrap_or_default()
+        };
+        let carried = self.carried.iter().map(value_of).collect();
+        let row = InputRow::new(std::array::from_fn(|field| {
             let name = &self.names[field];
             let value = match object.contains_key(name) {
                 true => object.get_mut(name),
@@ -165,7 +172,8 @@ impl Keys {
                 }
                 Some(scalar) => Value::Scalar(scalar.to_string()),
             }
-        }))
+        }));
+        row.carrying(carried)
     }
 }
 

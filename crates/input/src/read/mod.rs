@@ -9,8 +9,10 @@ mod jsonl;
 mod lines;
 mod pages;
 mod parquet;
+mod parquet_carried;
 mod spaced;
 mod text;
+mod values;
 
 use std::fs::File;
 use std::io;
@@ -18,6 +20,7 @@ use std::path::Path;
 
 pub use column::ArrowColumn;
 pub(crate) use format::Format;
+pub(crate) use values::json_of;
 use warpwave_call::Options;
 
 use self::arrow::ArrowIpc;

@@ -14,6 +14,8 @@ use warpwave_call::{FIELDS, Options};
 
 use super::buffers::Buffers;
 use super::pages::ChunkCursor;
+use super::parquet_carried::CarriedCursor;
+use crate::carried::carried_places;
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::Layout;
 use crate::row::{InputRow, RawRow, Value};
@@ -36,11 +38,13 @@ struct Footer {
     metadata: Arc<ParquetMetaData>,
     /// Places among the leaf columns.
     layout: Layout,
+    /// Places among the top columns.
+    carried: Vec<Option<usize>>,
     /// Each row group's first row, then the number of rows.
     starts: Vec<u64>,
 }
 
-impl<R: ChunkReader> Parquet<R> {
+impl<R: ChunkReader + 'static> Parquet<R> {
     pub fn open(handle: impl Fn() -> io::Result<R> + Send + Sync + 'static, options: &Options) -> io::Result<Self> {
         let metadata = ParquetMetaDataReader::new().parse_and_finish(&handle()?).and_then(without_false_dictionaries);
         let metadata = metadata.map(Arc::new).map_err(|cause| {
@@ -48,7 +52,9 @@ impl<R: ChunkReader> Parquet<R> {
         })?;
         let schema = metadata.file_metadata().schema_descr();
         let fields = schema.root_schema().get_fields();
-        let mut layout = Layout::new(&fields.iter().map(|field| field.name()).collect::<Vec<_>>(), options)?;
+        let names: Vec<&str> = fields.iter().map(|field| field.name()).collect();
+        let mut layout = Layout::new(&names, options)?;
+        let carried = carried_places(&names, options)?;
         for place in layout.places.iter_mut().flatten() {
             let field = &fields[*place];
             let leaf = (0..schema.num_columns()).find(|&leaf| schema.get_column_root_idx(leaf) == *place);
@@ -62,8 +68,13 @@ impl<R: ChunkReader> Parquet<R> {
             let end = rows.and_then(|rows| rows.checked_add(starts[starts.len() - 1] as u32));
             starts.push(end.ok_or_else(|| io::Error::other("it claims 2³² rows or more; split it"))?.into());
         }
-        let footer = Arc::new(Footer { metadata, layout, starts });
+        let footer = Arc::new(Footer { metadata, layout, carried, starts });
         Ok(Self { handle: Box::new(handle), footer, buffers: Buffers::shared() })
+    }
+
+    fn arrow_reader(&self) -> io::Result<ParquetRecordBatchReaderBuilder<R>> {
+        let metadata = ArrowReaderMetadata::try_new(self.footer.metadata.clone(), ArrowReaderOptions::new())?;
+        Ok(ParquetRecordBatchReaderBuilder::new_with_metadata((self.handle)()?, metadata))
     }
 }
 
@@ -130,14 +141,16 @@ impl<R: ChunkReader + 'static> Corpus for Parquet<R> {
 
     fn reader(&self) -> io::Result<Box<dyn Reader>> {
         let (file, footer, buffers) = (Arc::new((self.handle)()?), self.footer.clone(), self.buffers.clone());
-        Ok(Box::new(Rows { file, footer, buffers, group: None, cursors: Default::default(), next: 0 }))
+        let carries = footer.carried.iter().any(Option::is_some);
+        let carried =
+            carries.then(|| self.arrow_reader()).transpose()?.map(|it| CarriedCursor::new(it, &footer.carried));
+        Ok(Box::new(Rows { file, footer, buffers, group: None, cursors: Default::default(), carried, next: 0 }))
     }
 
     /// The Arrow reader refuses a whole page for one byte that is not UTF-8, so the columns that a job reads as text
     /// come from the job's own reader.
     fn whole_rows(&self) -> io::Result<WholeRows> {
-        let metadata = ArrowReaderMetadata::try_new(self.footer.metadata.clone(), ArrowReaderOptions::new())?;
-        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata((self.handle)()?, metadata);
+        let builder = self.arrow_reader()?;
         let (stored, leaves) = (builder.schema().clone(), builder.parquet_schema());
         let plain = |column: &FieldRef| column.as_ref().clone().with_data_type(plain_type(column.data_type()));
         let columns: Vec<Field> = stored.fields().iter().map(plain).collect();
@@ -177,6 +190,7 @@ struct Rows<R: ChunkReader> {
     buffers: Arc<Buffers>,
     group: Option<usize>,
     cursors: [Option<ChunkCursor<R>>; FIELDS.len()],
+    carried: Option<CarriedCursor<R>>,
     next: u64,
 }
 
@@ -199,7 +213,7 @@ impl<R: ChunkReader> Rows<R> {
     }
 }
 
-impl<R: ChunkReader> Reader for Rows<R> {
+impl<R: ChunkReader + 'static> Reader for Rows<R> {
     fn read(&mut self, number: u64) -> io::Result<Option<RawRow>> {
         if number >= self.footer.rows() {
             return Ok(None);
@@ -207,7 +221,10 @@ impl<R: ChunkReader> Reader for Rows<R> {
         self.next = number + 1;
         let group = self.footer.group_of(number);
         match self.row(group, (number - self.footer.starts[group]) as usize) {
-            Ok(row) => Ok(Some(row.into())),
+            Ok(row) => {
+                let carried = self.carried.as_mut().map(|cursor| cursor.read(number)).transpose()?;
+                Ok(Some(row.carrying(carried.unwrap_or_default()).into()))
+            }
             Err(cause) => Err(io::Error::other(format!("row group {group} is damaged ({cause})"))),
         }
     }

@@ -69,7 +69,7 @@ pub(super) fn storable(field: &Field) -> Field {
 }
 
 /// The float that equals an integer, if one does.
-pub(super) fn exact_float(integer: i64) -> Option<f64> {
+pub(crate) fn exact_float(integer: i64) -> Option<f64> {
     Some(integer as f64).filter(|&float| float as i128 == i128::from(integer))
 }
 

@@ -59,7 +59,7 @@ columns! {
 }
 
 columns! {
-    /// One record per kernel, both vendors side by side: the headline table.
+    /// One record per kernel, both vendors side by side, with every figure. `overview` has the main ones.
     pub struct Pair in "pairs" {
         /// The pair's number within its row, from 0. With `row_id`, the key.
         pub pair_id: u32,

@@ -13,6 +13,7 @@ mod read;
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use json::objects;
@@ -20,7 +21,8 @@ pub use read::{Projection, Read, Source};
 pub use warpwave_isa::word_enum;
 
 /// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ColumnType {
     /// True or false.
     Bool,
@@ -45,6 +47,15 @@ pub struct Column {
     pub nullable: bool,
     /// Its description, from the field's doc comment.
     pub description: String,
+}
+
+/// One of the input's own columns, which `--carry` takes along. Its values are JSON's, of its type or null.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CarriedColumn {
+    /// Its name in the call.
+    pub name: String,
+    /// What it holds.
+    pub kind: ColumnType,
 }
 
 /// Receives a record's values, one call per column, in column order.

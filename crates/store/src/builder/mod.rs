@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::ArrowError;
+use serde_json::Value;
 use warpwave_call::{Error, Result};
-use warpwave_schema::table::{Record, Sink};
+use warpwave_schema::table::{ColumnType, Record, Sink};
 
 use crate::folder::Folder;
 use crate::table_info::TableInfo;
@@ -50,6 +51,23 @@ impl TableBuilder {
     /// Adds a record, which must be of this builder's table.
     pub fn push<R: Record>(&mut self, key: RowKey, record: &R) {
         self.extend(key, std::slice::from_ref(record));
+    }
+
+    /// Adds a record with the values of the carried columns, which end this builder's table.
+    pub fn push_carrying<R: Record>(&mut self, key: RowKey, record: &R, carried: &[Value]) {
+        self.push(key, record);
+        let first = self.columns.len() - carried.len();
+        let mut cursor = Cursor { columns: self.columns[first..].iter_mut(), value_bytes: 0 };
+        for (value, column) in carried.iter().zip(&self.table.columns[first..]) {
+            let written = match column.kind {
+                ColumnType::Bool => value.as_bool().map(|value| cursor.bool(value)),
+                ColumnType::Int => value.as_i64().map(|value| cursor.int(value)),
+                ColumnType::Float => value.as_f64().map(|value| cursor.float(value)),
+                ColumnType::Text | ColumnType::Bytes => value.as_str().map(|value| cursor.text(value)),
+            };
+            written.unwrap_or_else(|| cursor.nulls(1));
+        }
+        self.value_bytes += cursor.value_bytes;
     }
 
     /// Adds several records of one row.

@@ -29,7 +29,7 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value;
 use warpwave_call::{Error, Result};
-use warpwave_schema::table::Record;
+use warpwave_schema::table::{CarriedColumn, Record};
 
 use crate::checksum::{self, Checksums};
 use crate::folder::{Access, Folder, Lock};
@@ -101,7 +101,12 @@ impl Output {
 
     /// Starts a table of parquet parts in the subfolder `name`.
     pub fn table<R: Record>(&self, name: &str) -> Result<TableWriter<'_, R>> {
-        TableWriter::new(name, self.path(), Box::new(|name| self.create(name)))
+        self.table_carrying(name, &[])
+    }
+
+    /// The same, with the user's own columns at its end.
+    pub fn table_carrying<R: Record>(&self, name: &str, carried: &[CarriedColumn]) -> Result<TableWriter<'_, R>> {
+        TableWriter::new(name, self.path(), carried, Box::new(|name| self.create(name)))
     }
 
     /// Puts the files in place. `details` is a JSON object, whose keys go into the record beside the list of files.

@@ -9,8 +9,9 @@ use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
+use serde_json::Value;
 use warpwave_call::{Error, Result};
-use warpwave_schema::table::Record;
+use warpwave_schema::table::{CarriedColumn, Record};
 
 use crate::builder::{RowKey, TableBuilder};
 use crate::table_info::TableInfo;
@@ -31,12 +32,14 @@ pub struct TableWriter<'a, R> {
     part: Option<ArrowWriter<File>>,
     parts: usize,
     part_bytes: usize,
+    table: TableInfo,
     group: TableBuilder,
     writes: PhantomData<fn(R)>,
 }
 
 impl<'a, R: Record> TableWriter<'a, R> {
-    pub(super) fn new(name: &str, folder: &Path, create: Create<'a>) -> Result<Self> {
+    pub(super) fn new(name: &str, folder: &Path, carried: &[CarriedColumn], create: Create<'a>) -> Result<Self> {
+        let table = TableInfo::of::<R>().carrying(carried);
         let mut writer = Self {
             name: name.into(),
             path: folder.join(name),
@@ -44,7 +47,8 @@ impl<'a, R: Record> TableWriter<'a, R> {
             part: None,
             parts: 0,
             part_bytes: 0,
-            group: TableBuilder::of::<R>(),
+            group: TableBuilder::new(table.clone()),
+            table,
             writes: PhantomData,
         };
         writer.part = Some(writer.next_part()?);
@@ -53,7 +57,12 @@ impl<'a, R: Record> TableWriter<'a, R> {
 
     /// Adds a record of the row `key`.
     pub fn push(&mut self, key: RowKey, record: &R) -> Result<()> {
-        self.group.push(key, record);
+        self.push_carrying(key, record, &[])
+    }
+
+    /// The same for a table with carried columns.
+    pub fn push_carrying(&mut self, key: RowKey, record: &R, carried: &[Value]) -> Result<()> {
+        self.group.push_carrying(key, record, carried);
         if self.group.bytes() >= GROUP_BYTES { self.flush() } else { Ok(()) }
     }
 
@@ -71,7 +80,7 @@ impl<'a, R: Record> TableWriter<'a, R> {
         self.part_bytes = 0;
         let part = ZstdLevel::try_new(3).and_then(|level| {
             let properties = WriterProperties::builder().set_compression(Compression::ZSTD(level)).build();
-            ArrowWriter::try_new(file, TableInfo::of::<R>().schema(), Some(properties))
+            ArrowWriter::try_new(file, self.table.schema(), Some(properties))
         });
         part.map_err(|cause| self.failed(cause))
     }
@@ -81,7 +90,7 @@ impl<'a, R: Record> TableWriter<'a, R> {
             Some(part) => part,
             None => self.next_part()?,
         };
-        let group = std::mem::replace(&mut self.group, TableBuilder::of::<R>());
+        let group = std::mem::replace(&mut self.group, TableBuilder::new(self.table.clone()));
         self.part_bytes += group.bytes();
         let write = || {
             part.write(&group.into_batch()?)?;

@@ -52,6 +52,12 @@ impl Index {
         Ok(records)
     }
 
+    /// A table, to be read a part at a time. In the tables that are filled row by row, the parts of one name hold the
+    /// same rows.
+    pub fn by_part<P: Projection>(&self) -> Result<ByPart<'_, P>> {
+        Ok(ByPart { index: self, query: Query::new(self)? })
+    }
+
     /// Reduces a table to one state, a part per thread. `step` adds a record, and `merge` the state of later records.
     pub fn fold<P: Projection, S: Default + Send>(
         &self,
@@ -91,6 +97,30 @@ impl Index {
             return Err(self.folder.damaged(format!("table {}: {MISCOUNTED}", R::TABLE)));
         }
         Ok(())
+    }
+}
+
+/// A table whose parts are read one by one.
+pub struct ByPart<'a, P> {
+    index: &'a Index,
+    query: Query<P>,
+}
+
+impl<P: Projection> ByPart<'_, P> {
+    /// The parts' names, in order.
+    pub fn names(&self) -> Vec<&str> {
+        self.query.parts.iter().filter_map(|path| path.file_name()?.to_str()).collect()
+    }
+
+    /// The records in the part of this name; none if the table has no such part.
+    pub fn read(&self, name: &str) -> Result<Vec<P>> {
+        let place = self.query.parts.binary_search_by(|path| path.file_name().cmp(&Some(name.as_ref())));
+        let parts = place.into_iter().map(|place| self.query.parts[place].clone()).collect();
+        let mut records = Vec::new();
+        for batch in self.query.scan(self.index, parts, None) {
+            self.query.read(&batch?, None, |record| records.push(record))?;
+        }
+        Ok(records)
     }
 }
 
