@@ -66,6 +66,12 @@ def serve():
     return serve
 
 
+@pytest.fixture(scope="session")
+def report(demo):
+    """The address of the demo's report.html, for what does not depend on where the page's answers come from."""
+    return (demo / "report.html").as_uri()
+
+
 @pytest.fixture(scope="module", params=["file", "served"])
 def site(request, demo, serve):
     """The address of the demo's page, as report.html and under `warpwave serve`."""
@@ -103,3 +109,15 @@ def visit(browser):
     for page in pages:
         page.close()
     assert events == []
+
+
+@pytest.fixture
+def saved():
+    """Clicks a button, and gives the text of the file that it hands to the browser's downloads."""
+
+    def saved(page, button):
+        page.evaluate("() => { URL.createObjectURL = blob => (window.savedBlob = blob, 'data:,') }")
+        button.click()
+        return page.evaluate("savedBlob.text()")
+
+    return saved

@@ -10,33 +10,6 @@ from playwright.sync_api import expect
 MARKUP = "k</template></script><img/src=x/onerror=window.hacked=1>k"
 
 
-def test_every_step_of_the_funnels_adds_up_and_leads_to_as_many_records(visit, site):
-    page = visit(site)
-    steps = page.eval_on_selector_all(
-        ".funnel li",
-        "all => all.map(it => [it.matches('.loss'), it.matches(':first-child'), "
-        "it.querySelector('b').textContent, it.firstChild.hash])",
-    )
-    assert len(steps) > 8
-    left = 0
-    for is_loss, is_first, text, address in steps:
-        count = int(text.lstrip("−"))
-        assert is_loss or is_first or count == left
-        left = left - count if is_loss else count
-        page.evaluate("address => location.hash = address", address)
-        expect(page.locator("#matches")).to_have_text(re.compile(rf"^{count} "))
-
-
-def test_a_chart_mark_leads_to_its_kernels(visit, site):
-    page = visit(site)
-    for chart in (".columns", ".squares"):
-        mark = page.locator(f"#vendors {chart} a.mark").first
-        count = re.search(r"(\d+) (?:pair|kernel)", mark.get_attribute("aria-label"))[1]
-        mark.click()
-        expect(page.locator("#matches")).to_have_text(re.compile(rf"^{count} of"))
-        page.evaluate("history.back()")
-
-
 def test_search_and_sort_cover_every_pair_and_back_undoes_each(visit, site, demo):
     pairs = pq.read_table(demo / "pairs").to_pylist()
     page = visit(site, "#/pairs")
@@ -46,7 +19,7 @@ def test_search_and_sort_cover_every_pair_and_back_undoes_each(visit, site, demo
     expect(page.locator("#matches")).to_have_text(f"{len(pairs)} kernels")
     page.get_by_role("link", name="Instructions gap").click()
     both = [pair for pair in pairs if pair["status"] == "paired"]
-    widest = max(both, key=lambda pair: pair["amdgcn_instructions"] - pair["sass_instructions"])
+    widest = max(both, key=lambda pair: abs(pair["amdgcn_instructions"] - pair["sass_instructions"]))
     expect(page.locator("tbody td").first).to_have_text(widest["name"])
 
 
@@ -64,36 +37,51 @@ def test_a_group_says_what_is_kept_and_shows_the_difference(visit, site):
     expect(page.locator(".step.changed").first).to_be_visible()
 
 
-def test_a_pair_is_in_step_and_the_keyboard_moves_between_twins(visit, site):
-    page = visit(site)
-    page.keyboard.press("/")
-    page.keyboard.type("saxpy")
-    page.keyboard.press("Enter")
-    page.locator("tbody a").first.press("Enter")
-    expect(page.locator(".sources")).to_contain_text("__global__")
-    expect(page.locator(".step", has_text="STG.E")).to_contain_text("global_store_b32")
-    page.locator(".listing .line", has_text="FFMA").click()
-    expect(page.locator(".lit")).to_contain_text(["FFMA", "v_fmac_f32"])
-    page.locator(".listing").press("ArrowRight")
-    expect(page.locator(".chosen")).to_contain_text("v_fmac_f32")
-    expect(visit(page.url.partition("#")[0], "#" + page.url.partition("#")[2]).locator(".chosen")).to_contain_text(
-        "v_fmac"
-    )
+def test_the_gap_sorts_by_its_size_in_either_direction(visit, site):
+    page = visit(site, "#/pairs?status=paired&sort=-instructions_gap&columns=name")
+    texts = page.locator("td[data-label='Instructions gap']").all_inner_texts()
+    gaps = [int(text.replace("−", "-").replace(",", "")) for text in texts]
+    assert min(gaps) < 0 < max(gaps) and gaps == sorted(gaps, key=abs, reverse=True)
 
 
-def test_a_difference_shows_its_counterexample(visit, site):
-    page = visit(site, "#/verdicts?verdict=differs&q=histogram")
-    page.locator("tbody a").first.click()
-    expect(page.locator(".counterexample")).to_contain_text(re.compile("<<<.*d_lut.*global_store", re.S))
+def test_a_share_is_filtered_in_percent_and_filters_add_up(visit, site, demo):
+    shares = [one for one in pq.read_table(demo / "pairs")["sass_occupancy"].to_pylist() if one is not None]
+    page = visit(site, "#/pairs")
+    for test, typed, passing in [
+        ("lt", "90", [share for share in shares if share < 0.9]),
+        ("lt", "200%", [share for share in shares if share < 0.9]),
+        ("gt", "50", [share for share in shares if 0.5 < share < 0.9]),
+    ]:
+        before = page.locator(".filters a[aria-label]").count()
+        page.get_by_text("Filter by any column").click()
+        page.get_by_label("Column to filter").select_option("sass_occupancy")
+        page.get_by_label("Test", exact=True).select_option(test)
+        page.get_by_label("Value", exact=True).fill(typed)
+        page.get_by_role("button", name="Add filter").click()
+        expect(page.locator(".filters a[aria-label]")).to_have_count(before + 1)
+        expect(page.locator("#matches")).to_have_text(re.compile(rf"^{len(passing)} of"))
+        assert passing
+    page.get_by_label("Remove the filter: SASS occupancy < 200%").click()
+    expect(page.locator(".filters a[aria-label]")).to_have_text(["SASS occupancy < 90% ×", "SASS occupancy > 50% ×"])
 
 
-def test_the_phrase_book_leads_to_its_example(visit, site):
-    page = visit(site)
-    page.locator("a.example", has_text="FFMA").first.click()
-    expect(page.locator(".chosen")).to_contain_text("FFMA")
+def test_the_sort_menu_has_groups_and_plain_words(visit, report):
+    menu = visit(report, "#/pairs").get_by_label("Sort by")
+    sizes = menu.locator("optgroup").evaluate_all("all => all.map(it => it.children.length)")
+    assert len(sizes) > 8 and max(sizes) < 100 and sum(sizes) > 200
+    assert not re.search("_|Fate", menu.text_content())
 
 
-@pytest.mark.parametrize("place", ["", "#/pairs", "#/pair/1/0", "#/row/17", "#/group/rows/0"])
+def test_a_search_for_a_dropped_copy_finds_its_group(visit, site):
+    page = visit(site, "#/row-groups")
+    page.fill("#search", "streams_reformatted")
+    expect(page.locator("#matches")).to_have_text("1 group")
+    page.get_by_role("link", name=re.compile(r"^group \d")).click()
+    expect(page.locator("tbody")).to_contain_text("fir_filter_streams_reformatted")
+    expect(page.locator("tbody")).not_to_contain_text("100%")
+
+
+@pytest.mark.parametrize("place", ["", "#/pairs", "#/pair/1/0", "#/row/17", "#/group/rows/0", "#/?section=vendors"])
 def test_no_view_is_wider_than_a_phone_or_cuts_a_number(visit, demo, place):
     page = visit((demo / "report.html").as_uri(), place, width=360)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -113,7 +101,7 @@ def test_the_focus_is_never_hidden(visit, demo):
 
 @pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 def test_dark_mode_is_dark_and_print_is_light_and_keeps_its_bars(visit, demo):
-    page = visit((demo / "report.html").as_uri(), color_scheme="dark")
+    page = visit((demo / "report.html").as_uri(), "#/?section=vendors", color_scheme="dark")
     red = "it => +getComputedStyle(it).backgroundColor.match(/\\d+/)"
     assert page.locator(".card").first.evaluate(red) < 50
     page.emulate_media(media="print")

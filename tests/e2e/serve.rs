@@ -109,7 +109,10 @@ fn a_list_is_searched_and_sorted_over_the_whole_index() {
     assert_eq!(server.list("pairs", json!({ "search": "MAGNITUDE", "limit": 2 }))["total"], 7);
     let gap = |pair: &Value| Some(pair["amdgcn_instructions"].as_i64()? - pair["sass_instructions"].as_i64()?);
     let widest = server.list("pairs", json!({ "sort": "-instructions_gap", "limit": 1 }));
-    assert_eq!(widest["columns"]["instructions_gap"], json!([pairs.iter().filter_map(gap).max()]));
+    assert_eq!(
+        widest["columns"]["instructions_gap"],
+        json!([pairs.iter().filter_map(gap).max_by_key(|gap| gap.abs())])
+    );
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod explorer;
 mod lists;
 mod page;
 
+pub use code::{Difference, Room, TextLine};
 pub use explorer::Explorer;
 pub use page::Document;
 use warpwave_call::Result;

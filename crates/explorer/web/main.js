@@ -1,6 +1,6 @@
 // Draws the view that the address names, and again whenever the address changes.
 
-import { pairView, symbolView } from "./records/pair.js";
+import { pairView, symbolView } from "./pair/page.js";
 import { address, currentPlace } from "./data/address.js";
 import { embeddedSource, servedSource } from "./data/source.js";
 import { notice, tabs } from "./kit/cards.js";
@@ -75,7 +75,7 @@ async function updateInPlace(main, view, place) {
 /** Brings the innermost element that the address points at into view. */
 function showTarget(main) {
   const target = [...main.querySelectorAll("[data-target]")].at(-1);
-  target?.scrollIntoView({ block: target.matches(".card") ? "start" : "center" });
+  target?.scrollIntoView({ block: target.matches(".card, .fold") ? "start" : "center" });
 }
 
 export function start(data) {

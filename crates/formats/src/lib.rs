@@ -10,6 +10,7 @@ pub mod fatbin;
 pub mod host;
 mod kind;
 pub mod limits;
+mod line_table;
 mod lines;
 mod pattern;
 pub mod ptx;
@@ -22,6 +23,7 @@ mod text;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Fault, excerpt};
 pub use kind::{Kind, declined_dialect, detect};
+pub use line_table::LineTable;
 pub use lines::{count_lines, offset_of};
 pub use repair::{Repair, Repaired, repair};
 pub use text::decode;

@@ -38,6 +38,7 @@ class Instruction:
         loop_depth: How many loops hold it.
         is_runtime: Whether it is inlined runtime code.
         target: The index of the instruction that it branches to.
+        source_line: The line of the source that it comes from, if the listing has line tables.
     """
 
     index: int
@@ -50,6 +51,7 @@ class Instruction:
     loop_depth: int
     is_runtime: bool
     target: int | None
+    source_line: int | None
 
 
 @dataclass(frozen=True)

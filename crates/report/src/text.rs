@@ -46,7 +46,7 @@ fn code(text: &str) -> String {
 
 fn funnel(figures: &Figures) -> Table {
     let line = |step: &Step, whole: u64| {
-        let label = if step.is_loss { format!("  less those {}", step.label) } else { step.label.into() };
+        let label = if step.is_loss { format!("  less those {}", step.label) } else { step.label.clone() };
         vec![label, number(step.count), percent(share(step.count, whole))]
     };
     let funnels = [&figures.funnels.rows, &figures.funnels.pairs];

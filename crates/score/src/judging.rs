@@ -1,14 +1,14 @@
 //! Some predictions for one row into their records.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
 use warpwave_export::Task;
 use warpwave_input::InputRow;
 use warpwave_schema::ColumnName;
 use warpwave_schema::record::{Class, Vendor};
 
-use crate::judge::{self, Attempt, Judgement, Reference, Target, Wanted};
+use crate::causes::Example;
+use crate::judge::{self, Attempt, Judgement, Reference, Ruling, Target, Wanted};
 use crate::measures::edit_distance;
 use crate::predictions::Prediction;
 use crate::record::Score;
@@ -22,19 +22,18 @@ pub(crate) struct Scored {
     pub classes: Vec<Class>,
 }
 
-/// The two texts that were compared.
-pub(crate) struct Texts {
-    pub reference: Arc<str>,
-    pub prediction: Arc<str>,
-}
-
 fn target(task: Task) -> Target {
     let vendor = if matches!(task, Task::SassToAmdgcn | Task::CudaToHip) { Vendor::Hip } else { Vendor::Cuda };
     Target { vendor, is_source: matches!(task, Task::CudaToHip | Task::HipToCuda) }
 }
 
-/// `predictions` are all for `row`, and of one task.
-pub(crate) fn judge(row: &InputRow, predictions: &[Prediction], references: &References) -> Vec<(Scored, Texts)> {
+/// `predictions` are all for `row`, and of one task. A record comes with an example if its ruling `wants_example`.
+pub(crate) fn judge(
+    row: &InputRow,
+    predictions: &[Prediction],
+    references: &References,
+    wants_example: &dyn Fn(&Ruling) -> bool,
+) -> Vec<(Scored, Option<Example>)> {
     let target = target(predictions[0].task);
     let (cells, headers, vendor) = (row.cells(), row.headers(), target.vendor);
     let reference = Reference {
@@ -48,7 +47,12 @@ pub(crate) fn judge(row: &InputRow, predictions: &[Prediction], references: &Ref
     let wanted: Vec<Vec<&Wanted>> =
         kernels.iter().map(|kernels| kernels.iter().map(|kernel| &kernel.sides[vendor]).collect()).collect();
     let attempts: Vec<Attempt> = (predictions.iter().zip(&wanted))
-        .map(|(one, wanted)| Attempt { reply: &one.text, wanted, is_whole: one.pair_id.is_none() })
+        .map(|(one, wanted)| Attempt {
+            reply: &one.text,
+            wanted,
+            is_whole: one.pair_id.is_none(),
+            wants_difference: wants_example,
+        })
         .collect();
     // A bug that one reply trips must not cost the others their scores.
     let guarded =
@@ -59,6 +63,12 @@ pub(crate) fn judge(row: &InputRow, predictions: &[Prediction], references: &Ref
     };
     let judged = guarded(&attempts).unwrap_or_else(|| attempts.iter().map(alone).collect());
 
+    let record = |prediction: &Prediction, kernel, mut judgement: Judgement| {
+        let (is_shown, difference) = (wants_example(&judgement.ruling), judgement.difference.take());
+        let scored = scored(prediction, kernel, judgement);
+        let example = is_shown.then(|| Example::new(scored.row_id, &scored.score, &prediction.text, difference));
+        (scored, example)
+    };
     let mut records = Vec::new();
     for ((prediction, kernels), judgements) in predictions.iter().zip(kernels).zip(judged) {
         if kernels.is_empty() {
@@ -69,9 +79,9 @@ pub(crate) fn judge(row: &InputRow, predictions: &[Prediction], references: &Ref
     records
 }
 
-fn record(prediction: &Prediction, kernel: Option<&Kernel>, judgement: Judgement) -> (Scored, Texts) {
+fn scored(prediction: &Prediction, kernel: Option<&Kernel>, judgement: Judgement) -> Scored {
     let target = target(prediction.task);
-    let Judgement { ruling, reference, prediction: written, likeness, cuda_leftovers } = judgement;
+    let Judgement { ruling, reference, prediction: written, likeness, cuda_leftovers, .. } = judgement;
     let written = written.unwrap_or_default();
     let machine_code = reference.as_ref().filter(|_| !target.is_source);
     let registers = written.registers.zip(machine_code.and_then(|it| it.registers).filter(|&count| count > 0));
@@ -94,7 +104,5 @@ fn record(prediction: &Prediction, kernel: Option<&Kernel>, judgement: Judgement
         executed_ratio: ruling.executed_ratio,
         cuda_leftovers,
     };
-    let reference = reference.unwrap_or_default();
-    let texts = Texts { reference: reference.text, prediction: written.text };
-    (Scored { row_id: prediction.row_id, score, classes: reference.classes }, texts)
+    Scored { row_id: prediction.row_id, score, classes: reference.unwrap_or_default().classes }
 }

@@ -6,6 +6,7 @@
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod breakdown;
+mod causes;
 mod judge;
 mod judging;
 mod measures;
@@ -32,7 +33,7 @@ use warpwave_input::InputRow;
 use warpwave_store::output::Output;
 use warpwave_store::{Index, RowKey};
 
-use breakdown::Examples;
+use causes::Causes;
 use judging::Scored;
 use predictions::Prediction;
 use references::References;
@@ -66,7 +67,7 @@ pub fn score(index: &Index, path: &Path, output: &Path, options: &Options, contr
     let output = Output::begin(output, "score", &[files, index.input_files(), options.inputs.clone()].concat())?;
 
     predictions.sort_by_key(|prediction| (prediction.row_id, prediction.task));
-    let (mut scores, examples) = judge_all(index, &predictions, &references, options, control)?;
+    let (mut scores, causes) = judge_all(index, &predictions, &references, options, control)?;
     scores.sort_by_key(|scored| scored.score.prediction_id);
     let mut table = output.table::<Score>("scores")?;
     for Scored { row_id, score, .. } in &scores {
@@ -81,7 +82,7 @@ pub fn score(index: &Index, path: &Path, output: &Path, options: &Options, contr
     if summary.may_be_echoes {
         control.notice(summary::ECHOES);
     }
-    output.write("score.html", page::html(&summary, &scores, examples).as_bytes())?;
+    output.write("score.html", page::html(path, index, &summary, &scores, causes).as_bytes())?;
     output.commit(serde_json::json!({ "summary": summary }))?;
     Ok(summary)
 }
@@ -93,12 +94,12 @@ fn judge_all(
     references: &References,
     options: &Options,
     control: &mut Control,
-) -> Result<(Vec<Scored>, Examples)> {
+) -> Result<(Vec<Scored>, Causes)> {
     let pool = control.pool()?;
     let mut by_row = predictions.chunk_by(|a, b| a.row_id == b.row_id).peekable();
     let row_ids: Vec<i64> = by_row.clone().map(|some| some[0].row_id).collect();
     let mut progress = Progress { total_bytes: predictions.len() as u64, ..Progress::default() };
-    let (mut scores, mut examples) = (Vec::new(), Examples::default());
+    let (mut scores, mut causes) = (Vec::new(), Causes::default());
     let (mut batch, mut batch_bytes): (Vec<(InputRow, &[Prediction])>, u64) = (Vec::new(), 0);
     index.read_rows(&row_ids, &options.inputs, |_, row| -> Result<()> {
         batch_bytes += row.text_bytes();
@@ -112,9 +113,12 @@ fn judge_all(
             .collect();
         for round in tasks.chunks(16 * pool.current_num_threads()) {
             control.check()?;
-            let judge = |(row, some): &(&InputRow, &[Prediction])| judging::judge(row, some, references);
-            for (scored, texts) in pool.install(|| round.par_iter().flat_map_iter(judge).collect::<Vec<_>>()) {
-                examples.offer(&scored, texts);
+            let wants_example = |ruling: &_| causes.wants_example(ruling);
+            let judge =
+                |(row, some): &(&InputRow, &[Prediction])| judging::judge(row, some, references, &wants_example);
+            let judged: Vec<_> = pool.install(|| round.par_iter().flat_map_iter(judge).collect());
+            for (scored, example) in judged {
+                causes.add(&scored, example);
                 scores.push(scored);
             }
             progress.done_bytes += round.iter().map(|(_, some)| some.len() as u64).sum::<u64>();
@@ -125,7 +129,7 @@ fn judge_all(
         batch.clear();
         Ok(())
     })?;
-    Ok((scores, examples))
+    Ok((scores, causes))
 }
 
 /// How many of a row's predictions share one parse of it. One that is for the whole row costs as much as that parse.

@@ -42,7 +42,7 @@ impl Scorer {
     pub fn score(&self, text: String, key: Key, task: Task, moved_to: &[PathBuf]) -> Result<Vec<Score>> {
         let row_id = self.references.find(&key).map_err(Error::Usage)?;
         let prediction = Prediction { id: 0, row_id, pair_id: key.pair_id, task, is_task_stated: true, text };
-        let judged = judging::judge(&*self.row(row_id, moved_to)?, &[prediction], &self.references);
+        let judged = judging::judge(&*self.row(row_id, moved_to)?, &[prediction], &self.references, &|_| false);
         Ok(judged.into_iter().map(|(scored, _)| scored.score).collect())
     }
 

@@ -1,9 +1,12 @@
 // The page of `warpwave score`.
 
-import { badge, card, cards, facts, nothing, section, table, tiles, wide } from "../../explorer/web/kit/cards.js";
-import { legend } from "../../explorer/web/kit/charts.js";
-import { el, prose } from "../../explorer/web/kit/dom.js";
-import { bytes, counted, number, percent, ratio } from "../../explorer/web/kit/wording.js";
+import { codeLine } from "../../explorer/web/code/colours.js";
+import { hunksOf } from "../../explorer/web/code/difference.js";
+import { badge, card, cards, facts, nothing, notice, section, table, tiles, wide } from "../../explorer/web/kit/cards.js";
+import { legend, track } from "../../explorer/web/kit/charts.js";
+import { el, fill, prose } from "../../explorer/web/kit/dom.js";
+import { offerSvg } from "../../explorer/web/kit/svg.js";
+import { counted, inLowerWords, number, percent, ratio } from "../../explorer/web/kit/wording.js";
 
 /** In the order of a group's `counts`. */
 const VERDICTS = [
@@ -15,14 +18,30 @@ const VERDICTS = [
 ];
 
 const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
-const verdictBadge = (name) => badge(VERDICTS.find((verdict) => verdict.name === name).ink, name);
+const inkOf = (name) => VERDICTS.find((verdict) => verdict.name === name).ink;
+const verdictBadge = (name) => badge(inkOf(name), name);
 
-function headline({ tasks, predictions, kernels, scores, verdicts }) {
+/** An `unknown` is no failure of the model's, so it leads only if nothing else does. */
+const mainCause = (causes) => causes.find(({ verdict }) => verdict !== "unknown") ?? causes[0];
+
+function mainSentence(causes, { scores }) {
+  const main = mainCause(causes);
+  if (!main) return scores ? `Nothing failed: all ${counted(scores, "score")} are “same”.` : "There was nothing to score.";
+  const share = `${number(main.count)} of ${counted(scores, "score")} (${percent(main.count / scores)})`;
+  if (main.verdict === "unknown") return `No failure was shown, but ${share} have no verdict: ${main.cause}.`;
+  return `The main failure is “${main.cause}”, in ${share}.`;
+}
+
+function headline({ summary, by_cause: causes, predictions: file, index }) {
+  const { tasks, predictions, kernels, scores, verdicts } = summary;
   const tile = (one) => ({ figure: percent(one.share), label: [verdictBadge(one.verdict), " ", number(one.count), el("small", interval(one))] });
-  const lead =
-    `${counted(predictions, "prediction")} for ${counted(kernels, "kernel")} make ${counted(scores, "score")}. ` +
-    "Each range is a 95% confidence interval. `same` is evidence from runs on a CPU, not proof.";
-  return [el("h1", `Scores for ${tasks.join(" and ")}`), el("p.lead", prose(lead)), tiles(verdicts.map(tile))];
+  const lead = [
+    [`${counted(predictions, "prediction")} in `, el("code", file), `, for ${counted(kernels, "kernel")} of the index `, el("code", index)],
+    `, make ${counted(scores, "score")} for ${tasks.join(" and ")}. `,
+    prose("Each range is a 95% confidence interval. `same` is evidence from runs on a CPU, not proof."),
+  ];
+  const echoes = summary.may_be_echoes && notice("Every prediction is the reference itself. If the model was to translate the other way, it only echoed its input.");
+  return [el("h1", mainSentence(causes, summary)), el("p.lead", lead), echoes, tiles(verdicts.map(tile))];
 }
 
 function passCard({ pass_at: passes }) {
@@ -55,7 +74,7 @@ function groupsCard(title, note, heading, groups) {
     return el("span.stack", { role: "img", "aria-label": label, title: label }, parts);
   };
   const columns = [
-    { heading, cell: (group) => group.label },
+    { heading, cell: (group) => inLowerWords(group.label) },
     { heading: "Verdicts", cell: stack },
     { heading: "Scores", isNumber: true, cell: (group) => number(total(group)) },
     { heading: "Same", isNumber: true, cell: (group) => percent(group.same.share) },
@@ -64,25 +83,70 @@ function groupsCard(title, note, heading, groups) {
   return wide(card(title, note, groups.length ? [legend(VERDICTS), table(columns, groups)] : nothing("Only machine code has this.")));
 }
 
-function example({ prediction_id: id, row_id: row, name, reason, reference, prediction }) {
-  const text = (title, { text, bytes_left_out: leftOut }) =>
-    el("div", el("h3", title), text ? el("pre", { tabindex: 0 }, text) : nothing("None."), leftOut > 0 && el("p.note", `${bytes(leftOut)} more is left out.`));
-  const head = el("p", el("b", `Prediction ${id}`), `, row ${row}`, name && [", ", el("code", name)]);
-  return el("div.example", head, el("p.note", prose(reason)), el("div.texts", text("Reference", reference), text("Prediction", prediction)));
+/** Some lines of a reply, with a rule wherever others are left out. */
+function replyLines(lines, faultyLine) {
+  const drawn = lines.map(({ number: at, text }, place) => {
+    const line = codeLine(at, text);
+    line.classList.toggle("faulty", at === faultyLine);
+    line.classList.toggle("after-gap", place > 0 && at > lines[place - 1].number + 1);
+    return line;
+  });
+  return [el("p.sides", "The reply"), el("div.code.hunk", drawn)];
 }
 
-function causesCard(causes) {
-  const cause = (one, at) =>
-    el("details.cause", { open: at === 0 }, el("summary", verdictBadge(one.verdict), ` ${one.cause} `, el("small", number(one.count))), one.examples.map(example));
-  return wide(card("By cause of failure", "Open a cause for its first examples.", causes.length ? causes.map(cause) : nothing("Nothing failed.")));
+function comparison({ difference, reply, line }) {
+  if (reply.length) return replyLines(reply, line);
+  if (!difference) return el("p.note", "The reply is empty.");
+  if (!difference.hunks.length) return el("p.note", "Its kernel is written as the reference's is, so the cause lies elsewhere in the reply.");
+  const rest = difference.left_out > 0 && el("p.note", `${counted(difference.left_out, "more changed line")} not shown.`);
+  const sides = el("p.sides.step", el("span", "The reference"), el("span", "The reply, with its own line numbers"));
+  return [sides, hunksOf(difference, difference.name, line), rest];
 }
 
-export function start({ summary, by_length: byLength, by_class: byClass, by_cause: byCause }) {
+function example(one) {
+  const shown = el("div", comparison(one));
+  const [before, after] = (one.reason ?? "").split(new RegExp(`\\bline ${one.line}\\b(.*)`, "s"));
+  const onclick = () => shown.querySelector(".faulty")?.scrollIntoView({ block: "center" });
+  const reason = [prose(before), after != null && [el("button.jump", { onclick }, `line ${one.line}`), prose(after)]];
+  const head = el("p", one.name && el("b", el("code", one.name)), " ", el("small", `prediction ${one.prediction_id}, row ${one.row_id}`));
+  return el("div.example", head, el("p.reason", reason), shown);
+}
+
+function causesCard(causes, { scores }) {
+  const opened = mainCause(causes);
+  const cause = (one) => {
+    const bar = track({ ink: inkOf(one.verdict), length: one.count / causes[0].count });
+    const parts = [el("span", verdictBadge(one.verdict), " ", one.cause), el("b", number(one.count)), el("small", percent(one.count / scores)), bar];
+    const onclick = () => {
+      show(one);
+      examples.firstChild.scrollIntoView({ block: "nearest" });
+    };
+    return el("li", el("button", { onclick }, parts));
+  };
+  const [ranking, examples] = [el("ol.causes", causes.map(cause)), el("div.card", { id: "examples" })];
+
+  function show(one) {
+    [...ranking.querySelectorAll("button")].forEach((button, at) => button.setAttribute("aria-pressed", causes[at] === one));
+    const note = el("p.note", "Each is from another kernel.");
+    fill(examples, el("h3", "Examples of ", verdictBadge(one.verdict), ` ${one.cause}`), one.examples.length ? [note, one.examples.map(example)] : nothing("Only the first causes keep examples."));
+  }
+
+  if (!opened) return null;
+  show(opened);
+  return el("div.failures", card("Causes of failure", "The commonest first. Choose one for its examples.", ranking), examples);
+}
+
+export function start(data) {
+  const { summary, by_length: byLength, by_class: byClass, by_cause: byCause } = data;
   const breakdown = cards(
     groupsCard("By kernel length", "The operations in the reference.", "Operations", byLength),
     groupsCard("By opcode class", "The kernels whose reference uses the class, hardest first.", "Class", byClass),
-    causesCard(byCause),
   );
-  const content = [headline(summary), cards(passCard(summary), measuresCard(summary)), section("breakdown", "Where it fails", null, breakdown)];
-  document.body.append(el("main", content));
+  const content = [
+    headline(data),
+    causesCard(byCause, summary),
+    section("measures", "Measures", null, cards(passCard(summary), measuresCard(summary))),
+    section("breakdown", "Which kernels are hard", null, breakdown),
+  ];
+  document.body.append(offerSvg(el("main", content)));
 }

@@ -3,7 +3,10 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use warpwave_features::device::{Code, LoopLinks};
+use warpwave_formats::{LineTable, offset_of};
 use warpwave_schema::record::{self, Class, Isa};
+
+use super::SourceView;
 
 /// One side of a pair.
 #[derive(Clone, Debug, Serialize)]
@@ -35,6 +38,11 @@ pub struct InstructionView {
     pub is_runtime: bool,
     /// The index of the instruction that it branches to.
     pub target: Option<u32>,
+    /// The line of the kernel's definition that it comes from, if the listing has line tables.
+    pub source_line: Option<u32>,
+    /// Its opcode, or those of both halves.
+    #[serde(skip)]
+    pub opcodes: Vec<String>,
 }
 
 /// A natural loop.
@@ -55,10 +63,24 @@ pub struct LoopView {
 }
 
 impl KernelView {
-    pub(super) fn new(code: &Code, links: &LoopLinks) -> Self {
+    /// `cell` is the text that `code` was read from.
+    pub(super) fn new(code: &Code, cell: &str, source: Option<&SourceView>, links: &LoopLinks) -> Self {
         let mut loops = Vec::new();
         code.loop_records(0, links, &mut loops);
-        Self { isa: code.isa(), instructions: instructions(code), loops: loops.iter().map(LoopView::new).collect() }
+        let listing = &cell[code.features.span_start.unwrap_or(0)..code.features.span_end.unwrap_or(cell.len())];
+        let table = source.map(|source| LineTable::read(listing, source.lines())).unwrap_or_default();
+        let instructions = instructions(code, |start| table.line_at(offset_of(listing, start)));
+        Self { isa: code.isa(), instructions, loops: loops.iter().map(LoopView::new).collect() }
+    }
+
+    /// A line of help for each of its opcodes that has one.
+    pub fn help(&self) -> impl Iterator<Item = (&str, &'static str)> {
+        let help = match self.isa {
+            Isa::Sass => warpwave_isa::sass::help,
+            Isa::Amdgcn | Isa::Ptx => |_: &str| None,
+        };
+        let opcodes = self.instructions.iter().flat_map(|instruction| &instruction.opcodes);
+        opcodes.filter_map(move |opcode| Some((opcode.as_str(), help(opcode)?)))
     }
 
     /// Whether `instruction` is in the loop `loop_id`, or in a loop inside it.
@@ -67,7 +89,7 @@ impl KernelView {
     }
 }
 
-fn instructions(code: &Code) -> Vec<InstructionView> {
+fn instructions(code: &Code, source_line: impl Fn(&str) -> Option<u32>) -> Vec<InstructionView> {
     let (flow, indices) = (&code.outline.flow, code.instruction_indices());
     let labels: FxHashMap<usize, &str> = code.labels().iter().map(|&(label, at)| (at, label)).collect();
     let mut all: Vec<InstructionView> = Vec::new();
@@ -78,6 +100,7 @@ fn instructions(code: &Code) -> Vec<InstructionView> {
             match all.last_mut().filter(|_| operation.is_second_half) {
                 Some(line) => {
                     line.text += &format!(" :: {written}");
+                    line.opcodes.push(written.opcode.into());
                     // A line that moves with one half and multiplies with the other is known by its work.
                     if line.class == Class::Move {
                         line.class = operation.meaning.class;
@@ -94,6 +117,8 @@ fn instructions(code: &Code) -> Vec<InstructionView> {
                     loop_depth: loop_id.map_or(0, |id| flow.loops.all()[id as usize].depth),
                     is_runtime: operation.is_runtime,
                     target: flow.target(at).and_then(|target| indices.get(target).copied()),
+                    source_line: source_line(written.start),
+                    opcodes: vec![written.opcode.into()],
                 }),
             }
         }

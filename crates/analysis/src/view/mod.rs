@@ -6,6 +6,7 @@ mod listing;
 mod steps;
 
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 use serde::{Serialize, Serializer};
 use warpwave_features::device::link_loops;
@@ -142,6 +143,10 @@ pub fn each_pair<E>(
 }
 
 impl SourceView {
+    fn lines(&self) -> RangeInclusive<u32> {
+        self.first_line..=self.first_line + self.text.matches('\n').count() as u32
+    }
+
     fn new(definition: &SourceFeatures, first_line: u32, cell: &str, headers: &[Header]) -> Option<Self> {
         let file = match &definition.header {
             Some(path) => headers.iter().find(|header| header.path == path)?.text,
@@ -156,16 +161,21 @@ impl PairView {
     fn unlinked(pair_id: u32, twin: &Twin, row: &ParsedRow, headers: ByVendor<&[Header]>) -> Self {
         let codes = row.codes(twin);
         let loops = codes.both().map(link_loops).unwrap_or_default();
+        let sources = ByVendor::from_fn(|vendor| {
+            let cell = row.cell(ColumnName::SOURCES[vendor]).text;
+            let side = &twin.sides[vendor];
+            SourceView::new(side.source.as_ref()?, side.first_line.unwrap_or(1), cell, headers[vendor])
+        });
+        let listings = ByVendor::from_fn(|vendor| {
+            let cell = row.cell(ColumnName::DEVICES[vendor]).code_text;
+            Some(KernelView::new(codes[vendor]?, cell, sources[vendor].as_ref(), &loops[vendor]))
+        });
         Self {
             pair_id,
             pair: warpwave_features::pairs::record(pair_id, twin, codes, &loops),
             verdict: None,
-            sources: ByVendor::from_fn(|vendor| {
-                let cell = row.cell(ColumnName::SOURCES[vendor]).text;
-                let side = &twin.sides[vendor];
-                SourceView::new(side.source.as_ref()?, side.first_line.unwrap_or(1), cell, headers[vendor])
-            }),
-            listings: ByVendor::from_fn(|vendor| Some(KernelView::new(codes[vendor]?, &loops[vendor]))),
+            sources,
+            listings,
             links: Vec::new(),
             steps: Vec::new(),
         }

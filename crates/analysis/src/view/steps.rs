@@ -1,9 +1,9 @@
-//! Puts two listings in step, so that as many twins as possible stand side by side.
+//! Puts two listings in step, so that as many twins as possible stand side by side, and so do the runs between them.
 
 use serde::Serialize;
 use warpwave_schema::ByVendor;
 
-/// One line of two listings that are in step. A side without an instruction there has a gap.
+/// One line of two listings that are in step. The shorter of two unlinked runs ends in a gap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Step {
     /// The SASS instruction's index.
@@ -33,15 +33,13 @@ pub struct Anchor {
 pub fn in_step(shown: ByVendor<&[u32]>, anchors: Vec<Anchor>) -> Vec<Step> {
     let mut rest = shown.map(|indices| indices.iter().copied().peekable());
     let mut steps = Vec::new();
-    let alone = |sass_index, amdgcn_index| Step { sass_index, amdgcn_index, is_linked: false };
     for anchor in heaviest_chain(anchors).into_iter().map(Some).chain([None]) {
         let until = anchor.map_or(ByVendor { nvidia: u32::MAX, amd: u32::MAX }, |anchor| anchor.indices);
-        while let Some(index) = rest.nvidia.next_if(|&index| index < until.nvidia) {
-            steps.push(alone(Some(index), None));
-        }
-        while let Some(index) = rest.amd.next_if(|&index| index < until.amd) {
-            steps.push(alone(None, Some(index)));
-        }
+        steps.extend(std::iter::from_fn(|| {
+            let sass_index = rest.nvidia.next_if(|&index| index < until.nvidia);
+            let amdgcn_index = rest.amd.next_if(|&index| index < until.amd);
+            sass_index.or(amdgcn_index).map(|_| Step { sass_index, amdgcn_index, is_linked: false })
+        }));
         if let Some(anchor) = anchor {
             steps.push(Step {
                 sass_index: rest.nvidia.next(),
@@ -116,8 +114,8 @@ mod tests {
     }
 
     #[test]
-    fn instructions_without_a_twin_face_a_gap() {
-        assert_eq!(layout(&[0, 1, 2], &[0, 1, 2], &[(1, 2, 1)]), "0- -0 -1 12 2-");
+    fn unlinked_runs_stand_side_by_side() {
+        assert_eq!(layout(&[0, 1, 2], &[0, 1, 2], &[(1, 2, 1)]), "00 -1 12 2-");
         assert_eq!(layout(&[0, 1], &[], &[]), "0- 1-");
     }
 

@@ -1,144 +1,192 @@
 //! The lines in which two texts differ.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 use serde::Serialize;
 
-const CONTEXT_LINES: usize = 3;
-/// Changed lines are shown until they have this much text.
-const MOST_BYTES: usize = 200_000;
-
-#[derive(Serialize)]
-pub(crate) struct Difference {
+/// What two texts do not share, side by side.
+#[derive(Clone, Debug, Serialize)]
+pub struct Difference {
     name: &'static str,
     removed: usize,
     added: usize,
-    hunks: Vec<Hunk>,
+    /// Runs of changes that lie close together, with the lines around them.
+    hunks: Vec<Vec<Row>>,
     /// Changed lines that are in no hunk.
     left_out: usize,
 }
 
-/// Changes that lie close together, with the lines around them. Lines count from 1.
-#[derive(Serialize)]
-struct Hunk {
-    before_line: usize,
-    after_line: usize,
-    runs: Vec<Run>,
+/// One line of a text that is compared.
+#[derive(Clone, Debug, Serialize)]
+pub struct TextLine<'a> {
+    /// Its number in its file, from 1.
+    pub number: usize,
+    /// What is shown.
+    pub text: Cow<'a, str>,
+    /// What is compared, if that is not `text`.
+    #[serde(skip)]
+    pub key: Option<String>,
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Run {
-    Same { same: Vec<String> },
-    Changed { before: Vec<String>, after: Vec<String> },
+/// How much of a difference is shown.
+#[derive(Clone, Copy)]
+pub struct Room {
+    /// Unchanged rows on either side of a change.
+    pub context_rows: usize,
+    /// Rows in all.
+    pub rows: usize,
+    /// Bytes of text in all.
+    pub bytes: usize,
+    /// A line of the second text. If it is among those compared, only the rows around it are shown.
+    pub focus: Option<usize>,
 }
 
-struct Change {
-    before: Range<usize>,
-    after: Range<usize>,
+/// For two copies, which a reader wants to see whole.
+const AMPLE_ROOM: Room = Room { context_rows: 3, rows: usize::MAX, bytes: 200_000, focus: None };
+
+#[derive(Clone, Debug, Serialize)]
+struct Row {
+    before: Option<TextLine<'static>>,
+    after: Option<TextLine<'static>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_changed: bool,
+}
+
+/// A [`Row`] that borrows its lines.
+struct Facing<'l> {
+    before: Option<&'l TextLine<'l>>,
+    after: Option<&'l TextLine<'l>>,
+    is_changed: bool,
+}
+
+impl<'a> TextLine<'a> {
+    /// The lines of a text whose first has the number `first`.
+    pub fn all(text: &'a str, first: usize) -> impl Iterator<Item = Self> {
+        (first..).zip(text.lines()).map(|(number, text)| Self { number, text: text.into(), key: None })
+    }
+
+    /// A copy that is cut after `most_bytes`.
+    pub fn clipped(&self, most_bytes: usize) -> TextLine<'static> {
+        let (kept, rest) = self.text.split_at(self.text.floor_char_boundary(most_bytes));
+        let text = if rest.is_empty() { kept.into() } else { format!("{kept}…") };
+        TextLine { number: self.number, text: text.into(), key: None }
+    }
+}
+
+impl Facing<'_> {
+    fn lines(&self) -> impl Iterator<Item = &TextLine<'_>> {
+        self.before.into_iter().chain(self.after)
+    }
 }
 
 impl Difference {
-    pub fn between(name: &'static str, before: &str, after: &str) -> Self {
-        let mut changes = changes(before, after);
-        let (before, after): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
-        let removed = changes.iter().map(|change| change.before.len()).sum();
-        let added = changes.iter().map(|change| change.after.len()).sum();
+    pub(crate) fn between(name: &'static str, before: &str, after: &str) -> Self {
+        let [before, after] = [before, after].map(|text| Vec::from_iter(TextLine::all(text, 1)));
+        Self::of_lines(name, &before, &after, AMPLE_ROOM)
+    }
 
-        let mut room = MOST_BYTES;
-        changes.retain_mut(|change| {
-            if room == 0 {
-                return false;
-            }
-            let taken = [(&mut change.before, &before), (&mut change.after, &after)].map(|(range, lines)| {
-                let (count, bytes) = fitting(&lines[range.clone()], room.div_ceil(2));
-                let is_whole = count == range.len();
-                range.end = range.start + count;
-                if is_whole { bytes } else { room }
-            });
-            room = room.saturating_sub(taken.iter().sum());
-            true
-        });
-        let shown: usize = changes.iter().map(|change| change.before.len() + change.after.len()).sum();
-        let left_out = removed + added - shown;
+    /// Compares two texts, and keeps as many of the first changes as there is room for.
+    pub fn of_lines(name: &'static str, before: &[TextLine], after: &[TextLine], room: Room) -> Self {
+        let all = facing(before, after);
+        let focus =
+            room.focus.and_then(|line| all.iter().position(|row| row.after.is_some_and(|it| it.number == line)));
+        let is_wanted = |&at: &usize| {
+            let near = at.saturating_sub(room.context_rows)..all.len().min(at + room.context_rows + 1);
+            focus.map_or_else(|| all[near.clone()].iter().any(|row| row.is_changed), |focus| near.contains(&focus))
+        };
+        // One long line must leave room for its twin.
+        let line_bytes = room.bytes / (4 * room.context_rows + 2);
+        let mut bytes = 0;
+        let fits = |&at: &usize| {
+            bytes += all[at].lines().map(|line| line.text.len().min(line_bytes)).sum::<usize>();
+            bytes <= room.bytes
+        };
+        let shown: Vec<usize> = (0..all.len()).filter(is_wanted).take(room.rows).take_while(fits).collect();
+        let row = |&at: &usize| Row {
+            before: all[at].before.map(|line| line.clipped(line_bytes)),
+            after: all[at].after.map(|line| line.clipped(line_bytes)),
+            is_changed: all[at].is_changed,
+        };
+        let hunks: Vec<Vec<Row>> =
+            shown.chunk_by(|a, b| a + 1 == *b).map(|run| run.iter().map(row).collect()).collect();
+        let changed = || all.iter().filter(|row| row.is_changed);
+        let removed = changed().filter(|row| row.before.is_some()).count();
+        let added = changed().filter(|row| row.after.is_some()).count();
+        let changes_shown: usize =
+            shown.iter().filter(|&&at| all[at].is_changed).map(|&at| all[at].lines().count()).sum();
+        Self { name, removed, added, hunks, left_out: removed + added - changes_shown }
+    }
 
-        let are_close = |first: &Change, next: &Change| next.before.start - first.before.end <= 2 * CONTEXT_LINES;
-        let mut hunks: Vec<Hunk> = changes.chunk_by(are_close).map(|close| Hunk::of(close, &before, &after)).collect();
-        // What follows the last change that is shown may be a change too, so it is no context.
-        if left_out > 0 {
-            hunks.last_mut().and_then(|last| last.runs.pop());
-        }
-        Self { name, removed, added, hunks, left_out }
+    /// Whether it shows this line of the second text.
+    pub fn shows(&self, line: usize) -> bool {
+        self.hunks.iter().flatten().filter_map(|row| row.after.as_ref()).any(|shown| shown.number == line)
+    }
+
+    /// Whether it shows no line.
+    pub fn is_empty(&self) -> bool {
+        self.hunks.is_empty()
     }
 }
 
-fn changes(before: &str, after: &str) -> Vec<Change> {
-    let input = InternedInput::new(before, after);
-    let lines = |range: Range<u32>| range.start as usize..range.end as usize;
+/// All lines of both texts, each beside the one that it is or replaces.
+fn facing<'l>(before: &'l [TextLine], after: &'l [TextLine]) -> Vec<Facing<'l>> {
+    let keys = |lines: &'l [TextLine]| lines.iter().map(|line| line.key.as_deref().unwrap_or(&line.text));
+    let mut input = InternedInput::default();
+    input.update_before(keys(before));
+    input.update_after(keys(after));
     let diff = Diff::compute(Algorithm::Histogram, &input);
-    diff.hunks().map(|hunk| Change { before: lines(hunk.before), after: lines(hunk.after) }).collect()
-}
-
-/// How many of the first lines fit into `room` bytes, and what they take.
-fn fitting(lines: &[&str], room: usize) -> (usize, usize) {
-    let sums = lines.iter().scan(0, |sum, line| {
-        *sum += line.len() + 1;
-        Some(*sum)
-    });
-    sums.take_while(|&sum| sum <= room).fold((0, 0), |(count, _), sum| (count + 1, sum))
-}
-
-impl Hunk {
-    fn of(changes: &[Change], before: &[&str], after: &[&str]) -> Self {
-        let owned = |lines: &[&str]| lines.iter().map(|&line| line.to_owned()).collect();
-        let lead = changes[0].before.start.min(CONTEXT_LINES);
-        let mut done = changes[0].before.start - lead;
-        let (before_line, after_line) = (done + 1, changes[0].after.start - lead + 1);
-        let mut runs = Vec::new();
-        for change in changes {
-            runs.push(Run::Same { same: owned(&before[done..change.before.start]) });
-            runs.push(Run::Changed {
-                before: owned(&before[change.before.clone()]),
-                after: owned(&after[change.after.clone()]),
-            });
-            done = change.before.end;
-        }
-        runs.push(Run::Same { same: owned(&before[done..before.len().min(done + CONTEXT_LINES)]) });
-        Self { before_line, after_line, runs }
-    }
+    let (mut before, mut after) = ((0..).zip(before).peekable(), (0..).zip(after).peekable());
+    let next_row = || {
+        let removed = before.next_if(|&(at, _)| diff.is_removed(at));
+        let added = after.next_if(|&(at, _)| diff.is_added(at));
+        let is_changed = removed.is_some() || added.is_some();
+        let (left, right) = if is_changed { (removed, added) } else { (Some(before.next()?), after.next()) };
+        Some(Facing { before: left.map(|(_, line)| line), after: right.map(|(_, line)| line), is_changed })
+    };
+    std::iter::from_fn(next_row).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn numbered(lines: usize, word: &str) -> String {
         (1..=lines).map(|line| format!("{word}{line}\n")).collect()
     }
 
+    /// Each row as `BEFORE=AFTER`, or with `/` if it is changed.
+    fn numbers(hunk: &[Row]) -> String {
+        let number = |line: &Option<TextLine>| line.as_ref().map_or(String::new(), |line| line.number.to_string());
+        let row = |row: &Row| {
+            format!("{}{}{}", number(&row.before), if row.is_changed { "/" } else { "=" }, number(&row.after))
+        };
+        Vec::from_iter(hunk.iter().map(row)).join(" ")
+    }
+
     #[test]
     fn a_change_comes_with_its_line_numbers_and_context() {
         let before = numbered(30, "");
         let after = format!("new\n{}", before.replace("\n20\n", "\ntwenty\n"));
-        let difference = json!(Difference::between("text", &before, &after));
-        let runs = [
-            json!({"same": ["17", "18", "19"]}),
-            json!({"before": ["20"], "after": ["twenty"]}),
-            json!({"same": ["21", "22", "23"]}),
-        ];
-        assert_eq!(difference["hunks"][1], json!({"before_line": 17, "after_line": 18, "runs": runs}));
-        assert_eq!(["removed", "added", "left_out"].map(|count| difference[count].as_u64()), [1, 2, 0].map(Some));
-        assert!(Difference::between("text", &before, &before).hunks.is_empty());
+        let difference = Difference::between("text", &before, &after);
+        let hunks = Vec::from_iter(difference.hunks.iter().map(|hunk| numbers(hunk)));
+        assert_eq!(hunks, ["/1 1=2 2=3 3=4", "17=18 18=19 19=20 20/21 21=22 22=23 23=24"]);
+        assert_eq!([difference.removed, difference.added, difference.left_out], [1, 2, 0]);
+        assert!(Difference::between("text", &before, &before).is_empty());
+    }
+
+    #[test]
+    fn a_line_in_focus_is_shown_however_late_it_comes() {
+        let texts = [numbered(900, "a"), numbered(900, "b")];
+        let [before, after] = texts.each_ref().map(|text| Vec::from_iter(TextLine::all(text, 1)));
+        let room = Room { context_rows: 1, rows: 5, bytes: 1000, focus: Some(700) };
+        assert_eq!(numbers(&Difference::of_lines("text", &before, &after, room).hunks[0]), "699/699 700/700 701/701");
     }
 
     #[test]
     fn a_long_difference_says_how_much_is_left_out() {
         let difference = Difference::between("text", &numbered(50_000, "a"), &numbered(50_000, "b"));
-        let Some(Run::Changed { before, after }) = difference.hunks[0].runs.last() else { panic!("no change is last") };
-        assert!(before.len() > 1000 && after.len() > 1000);
-        assert_eq!(before.len() + after.len() + difference.left_out, 100_000);
+        assert!(difference.hunks[0].len() > 1000);
+        assert_eq!(2 * difference.hunks[0].len() + difference.left_out, 100_000);
     }
 }

@@ -10,7 +10,7 @@ use warpwave_input::InputRow;
 use warpwave_schema::ColumnName;
 
 pub(crate) use cell::{CellText, PART_BYTES};
-use difference::Difference;
+pub use difference::{Difference, Room, TextLine};
 pub(crate) use pair::PairCode;
 pub(crate) use path::CodePath;
 pub(crate) use rows::{check_at_hand, read_rows};

@@ -1,7 +1,9 @@
 //! A pair's code, as the page draws it.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
-use warpwave_analysis::view::{self, KernelView, Links, PairView, SourceView};
+use warpwave_analysis::view::{self, KernelView, Links, LoopView, PairView, SourceView};
 use warpwave_input::InputRow;
 use warpwave_schema::ColumnName;
 use warpwave_schema::record::Class;
@@ -11,11 +13,18 @@ pub(crate) struct PairCode {
     #[serde(skip)]
     pub pair_id: u32,
     sources: Vec<Definition>,
-    sass: Vec<Line>,
-    amdgcn: Vec<Line>,
-    /// The rows that put the listings in step: an index into either, or null for a gap.
-    steps: Vec<(Option<u32>, Option<u32>)>,
+    sass: Kernel,
+    amdgcn: Kernel,
+    /// The indices of a SASS instruction and of its twin.
     links: Vec<(u32, u32)>,
+    /// What each opcode of the two kernels does.
+    help: BTreeMap<String, &'static str>,
+}
+
+#[derive(Default, Serialize)]
+struct Kernel {
+    lines: Vec<Line>,
+    loops: Vec<LoopView>,
 }
 
 #[derive(Serialize)]
@@ -32,7 +41,14 @@ struct Line {
     address: Option<i64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     label: Option<String>,
-    depth: u32,
+    opcodes: Vec<String>,
+    block: u32,
+    #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
+    loop_id: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_line: Option<u32>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     is_foldable: bool,
 }
@@ -44,17 +60,18 @@ impl PairCode {
         view::pairs(row.cells(), headers.as_ref().map(Vec::as_slice), only, links).into_iter().map(Self::of).collect()
     }
 
-    fn of(PairView { pair_id, sources, listings, links, steps, .. }: PairView) -> Self {
+    fn of(PairView { pair_id, sources, listings, links, .. }: PairView) -> Self {
         let definition = |(vendor, source): (_, &Option<SourceView>)| {
             let SourceView { text, first_line, .. } = source.clone()?;
             Some(Definition { column: ColumnName::SOURCES[vendor].as_str(), first_line, text })
         };
+        let help = listings.iter().flat_map(|(_, listing)| listing).flat_map(KernelView::help);
         Self {
             pair_id,
             sources: sources.iter().filter_map(definition).collect(),
-            sass: lines(listings.nvidia),
-            amdgcn: lines(listings.amd),
-            steps: steps.iter().map(|step| (step.sass_index, step.amdgcn_index)).collect(),
+            help: help.map(|(opcode, help)| (opcode.into(), help)).collect(),
+            sass: listings.nvidia.map(Kernel::of).unwrap_or_default(),
+            amdgcn: listings.amd.map(Kernel::of).unwrap_or_default(),
             links: links.iter().map(|link| (link.sass_index, link.amdgcn_index)).collect(),
         }
     }
@@ -63,18 +80,23 @@ impl PairCode {
     pub fn texts(&self) -> [(&'static str, String); 3] {
         let listing = |lines: &[Line]| lines.iter().flat_map(|line| [&line.text, "\n"]).collect();
         let source = self.sources.first().map(|source| source.text.clone()).unwrap_or_default();
-        [("source", source), ("SASS", listing(&self.sass)), ("AMDGCN", listing(&self.amdgcn))]
+        [("source", source), ("SASS", listing(&self.sass.lines)), ("AMDGCN", listing(&self.amdgcn.lines))]
     }
 }
 
-fn lines(listing: Option<KernelView>) -> Vec<Line> {
-    let instructions = listing.into_iter().flat_map(|listing| listing.instructions);
-    let lines = instructions.map(|one| Line {
-        is_foldable: one.is_runtime || one.class == Class::WaitHint,
-        text: one.text,
-        address: one.address,
-        label: one.label,
-        depth: one.loop_depth,
-    });
-    lines.collect()
+impl Kernel {
+    fn of(KernelView { instructions, loops, .. }: KernelView) -> Self {
+        let lines = instructions.into_iter().map(|one| Line {
+            is_foldable: one.is_runtime || one.class == Class::WaitHint,
+            text: one.text,
+            address: one.address,
+            label: one.label,
+            opcodes: one.opcodes,
+            block: one.block,
+            loop_id: one.loop_id,
+            target: one.target,
+            source_line: one.source_line,
+        });
+        Self { lines: lines.collect(), loops }
+    }
 }

@@ -54,7 +54,7 @@ pub(super) fn gaps(stored: &[Column]) -> Vec<Column> {
         if is_place || !matches!(nvidia.kind, Kind::Int | Kind::Float) || !stored.iter().any(|one| one.name == amd) {
             return None;
         }
-        let description = format!("`{amd}` less `{}`.", nvidia.name);
+        let description = format!("`{amd}` less `{}`. It sorts by its size, in either direction.", nvidia.name);
         let basis = Basis::Gap { amd, nvidia: nvidia.name.clone() };
         Some(Column::new(&format!("{figure}_gap"), nvidia.kind, &description, basis))
     };

@@ -12,6 +12,7 @@ use warpwave_store::PartReader;
 
 use super::batch::Values;
 use super::catalog::List;
+use super::column::Basis;
 use super::first::{First, Hit, Order, Place};
 use super::query::{Condition, Query};
 use super::value::Value;
@@ -31,6 +32,8 @@ pub(crate) struct Matches {
 struct Plan {
     conditions: Vec<Condition>,
     sort: Option<usize>,
+    /// A gap between the vendors sorts by its size, whichever of them is ahead.
+    ignores_sign: bool,
     order: Order,
     /// The ranks of the matches that are wanted.
     ranks: Range<usize>,
@@ -45,9 +48,11 @@ struct Found {
 impl Plan {
     fn new(query: &Query, list: &List) -> Result<Self> {
         let sort = query.sort.as_deref();
+        let column = sort.map(|sort| list.place(sort.strip_prefix('-').unwrap_or(sort))).transpose()?;
         Ok(Self {
             conditions: query.conditions(list)?,
-            sort: sort.map(|sort| list.place(sort.strip_prefix('-').unwrap_or(sort))).transpose()?,
+            sort: column,
+            ignores_sign: column.is_some_and(|column| matches!(list.columns[column].basis, Basis::Gap { .. })),
             order: Order { is_descending: sort.is_some_and(|sort| sort.starts_with('-')), is_from_end: false },
             ranks: query.offset..query.offset.saturating_add(query.limit),
         })
@@ -72,7 +77,10 @@ impl Plan {
         }
         let offered = if self.sort.is_some() { matching.len() } else { self.ranks.end };
         for &at in matching.iter().take(offered) {
-            let key = self.sort.map_or(Value::Unknown, |column| values[column].at(at as usize));
+            let key = match self.sort.map_or(Value::Unknown, |column| values[column].at(at as usize)) {
+                Value::Number(gap) if self.ignores_sign => Value::Number(gap.abs()),
+                key => key,
+            };
             first.offer(Hit { key, place: Place { record: start.record + at, ..start } });
         }
         matching.len()

@@ -5,28 +5,40 @@ macro_rules! web {
     ($($path:literal),* $(,)?) => { &[$(include_str!(concat!("../../web/", $path))),*] };
 }
 
-const KIT_STYLE: &str = include_str!("../../web/kit/kit.css");
-const KIT_MODULES: &[&str] = web!["kit/dom.js", "kit/wording.js", "kit/cards.js", "kit/charts.js"];
+const KIT_STYLE: &[&str] = web!["kit/kit.css", "code/code.css"];
+const KIT_MODULES: &[&str] = web![
+    "kit/dom.js",
+    "kit/wording.js",
+    "kit/cards.js",
+    "kit/charts.js",
+    "kit/svg.js",
+    "code/colours.js",
+    "code/difference.js"
+];
 
-pub(super) const EXPLORER_STYLE: &str = include_str!("../../web/explorer.css");
+pub(super) const EXPLORER_STYLE: &[&str] = web!["explorer.css", "pair/pair.css"];
 /// A module comes after those whose constants it reads while it loads.
 pub(super) const EXPLORER_MODULES: &[&str] = web![
     "data/address.js",
     "data/query.js",
     "data/source.js",
-    "code/colours.js",
     "code/cell.js",
-    "code/difference.js",
-    "code/listings.js",
-    "code/panes.js",
     "records/values.js",
     "records/controls.js",
     "records/list.js",
     "records/related.js",
     "records/row.js",
-    "records/verdict.js",
-    "records/pair.js",
     "records/group.js",
+    "pair/kernels.js",
+    "pair/map.js",
+    "pair/listing.js",
+    "pair/loops.js",
+    "pair/source.js",
+    "pair/divider.js",
+    "pair/panes.js",
+    "pair/excerpt.js",
+    "pair/verdict.js",
+    "pair/page.js",
     "overview/top.js",
     "overview/vendors.js",
     "overview/opcodes.js",
@@ -35,12 +47,12 @@ pub(super) const EXPLORER_MODULES: &[&str] = web![
     "main.js",
 ];
 
-/// A page on the stylesheet, cards and charts in `web/kit/`.
+/// A page on the stylesheet, cards and charts in `web/kit/`, and the colours and differences in `web/code/`.
 pub struct Document<'a> {
     /// The window's title.
     pub title: &'a str,
     /// Rules beside the kit's.
-    pub style: &'a str,
+    pub style: &'a [&'a str],
     /// Modules that may import the kit and each other, each import on one line. One of them defines `start(data)`.
     /// They are joined into one scope, so no two may declare the same name.
     pub modules: &'a [&'a str],
@@ -55,7 +67,7 @@ pub struct Document<'a> {
 impl Document<'_> {
     /// The whole document. Whatever the title, data and text hold stays text.
     pub fn html(&self) -> String {
-        let Self { style, .. } = self;
+        let style = [KIT_STYLE, self.style].concat().concat();
         let (title, plain_text) = (as_text(self.title), as_text(self.plain_text));
         let script: String = KIT_MODULES.iter().chain(self.modules).flat_map(|module| in_one_scope(module)).collect();
         // In JSON a `<` is always inside a string, where the escape means the same and cannot end the element.
@@ -71,7 +83,7 @@ impl Document<'_> {
 <link rel="icon" href="data:,">
 <title>{title}</title>
 <style>
-{KIT_STYLE}{style}</style>
+{style}</style>
 </head>
 <body>
 <noscript><main><p>The charts and records of this page need JavaScript.</p><pre>{plain_text}</pre></main></noscript>

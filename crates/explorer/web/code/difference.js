@@ -1,9 +1,9 @@
-// The difference between two copies, side by side.
+// The difference between two texts, side by side.
 
 import { notice } from "../kit/cards.js";
 import { el } from "../kit/dom.js";
-import { counted } from "../kit/wording.js";
-import { codeLine, grammarOf } from "./colours.js";
+import { counted, inWords } from "../kit/wording.js";
+import { codeLine, coloured, grammarOf } from "./colours.js";
 
 const TOKEN = /\w+|\s+|[^]/gu;
 
@@ -11,26 +11,24 @@ const TOKEN = /\w+|\s+|[^]/gu;
 export function difference(texts) {
   const first = texts.find((text) => text.hunks.length);
   return texts.map((text) => {
-    const name = el("code", text.name);
+    const name = el("b", inWords(text.name));
     if (!text.hunks.length) return el("p.compared", name, " is the same.");
     const counts = `: ${counted(text.removed, "line")} removed, and ${counted(text.added, "line")} added.`;
     const cut = text.left_out > 0 && notice(`${counted(text.left_out, "more changed line")} cannot be shown here.`);
-    const hunks = el(`div.hunks.${grammarOf(text.name)}`, { tabindex: 0 }, text.hunks.map(hunk));
-    return el("details.compared", { open: text === first }, el("summary", name, counts), hunks, cut);
+    return el("details.compared", { open: text === first }, el("summary", name, counts), hunksOf(text, grammarOf(text.name)), cut);
   });
 }
 
-/** A hunk is runs of lines. A run with `same` is context, and the others have `before` and `after`. */
-function hunk({ before_line, after_line, runs }) {
-  const next = { before: before_line, after: after_line };
-  const side = (name, line, content) => (line == null ? el("div.gap") : codeLine(next[name]++, content));
-  const rows = runs.map(({ same, before = same, after = same }) =>
-    Array.from({ length: Math.max(before.length, after.length) }, (_, at) => {
-      const [left, right] = same ? [before[at], after[at]] : withChangesMarked(before[at], after[at]);
-      return el(same ? "div.step" : "div.step.changed", side("before", before[at], left), side("after", after[at], right));
-    }),
-  );
-  return el("div.code.hunk", rows);
+/** A hunk is rows, each with a line `before`, `after` or both. A line is `{ number, text }`. */
+export function hunksOf({ hunks }, grammar, faultyLine) {
+  const row = ({ before, after, is_changed: isChanged }) => {
+    const texts = [before?.text, after?.text];
+    const [left, right] = isChanged ? withChangesMarked(...texts) : texts.map((text) => coloured(text, grammar));
+    const sides = [[before, left], [after, right]].map(([line, content]) => (line ? codeLine(line.number, content) : el("div.gap")));
+    sides[1].classList.toggle("faulty", after != null && after.number === faultyLine);
+    return el(isChanged ? "div.step.changed" : "div.step", sides);
+  };
+  return el(`div.hunks.${grammar}`, hunks.map((rows) => el("div.code.hunk", rows.map(row))));
 }
 
 /** Marks the tokens that differ: one by one if the lines have as many, else all between their common ends. */

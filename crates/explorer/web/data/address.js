@@ -43,11 +43,18 @@ export function findingAddress({ row_id, column, byte_offset, check }) {
   return rowAddress(row_id, { cell: column, at: byte_offset, check });
 }
 
-/** Parameters such as `fate=kept` and `sass_loops.ge=2`, as `{ name, column, test, value }`. */
+/** Parameters such as `fate=kept` and `sass_loops.ge=2`, as `{ name, column, test, value }`. A name may repeat. */
 export function filtersOf(parameters) {
   const filter = ([name, value]) => {
     const [column, test = "is"] = name.split(".");
     return { name, column, test, value };
   };
   return [...parameters].filter(([name]) => !SETTINGS.includes(name)).map(filter);
+}
+
+/** The first page of a list, without one filter or with one more. Each is `{ name, value }`. */
+export function refiltered({ path, parameters }, { without, add }) {
+  const isSame = (filter, [name, value]) => name === filter?.name && value === filter.value;
+  const kept = [...parameters].filter((entry) => entry[0] !== "page" && !isSame(without, entry) && !isSame(add, entry));
+  return address(path, add ? [...kept, [add.name, add.value]] : kept);
 }

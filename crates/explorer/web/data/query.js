@@ -46,12 +46,13 @@ function searcher(list, word) {
   return (record) => list.searched.some((name) => record[name] != null && TESTS.has(record[name], word));
 }
 
-/** Unknown values come last in either direction, and equal ones stay in the table's order. */
+/** Unknown values come last in either direction, and equal ones stay in the table's order. A gap sorts by its size. */
 function sorter(list, sort) {
   const { name } = columnOf(list, sort.replace(/^-/, ""));
   const direction = sort.startsWith("-") ? -1 : 1;
+  const key = name.endsWith("_gap") ? Math.abs : (value) => value;
   return ({ [name]: a }, { [name]: b }) =>
-    a == null || b == null ? (a == null) - (b == null) : direction * ((a > b) - (a < b));
+    a == null || b == null ? (a == null) - (b == null) : direction * ((key(a) > key(b)) - (key(a) < key(b)));
 }
 
 export function runQuery(list, records, { search = "", filters = [], sort, offset = 0, limit }) {

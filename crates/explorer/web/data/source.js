@@ -4,6 +4,9 @@
 
 import { howToSeeAll, runQuery } from "./query.js";
 
+/** The most records that the server gives at once. */
+export const MOST_RECORDS = 1000;
+
 /** The answers that report.html carries. A large one is deflated, as base64. */
 export function embeddedSource({ about, packs }) {
   const opened = new Map();

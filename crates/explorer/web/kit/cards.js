@@ -3,6 +3,8 @@
 import { el, link } from "./dom.js";
 import { inWords } from "./wording.js";
 
+const FOLDED_RECORDS = 8;
+
 export function section(id, title, lead, ...content) {
   return el("section", { id }, el("h2", title), lead && el("p.lead", lead), content);
 }
@@ -46,15 +48,29 @@ export function chips(items) {
 }
 
 /** A table. A column is `{ heading, isNumber, cell(record) }`, and may bring its own `header` cell. */
-export function table(columns, records) {
+export function table(columns, records, { stacks = columns.length > 4 } = {}) {
   if (!records.length) return nothing();
   const kind = (column) => (column.isNumber ? ".number" : "");
   const header = (column) => column.header ?? el(`th${kind(column)}`, { scope: "col" }, column.heading);
   const cell = (record) => (column) => el(`td${kind(column)}`, { "data-label": column.heading }, column.cell(record));
   const body = records.map((record) => el("tr", columns.map(cell(record))));
   // A table of many columns becomes a list of records where the page is narrow, so that no number is cut off.
-  const shape = columns.length > 4 ? "table.stacks" : "table";
+  const shape = stacks ? "table.stacks" : "table";
   return el("div.scroll", el(shape, el("thead", el("tr", columns.map(header))), el("tbody", body)));
+}
+
+/** A table that shows its first few records, and the rest on request. */
+export function foldedTable(columns, records) {
+  if (records.length <= FOLDED_RECORDS + 2) return table(columns, records);
+  const whole = table(columns, records);
+  const rest = [...whole.querySelectorAll("tbody tr")].slice(FOLDED_RECORDS);
+  const onclick = ({ currentTarget: button }) => {
+    const isOpening = rest[0].hidden;
+    rest.forEach((line) => (line.hidden = !isOpening));
+    button.textContent = isOpening ? "Show fewer" : `Show all ${records.length}`;
+  };
+  rest.forEach((line) => (line.hidden = true));
+  return [whole, el("button.controls", { onclick }, `Show all ${records.length}`)];
 }
 
 /** Names and their values, each `[name, value, description]`. */

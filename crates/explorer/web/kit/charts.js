@@ -6,7 +6,7 @@ import { number } from "./wording.js";
 
 const MOST_TICKS = 6;
 
-const cssShare = (share) => `${(100 * (share || 0)).toFixed(2)}%`;
+export const cssShare = (share) => `${(100 * (share || 0)).toFixed(2)}%`;
 
 /** Names for inks, each `{ name, ink }`. */
 export function legend(series) {
@@ -76,8 +76,8 @@ function framed(plot, across, up) {
   return asOneStop(el("figure.chart", titles, axis("up", "bottom", up), plot, axis("across", "left", across)));
 }
 
-/** Makes a chart one stop of the Tab key. The arrow keys move among its marks. */
-function asOneStop(chart) {
+/** Makes a chart or a table one stop of the Tab key. The arrow keys move among its links. */
+export function asOneStop(chart) {
   const marks = [...chart.querySelectorAll("a")];
   const stopAt = (chosen) => marks.forEach((one) => (one.tabIndex = one === chosen ? 0 : -1));
   stopAt(marks[0]);

@@ -48,8 +48,17 @@ export function joined(items, separator) {
   return nodes(items).flatMap((item, at) => (at ? [separator, item] : [item]));
 }
 
-/** A menu of `[value, label]` choices. */
+/** A menu of `[value, label]` choices. A choice `{ group, choices }` is a heading over further ones. */
 export function menu(attributes, choices, chosen) {
-  const option = ([value, label]) => el("option", { value, selected: value === chosen }, label);
+  const option = (choice) => {
+    if (choice.group) return el("optgroup", { label: choice.group }, choice.choices.map(option));
+    const [value, label] = choice;
+    return el("option", { value, selected: value === chosen }, label);
+  };
   return el("select", attributes, choices.map(option));
+}
+
+/** Hands a text to the browser's downloads. */
+export function saveFile(name, type, text) {
+  el("a", { href: URL.createObjectURL(new Blob([text], { type })), download: name }).click();
 }

@@ -3,7 +3,7 @@
 export const UNKNOWN = "–";
 
 const DIGITS = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
-const CAPITALS = /\b(sass|amdgcn|ptx|cuda|hip|api|isa|lds|llvm|[avs]gpr|flop)(?=s?\b)/g;
+const CAPITALS = /\b(sass|amdgcn|ptx|cuda|hip|api|isa|lds|llvm|[avs]gpr|flop|utf8|fp\d\d)(?=s?\b)/g;
 
 export function number(value) {
   return value == null ? UNKNOWN : DIGITS.format(value).replace("-", "−");
@@ -35,6 +35,11 @@ export function bytes(value) {
 
 /** A column's name in words: `sass_instructions` is "SASS instructions". */
 export function inWords(name) {
-  const words = name.replaceAll("_", " ").replace(CAPITALS, (word) => word.toUpperCase());
+  const words = inLowerWords(name);
   return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** The same, within a sentence. */
+export function inLowerWords(name) {
+  return name.replaceAll("_", " ").replace(CAPITALS, (word) => word.toUpperCase());
 }

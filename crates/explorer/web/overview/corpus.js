@@ -1,11 +1,11 @@
 // The sections about rows: copies, overlap, sizes and toolchains.
 
 import { address, groupAddress, pairAddress, rowAddress } from "../data/address.js";
-import { card, cards, chips, nothing, section, table, wide } from "../kit/cards.js";
+import { card, cards, chips, foldedTable, nothing, table, wide } from "../kit/cards.js";
+import { asOneStop } from "../kit/charts.js";
 import { el, link } from "../kit/dom.js";
 import { bytes, counted, number } from "../kit/wording.js";
-import { kernelName, rowLink, rowName } from "../records/values.js";
-import { shareBars, sumOf } from "./top.js";
+import { columnInWords, kernelName, rowLink, rowName } from "../records/values.js";
 import { VENDORS, doublings } from "./vendors.js";
 
 const TOOLCHAIN_ROLES = {
@@ -20,25 +20,18 @@ const CELL_KINDS = { source: "Source", device: "Device listings", host: "Host as
 const rowsWith = (filters) => address("rows", filters);
 
 export function duplicatesSection({ duplicates, splits, contamination }) {
-  const content = cards(
-    copiesCard("Rows dropped as copies", duplicates.rows, { list: "rows", fate: "copy", groups: "row-groups" }),
-    copiesCard("Pairs left out as copies", duplicates.kernels, { list: "pairs", fate: "kernel_copy", groups: "kernel-groups" }),
+  const groups = (path, { groups: count }, members) => link(address(path), `${counted(count, "group")} of ${members}`);
+  const lead = [
+    ["The corpus has ", groups("row-groups", duplicates.rows, "rows"), " and ", groups("kernel-groups", duplicates.kernels, "kernels")],
+    ". Rows that have a source are compared by it, so the listings of two copies can differ.",
+  ];
+  const parts = [
     duplicates.largest_groups.length > 0 && largestGroupsCard(duplicates.largest_groups),
     splits.length > 0 && splitsCard(splits),
     contamination && wide(overlapCard(contamination)),
-  );
-  return section("duplicates", "Duplicates and leakage", "Copies, by how they differ from the one that is kept.", content);
-}
-
-/** The bars count what the funnel counts. Copies that it counts under an earlier reason are named apart. */
-function copiesCard(title, { groups, copies, dropped_by_kind: byKind }, { list, fate, groups: groupList }) {
-  const others = copies - sumOf(byKind);
-  const otherCopies = address(list, { "duplicate_of.known": true, "fate.not": fate });
-  const note = [
-    ["The corpus has ", link(address(groupList), counted(groups, "group")), " of copies."],
-    others > 0 && [" ", link(otherCopies, `${number(others)} more`), " are copies too, and count under an earlier reason."],
   ];
-  return card(title, note, shareBars(byKind, (kind) => address(list, { fate, copy_kind: kind })));
+  const gist = `${counted(duplicates.rows.groups, "group")} of rows and ${number(duplicates.kernels.groups)} of kernels.`;
+  return { id: "duplicates", title: "Duplicates and leakage", gist, content: [el("p.note", lead), cards(parts.filter(Boolean).map(asOneStop))] };
 }
 
 function largestGroupsCard(groups) {
@@ -80,7 +73,7 @@ function overlapCard({ rows, kernels, examples }) {
     { heading: "With", cell: (one) => `${one.other_index}: ${rowName({ row_id: one.other_row_id, filename: one.other_filename })}` },
     { heading: "Kind", cell: (one) => el("span.word", one.kind) },
   ];
-  return card("Overlap with other indexes", note, rows ? table(columns, examples) : nothing("Nothing is shared."));
+  return card("Overlap with other indexes", note, rows ? foldedTable(columns, examples) : nothing("Nothing is shared."));
 }
 
 export function sizesSection({ sizes }) {
@@ -90,7 +83,7 @@ export function sizesSection({ sizes }) {
     cell: (size) => link(rowsWith({ sort: `-${size.column}_bytes` }), bytes(valueOf(size))),
   });
   const columns = [
-    { heading: "Column", cell: (size) => el("code.word", size.column) },
+    { heading: "Text", cell: (size) => el("span.word", columnInWords(size.column)) },
     figure("Median", (size) => size.bytes.median),
     figure("90th percentile", (size) => size.bytes.p90),
     figure("Largest", (size) => size.bytes.max),
@@ -103,9 +96,9 @@ export function sizesSection({ sizes }) {
     });
     return card(title, null, doublings({ across: "Cell size (log scale)", up: "Rows" }, series, { recordsOf: rowsWith, shown: bytes }));
   };
-  const lead = `${bytes(sizes.reduce((sum, size) => sum + size.total_bytes, 0))} of text in all.`;
-  const content = cards(card("Cells by column", null, table(columns, sizes)), Object.entries(CELL_KINDS).map(chart));
-  return section("sizes", "Sizes", lead, content);
+  const gist = `${bytes(sizes.reduce((sum, size) => sum + size.total_bytes, 0))} of text in all.`;
+  const content = cards(asOneStop(card("Size of one row's text", null, table(columns, sizes))), Object.entries(CELL_KINDS).map(chart));
+  return { id: "sizes", title: "Sizes", gist, content };
 }
 
 export function toolchainsSection({ toolchains, leftovers }) {
@@ -121,8 +114,10 @@ export function toolchainsSection({ toolchains, leftovers }) {
   const note = ["CUDA names are left in the HIP sources of ", link(rowsWith({ "cuda_leftovers.gt": 0 }), counted(leftovers.rows, "row")), "."];
   const chip = ({ name, count }) => ({ name, count: number(count), href: address("leftovers", { name }) });
   const content = cards(
-    card("Targets and compilers", null, table(columns, lines)),
-    card("HIPIFY leftovers", note, chips(leftovers.names.map(chip))),
+    asOneStop(card("Targets and compilers", null, foldedTable(columns, lines))),
+    asOneStop(card("HIPIFY leftovers", note, chips(leftovers.names.map(chip)))),
   );
-  return section("toolchains", "Toolchains", "What built and translated the rows.", content);
+  const targets = toolchains.filter(({ column }) => column.endsWith("_arch")).flatMap(({ rows }) => rows.slice(0, 1));
+  const gist = targets.length ? `Most rows are for ${targets.map(({ name }) => name).join(" and ")}.` : "What built the rows.";
+  return { id: "toolchains", title: "Toolchains", gist, content };
 }

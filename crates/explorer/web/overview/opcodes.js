@@ -2,8 +2,8 @@
 
 import { coloured } from "../code/colours.js";
 import { address } from "../data/address.js";
-import { card, cards, chips, nothing, section, table, wide } from "../kit/cards.js";
-import { bars } from "../kit/charts.js";
+import { card, cards, chips, foldedTable, nothing, wide } from "../kit/cards.js";
+import { asOneStop, bars } from "../kit/charts.js";
 import { el, link, prose } from "../kit/dom.js";
 import { counted, number, percent } from "../kit/wording.js";
 
@@ -12,7 +12,9 @@ const usesOf = (isa, opcode) => address("opcodes", { isa, opcode, sort: "-count"
 export function opcodesSection({ opcodes, opcodes_together: together, phrase_book: phraseBook }) {
   const lead = "Over every function in the corpus. A model cannot learn an opcode that it hardly sees.";
   const across = phraseBook ? phraseBookCard(phraseBook) : togetherCard(together);
-  return section("opcodes", "Opcodes", lead, cards(opcodes.map(commonestCard), opcodes.map(rareCard), wide(across)));
+  const gist = opcodes.map(({ isa, distinct }) => `${number(distinct)} in ${isa.toUpperCase()}`).join(", ") || "None";
+  const content = cards(opcodes.map(commonestCard), opcodes.map(rareCard).map(asOneStop), asOneStop(wide(across)));
+  return { id: "opcodes", title: "Opcodes", gist: `${gist}.`, content: [el("p.note", lead), content] };
 }
 
 function commonestCard({ isa, distinct, uses, covering_99_percent: covering, unclassified_uses: unclassified, commonest }) {
@@ -48,7 +50,7 @@ function togetherCard({ pairs_studied: studied, strongest }) {
   const note =
     `Each SASS opcode's likeliest partner over ${counted(studied, "pair")}. A phi of 1 means that neither appears ` +
     "without the other. With `index --align`, this becomes a phrase book of what each opcode turns into.";
-  return card("Opcodes that go together", prose(note), strongest.length ? table(columns, strongest) : nothing("Too few pairs to tell."));
+  return card("Opcodes that go together", prose(note), strongest.length ? foldedTable(columns, strongest) : nothing("Too few pairs to tell."));
 }
 
 function phraseBookCard({ links, opcodes, entries }) {
@@ -69,5 +71,5 @@ function phraseBookCard({ links, opcodes, entries }) {
     ["What each SASS opcode becomes most often, from ", link(linksOf(), counted(links, "link")), " between instructions."],
     opcodes > entries.length && ` These are the commonest ${entries.length} of ${number(opcodes)} opcodes.`,
   ];
-  return card("Phrase book", note, table(columns, lines));
+  return card("Phrase book", note, foldedTable(columns, lines));
 }

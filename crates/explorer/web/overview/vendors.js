@@ -1,17 +1,17 @@
 // NVIDIA against AMD.
 
 import { address } from "../data/address.js";
-import { card, cards, nothing, section } from "../kit/cards.js";
+import { card, cards, nothing } from "../kit/cards.js";
 import { bars, heatMap, histogram, legend } from "../kit/charts.js";
 import { el, joined, link } from "../kit/dom.js";
-import { counted, number, percent, ratio } from "../kit/wording.js";
+import { counted, inLowerWords, number, percent, ratio } from "../kit/wording.js";
 import { shareBars, sumOf } from "./top.js";
 
 export const VENDORS = [
   { name: "NVIDIA", ink: "nvidia", isa: "sass", language: "cuda", registers: "sass_registers" },
   { name: "AMD", ink: "amd", isa: "amdgcn", language: "hip", registers: "amdgcn_vgprs" },
 ];
-const CLASSES_SHOWN = 14;
+const CLASSES_SHOWN = 10;
 
 const range = (from, to) => Array.from({ length: to - from + 1 }, (_, at) => from + at);
 
@@ -56,7 +56,9 @@ export function vendorsSection({ vendors, pair_statuses: statuses, summary }) {
       statusPart(statuses),
     ),
   );
-  return section("vendors", "NVIDIA against AMD", lead, content);
+  const size = vendors.median_like_for_like_ratio;
+  const gist = size == null ? "Size, registers and occupancy." : `AMD's median kernel is ${ratio(size)} the size of its twin, like for like.`;
+  return { id: "vendors", title: "NVIDIA against AMD", gist, content: [el("p.note", lead), content] };
 }
 
 function statusPart(statuses) {
@@ -158,5 +160,5 @@ function sharesByVendor(vendors, figure, hrefOf) {
     const length = share(isa, name) / larger(names[0]);
     return { ink, length, value: percent(share(isa, name)), href: hrefOf(isa, name) };
   };
-  return [legend(VENDORS), bars(names.slice(0, CLASSES_SHOWN).map((name) => ({ label: name, fills: VENDORS.map(fill(name)) })))];
+  return [legend(VENDORS), bars(names.slice(0, CLASSES_SHOWN).map((name) => ({ label: inLowerWords(name), fills: VENDORS.map(fill(name)) })))];
 }

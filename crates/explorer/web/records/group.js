@@ -15,6 +15,10 @@ const MEMBER_COLUMNS = {
   rows: { shown: ["filename", "row_id"], unshown: ["unusable_because"] },
   pairs: { shown: ["name", "filename"], unshown: [] },
 };
+const COMPARED_BY = {
+  rows: "Rows that have a source are compared by it, so their listings can still differ.",
+  pairs: "Kernels are compared by their definitions and their machine code.",
+};
 const LIKENESS = ["fate", "copy_kind", "similarity"];
 
 const keyOf = (member) => [member.row_id, member.pair_id].filter((id) => id != null).join("-");
@@ -35,7 +39,7 @@ export async function groupView(source, place, name, group) {
   const show = (member) =>
     member === chosen ? el("b", "Shown below") : link(changed(place, { member: keyOf(member) }), "Show");
   const columns = [
-    ...shown.map((column) => tableColumn(columnOf(list, column))),
+    ...shown.map((column) => tableColumn(columnOf(list, column))).map(ofCopiesOnly),
     { heading: "Why", cell: (member) => el("span.sentence", why(name, member)) },
     { heading: "Difference", cell: (member) => !member.leads_group && show(member) },
   ];
@@ -44,12 +48,21 @@ export async function groupView(source, place, name, group) {
   const compared = chosen && differenceCard(source, chosen, leader, Boolean(asked));
   const content = [
     el("h1", title),
-    el("p.lead", "A member is dropped only if it is similar to a member that is kept. Being in the group is not enough."),
+    el("p.lead", "A member is dropped only if it is similar to a member that is kept. Being in the group is not enough. " + COMPARED_BY[name]),
     missing > 0 && notice(prose(`This file leaves out ${number(missing)} of the members. ${howToSeeAll()}`)),
     el("div.card", table(columns, members.records), pager(place, members.total)),
     compared?.card,
   ];
   return { title, content, settled: compared?.settled };
+}
+
+/** The member that stands for a group is no copy of anything. */
+function ofCopiesOnly(column) {
+  if (!["copy_kind", "similarity"].includes(column.name)) return column;
+  const heading = column.name === "similarity" ? "Code in common" : column.heading;
+  // The kind says more than "100%", which would seem to cover the listings too.
+  const isShown = (member) => !member.leads_group && (column.name === "copy_kind" || member.copy_kind === "near");
+  return { ...column, heading, cell: (member) => isShown(member) && column.cell(member) };
 }
 
 function why(name, member) {

@@ -2,12 +2,12 @@
 
 import { PAGE_RECORDS, address, changed, filtersOf, replaceAddress } from "../data/address.js";
 import { columnOf, howToSeeAll } from "../data/query.js";
-import { isWhole } from "../data/source.js";
+import { MOST_RECORDS, isWhole } from "../data/source.js";
 import { nothing, notice, table, tabs } from "../kit/cards.js";
 import { el, fill, link, prose } from "../kit/dom.js";
-import { counted, inWords, number } from "../kit/wording.js";
+import { counted, number } from "../kit/wording.js";
 import { columnMenu, facetMenus, filterBuilder, filterChips, firstSort, sortMenu } from "./controls.js";
-import { tableColumn } from "./values.js";
+import { columnInWords, tableColumn } from "./values.js";
 
 const TYPING_PAUSE_MS = 200;
 
@@ -43,7 +43,7 @@ export async function listView(source, firstPlace) {
   const kind = LISTS[firstPlace.path];
   const list = source.about.lists[kind.of ?? firstPlace.path];
   if (!list) throw new Error(`This index has no ${kind.title.toLowerCase()}.`);
-  const [menus, results] = [el("div.menus"), el("div.results")];
+  const [kinds, menus, results] = [kind.of && el("div"), el("div.menus"), el("div.results")];
   const status = el("output", { id: "matches" });
   let [latest, typing] = [firstPlace, null];
 
@@ -51,7 +51,7 @@ export async function listView(source, firstPlace) {
     type: "search",
     id: "search",
     "aria-label": `Search ${kind.title.toLowerCase()}`,
-    placeholder: `Search ${list.searched.map((name) => inWords(name).toLowerCase()).join(", ")}`,
+    placeholder: `Search ${list.searched.map((name) => columnInWords(name).toLowerCase()).join(", ")}`,
     oninput() {
       clearTimeout(typing);
       typing = setTimeout(() => {
@@ -69,14 +69,16 @@ export async function listView(source, firstPlace) {
     latest = place;
     if (!typing) search.value = place.parameters.get("q") ?? "";
     const { shown, query } = plan(kind, list, place);
-    const answer = await source.list(kind.of ?? place.path, query).catch((error) => ({ error }));
+    const answer = await (kind.of ? groupsFound(source, kind.of, query) : source.list(place.path, query)).catch((error) => ({ error }));
     if (place !== latest) return;
+    if (kinds) fill(kinds, groupTabs(place));
     fill(menus, facetMenus(list, place), sortMenu(list, place, query.sort), columnMenu(list, place, shown));
     fill(status, answer.error ? "" : matchCount(kind, list, answer.total));
     fill(
       results,
       el("div.controls", filterBuilder(list, place)),
       filterChips(place),
+      answer.isCut && notice(`These are the groups of the first ${number(MOST_RECORDS)} members that match.`),
       checkAdvice(source.about.figures, place),
       !isWhole(list) && sampleNotice(list, query.sort),
       answer.error
@@ -87,7 +89,7 @@ export async function listView(source, firstPlace) {
 
   await update(firstPlace);
   const heading = el("div.heading", el("h1", kind.title), status);
-  const content = [heading, kind.of && groupTabs(firstPlace), el("div.controls.toolbar", search, menus), results];
+  const content = [heading, kinds, el("div.controls.toolbar", search, menus), results];
   return { title: kind.title, content, update };
 }
 
@@ -96,14 +98,27 @@ function plan(kind, list, place) {
   const { parameters } = place;
   const filters = filtersOf(parameters);
   const sort = parameters.get("sort") ?? (kind.of && "-group_size");
-  const chosen = parameters.get("columns")?.split(",") ?? (kind.of ? [...kind.shown, "fate", "copy_kind"] : list.shown);
+  const chosen = parameters.get("columns")?.split(",") ?? (kind.of ? [...kind.shown, "fate"] : list.shown);
   const ranged = filters.filter(({ test }) => !["is", "in"].includes(test)).map(({ column }) => column);
   const wanted = new Set([...chosen, sort?.replace(/^-/, ""), ...ranged]);
   const shown = [...wanted].filter((name) => list.columns.some((column) => column.name === name));
   const tests = filters.map(({ column, test, value }) => ({ column, test, value }));
-  if (kind.of) tests.push({ column: "leads_group", test: "is", value: "true" });
   const page = { offset: pageOffset(place), limit: PAGE_RECORDS, columns: withLinking(list, shown) };
   return { shown, query: { search: parameters.get("q") ?? "", filters: tests, sort: sort || undefined, ...page } };
+}
+
+/** The groups in which any member matches, each as the member that leads it. */
+async function groupsFound(source, name, query) {
+  const leads = { column: "leads_group", test: "is", value: "true" };
+  if (!query.search.trim() && query.filters.every(({ column }) => column.startsWith("group"))) {
+    return source.list(name, { ...query, filters: [...query.filters, leads] });
+  }
+  const filters = [...query.filters, { column: "group", test: "known", value: "true" }];
+  const members = await source.list(name, { search: query.search, filters, columns: ["row_id", "group"], limit: MOST_RECORDS });
+  if (!members.total) return members;
+  const among = { column: "group", test: "in", value: [...new Set(members.records.map(({ group }) => group))].join(",") };
+  const found = await source.list(name, { ...query, search: "", filters: [leads, among] });
+  return { ...found, isCut: members.total > MOST_RECORDS };
 }
 
 function matchCount(kind, list, total) {
@@ -113,7 +128,7 @@ function matchCount(kind, list, total) {
 }
 
 function groupTabs(place) {
-  const tab = (path) => ({ label: LISTS[path].title, href: address(path), isCurrent: path === place.path });
+  const tab = (path) => ({ label: LISTS[path].title, href: address(path, { q: place.parameters.get("q") }), isCurrent: path === place.path });
   return tabs("Kinds of group", ["row-groups", "kernel-groups"].map(tab));
 }
 

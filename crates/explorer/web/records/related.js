@@ -1,4 +1,4 @@
-// What the pages of one row and one pair share: its fate in words, and its records in other lists.
+// What the pages of one row and one pair share: whether it is kept, in words, and its records in other lists.
 
 import { PAGE_RECORDS, address, groupAddress } from "../data/address.js";
 import { columnOf, howToSeeAll } from "../data/query.js";
@@ -17,7 +17,7 @@ const ROW_FATES = {
 };
 
 const PAIR_FATES = {
-  kept: () => "This pair survives.",
+  kept: () => "This pair is no copy, and its row has no error.",
   not_compiled: () => "A source defines this kernel, and neither listing has it.",
   unpaired: () => "This kernel has no certain twin from the other vendor.",
   library: () => "A library brought this kernel in, so it is not the program's own.",
@@ -34,7 +34,9 @@ export const fateInWords = (list, record) => (list === "rows" ? ROW_FATES : PAIR
 export function fateLine(list, record) {
   const copies = counted(record.group_size - 1, "copy", "copies");
   const group = record.group != null && [" It has ", link(groupAddress(list, record.group), copies), "."];
-  return el("p.fate", wordBadge(record.fate), " ", fateInWords(list, record), group);
+  // A pair whose twins differ must not look approved.
+  if (record.fate === "kept" && record.verdict === "differs") return group && el("p.fate", group);
+  return el("p.fate", wordBadge(record.fate, "fate"), " ", fateInWords(list, record), group);
 }
 
 /** The first records of a list that belong to one row. */
@@ -49,7 +51,7 @@ export function relatedCard(source, { title, name, rowId, shown }, { total, reco
   const columns = shown.map((column) => tableColumn(columnOf(list, column)));
   const more = total > records.length && link(address(name, { row_id: rowId }), `See all ${number(total)}`);
   const doubt = !isWhole(list) && notice(prose(`This file holds a sample, so there may be more. ${howToSeeAll()}`));
-  return card(title, more, records.length ? table(columns, records) : isWhole(list) && nothing("None."), doubt);
+  return card(title, more, records.length ? table(columns, records, { stacks: true }) : isWhole(list) && nothing("None."), doubt);
 }
 
 export function allFigures(list, record) {

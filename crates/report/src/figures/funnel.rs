@@ -13,20 +13,20 @@ pub struct Funnels {
     pub pairs: Vec<Step>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Step {
-    pub label: &'static str,
+    pub label: String,
     pub count: u64,
     pub is_loss: bool,
     /// The page's address for the records that it counts.
     pub records: String,
 }
 
-fn total(label: &'static str, count: u64, records: &str) -> Step {
-    Step { label, count, is_loss: false, records: records.into() }
+pub(super) fn total(label: &str, count: u64, records: &str) -> Step {
+    Step { label: label.into(), count, is_loss: false, records: records.into() }
 }
 
-fn loss(label: &'static str, count: u64, records: &str) -> Step {
+pub(super) fn loss(label: &str, count: u64, records: &str) -> Step {
     Step { is_loss: true, ..total(label, count, records) }
 }
 

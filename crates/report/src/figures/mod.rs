@@ -7,6 +7,7 @@ pub mod findings;
 mod fitness;
 pub mod funnel;
 pub mod leftovers;
+mod losses;
 pub mod opcodes;
 pub mod pairs;
 mod phrase_book;
@@ -29,6 +30,7 @@ use crate::fates::overlaps::Contamination;
 use crate::wording::clip;
 use fitness::{Evidence, Fitness};
 use funnel::Funnels;
+use losses::Losses;
 use summary::Summary;
 
 /// The version of `report.json`'s layout. New keys do not change it.
@@ -45,6 +47,7 @@ pub struct Figures {
     pub verdict: Fitness,
     pub summary: Summary,
     pub funnels: Funnels,
+    pub losses: Losses,
     pub rows_by_check: BTreeMap<String, u64>,
     pub findings: Vec<findings::Check>,
     pub sizes: Vec<rows::Size>,
@@ -93,6 +96,7 @@ impl Figures {
             rows_by_check: &findings.rows_by_check,
             skipped_inputs,
         };
+        let funnels = Funnels::of(&summary, &pairs.counts);
         Ok(Self {
             format_version: FORMAT_VERSION,
             tool_version: env!("CARGO_PKG_VERSION").into(),
@@ -100,7 +104,8 @@ impl Figures {
             inputs: inputs.iter().take(INPUTS_NAMED).map(|input| clip(&input.name)).collect(),
             skipped_inputs,
             verdict: evidence.fitness(),
-            funnels: Funnels::of(&summary, &pairs.counts),
+            losses: Losses::of(&funnels, &rows.errors, &duplicates.rows),
+            funnels,
             summary,
             rows_by_check: findings.rows_by_check,
             findings: findings.checks,

@@ -9,7 +9,7 @@ use warpwave_store::{Index, IndexedRow};
 
 use super::spread::{Distribution, Values};
 use super::table::fold;
-use super::tally::{Counted, commonest, merged};
+use super::tally::{Counted, commonest, entry, merged};
 use crate::fates::{Fate, Fates};
 use crate::wording::clip;
 
@@ -17,6 +17,8 @@ use crate::wording::clip;
 const TOOLCHAINS: [&str; 5] =
     ["sass_arch", "amdgcn_arch", "cuda_host_compiler", "hip_host_compiler", "hip_device_compiler"];
 const MOST_LISTED: usize = 12;
+/// The list of losses must fit the first screen.
+const ERRORS_LISTED: usize = 6;
 
 merged! {
     pub struct Counts {
@@ -59,12 +61,15 @@ pub struct Rows {
     pub sizes: Vec<Size>,
     pub splits: Vec<Split>,
     pub toolchains: Vec<Toolchain>,
+    /// The commonest values of `unusable_because`.
+    pub errors: Vec<Counted>,
 }
 
 projection! {
     struct Row from IndexedRow {
         row_id: i64,
         usable: bool,
+        unusable_because: Option<String>,
         paired_kernels: usize,
         split: Option<String>,
         cuda_leftovers: Option<u32>,
@@ -107,6 +112,7 @@ merged! {
     struct Tally {
         counts: Counts,
         splits: BTreeMap<String, SplitTally>,
+        errors: BTreeMap<String, u64>,
         bytes: [Values; ColumnName::ALL.len()],
         total_bytes: [u64; ColumnName::ALL.len()],
         toolchains: [BTreeMap<String, u64>; TOOLCHAINS.len()],
@@ -125,6 +131,9 @@ impl Tally {
         counts.surviving_paired += u64::from(paired && fate == Fate::Kept);
         counts.across_splits += u64::from(crosses);
         counts.with_leftovers += u64::from(row.cuda_leftovers > Some(0));
+        if let Some(errors) = &row.unusable_because {
+            *entry(&mut self.errors, errors) += 1;
+        }
         for column in ColumnName::ALL {
             if let Some(bytes) = row.bytes(column) {
                 self.bytes[column as usize].add(bytes as u64);
@@ -172,5 +181,6 @@ pub fn read(index: &Index, fates: &Fates, across_splits: &[i64]) -> Result<Rows>
         splits: splits.into_iter().take(MOST_LISTED).map(split).collect(),
         toolchains: TOOLCHAINS.into_iter().zip(tally.toolchains).map(toolchain).collect(),
         counts: tally.counts,
+        errors: commonest(tally.errors, ERRORS_LISTED),
     })
 }

@@ -4,12 +4,14 @@
 //! check it and then run against the reference.
 
 mod assembly;
+mod difference;
 mod machine_code;
 mod reply;
 mod source;
 
 use std::sync::Arc;
 
+use warpwave_explorer::Difference;
 use warpwave_features::cell::Prepared;
 use warpwave_features::device::Symbols;
 use warpwave_formats::source::Header;
@@ -72,6 +74,8 @@ pub struct Attempt<'a> {
     pub wanted: &'a [&'a Wanted],
     /// Whether the model was asked for a whole program, and not for one kernel.
     pub is_whole: bool,
+    /// Whether a kernel with this ruling is to be compared with the reference line by line.
+    pub wants_difference: &'a dyn Fn(&Ruling) -> bool,
 }
 
 impl Attempt<'_> {
@@ -156,6 +160,8 @@ pub struct Judgement {
     pub likeness: Option<Likeness>,
     /// Uses of CUDA's names in a reply that is to be HIP source.
     pub cuda_leftovers: Option<u32>,
+    /// The first lines in which the two kernels differ, if that was wanted.
+    pub difference: Option<Difference>,
 }
 
 /// How alike two texts are.
@@ -176,7 +182,14 @@ impl Likeness {
 impl Judgement {
     fn new(ruling: Ruling, reference: Plain, prediction: Option<Plain>) -> Self {
         let likeness = Likeness::of(prediction.as_ref().map_or("", |it| &it.text), &reference.text);
-        Self { ruling, reference: Some(reference), prediction, likeness: Some(likeness), cuda_leftovers: None }
+        Self {
+            ruling,
+            reference: Some(reference),
+            prediction,
+            likeness: Some(likeness),
+            cuda_leftovers: None,
+            difference: None,
+        }
     }
 
     /// For a kernel that there is nothing to hold against.
@@ -187,6 +200,7 @@ impl Judgement {
             prediction: None,
             likeness: None,
             cuda_leftovers: None,
+            difference: None,
         }
     }
 }

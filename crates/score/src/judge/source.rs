@@ -5,11 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use warpwave_explorer::Difference;
 use warpwave_features::program::cuda_leftovers;
 use warpwave_formats::Kind;
 use warpwave_formats::source::{self, Function, Source, Token};
 use warpwave_schema::record::Vendor;
 
+use super::difference::{self, Stretch};
 use super::reply::blocks;
 use super::{Attempt, Judgement, Likeness, Outcome, Plain, Ruling, Wanted};
 
@@ -34,6 +36,9 @@ struct Translation<'s> {
     /// Whether all that it holds is the reference's too. A macro or a type of its own could change what a kernel means.
     adds_nothing: bool,
     likeness_of_whole: OnceCell<Likeness>,
+    difference_of_whole: OnceCell<Difference>,
+    /// The lines of the reply that come before it.
+    lines_before: usize,
     cuda_leftovers: Option<u32>,
 }
 
@@ -64,15 +69,35 @@ impl<'s> Program<'s> {
 }
 
 impl<'s> Translation<'s> {
-    fn new(source: &'s Source<'s>, reference: &Program, vendor: Vendor) -> Self {
+    fn new(source: &'s Source<'s>, lines_before: usize, reference: &Program, vendor: Vendor) -> Self {
         let program = Program::new(source);
         let is_known = |part: &Arc<str>| reference.parts.contains(part) || part.starts_with("# include <");
         Self {
             adds_nothing: program.whole == reference.whole || program.parts.iter().all(is_known),
             program,
             likeness_of_whole: OnceCell::new(),
+            difference_of_whole: OnceCell::new(),
+            lines_before,
             cuda_leftovers: (vendor == Vendor::Hip).then(|| cuda_leftovers(source)),
         }
+    }
+
+    /// Between the definitions or, if those are alike and the model wrote a whole program, between the programs.
+    fn difference(&self, found: &Definition, reference: &Program, original: &Definition, is_whole: bool) -> Difference {
+        let (theirs, own) = (reference.source.text, self.program.source.text);
+        if is_whole && found.tokens == original.tokens {
+            let own = Stretch { text: own, first_line: self.lines_before + 1 };
+            let compare = || difference::of_source(Stretch { text: theirs, first_line: 1 }, own);
+            return self.difference_of_whole.get_or_init(compare).clone();
+        }
+        difference::of_source(original.stretch(theirs, 0), found.stretch(own, self.lines_before))
+    }
+}
+
+impl Definition<'_> {
+    fn stretch<'t>(&self, source: &'t str, lines_before: usize) -> Stretch<'t> {
+        let first_line = lines_before + self.function.first_line.unwrap_or(1) as usize;
+        Stretch { text: source.get(self.function.span.clone()).unwrap_or_default(), first_line }
     }
 }
 
@@ -87,8 +112,11 @@ pub(super) fn judge(
     let blocks = blocks(attempt.reply);
     let written =
         blocks.iter().filter(|block| warpwave_formats::detect(&block.text).is_none_or(|kind| kind == Kind::Source));
-    let sources: Vec<Source> = written.map(|block| source::parse(&block.text, vendor.platform(), arch)).collect();
-    let mut translations: Vec<Translation> = sources.iter().map(|it| Translation::new(it, reference, vendor)).collect();
+    let sources: Vec<Source> =
+        written.clone().map(|block| source::parse(&block.text, vendor.platform(), arch)).collect();
+    let translations =
+        sources.iter().zip(written).map(|(it, block)| Translation::new(it, block.lines_before, reference, vendor));
+    let mut translations: Vec<Translation> = translations.collect();
     // A block that only repeats a part of the one before it is a quotation.
     translations.dedup_by(|later, earlier| earlier.program.whole.contains(&*later.program.whole));
     // The last block that has a name gives the answer for it.
@@ -125,8 +153,11 @@ pub(super) fn judge(
         let likeness = if attempt.is_whole { *translation.likeness_of_whole.get_or_init(measure) } else { measure() };
         let is_same =
             likeness.is_exact && translation.adds_nothing && found.function.active >= original.function.active;
+        let ruling = if is_same { Ruling::SAME } else { Ruling::new(Outcome::Unknown, "source is not run") };
+        let difference = || translation.difference(found, reference, original, attempt.is_whole);
         Judgement {
-            ruling: if is_same { Ruling::SAME } else { Ruling::new(Outcome::Unknown, "source is not run") },
+            difference: (attempt.wants_difference)(&ruling).then(difference),
+            ruling,
             reference: Some(theirs),
             prediction: Some(own),
             likeness: Some(likeness),

@@ -14,6 +14,7 @@ use warpwave_schema::record::Vendor;
 use warpwave_verify::Build;
 
 use super::assembly::{Assembly, Excuses, Flaw};
+use super::difference::{self, Located};
 use super::reply::{self, MOST_CODE_LINES};
 use super::{Attempt, Judgement, Outcome, Plain, Ruling, Wanted};
 use find::Names;
@@ -82,7 +83,11 @@ impl<'c, 'a> Originals<'c, 'a> {
                 Some(&found) => {
                     let prediction = plain(found.code);
                     let ruling = Pair::new(self, original, found, prediction.text == reference.text).rule();
-                    Judgement::new(ruling, reference, Some(prediction))
+                    let difference = (attempt.wants_difference)(&ruling).then(|| {
+                        let own = Located { text: found.block, code: found.code };
+                        difference::of_machine_code(Located { text: self.text, code: original }, own, ruling.line)
+                    });
+                    Judgement { difference, ..Judgement::new(ruling, reference, Some(prediction)) }
                 }
             }
         };

@@ -99,8 +99,13 @@ impl<'a> Text<'a> {
     pub fn ruling_on(&self, flaw: Flaw) -> Ruling {
         let ruling = Ruling::new(flaw.outcome, flaw.cause);
         let Some(offset) = flaw.offset else { return ruling.because(flaw.message) };
+        ruling.on_line(self.line_of(offset), &flaw.message)
+    }
+
+    /// The line of the reply or the cell that holds this byte of the code, from 1.
+    pub fn line_of(&self, offset: usize) -> usize {
         let ends = self.line_ends.get_or_init(|| self.parsed.code_text.match_indices('\n').map(|(at, _)| at).collect());
-        ruling.on_line(self.lines_before + 1 + ends.partition_point(|&end| end < offset), &flaw.message)
+        self.lines_before + 1 + ends.partition_point(|&end| end < offset)
     }
 
     /// Whether a line of it says that others are left out.
