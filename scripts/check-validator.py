@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Compares the AMDGCN validator with llvm-mc-19, on a corpus's instructions and on seeded mutations of them.
+"""Compares the AMDGCN validator with llvm-mc, on a corpus's instructions and on seeded mutations of them.
 
-usage: check-validator.py VALIDATE CORPUS.parquet... [--mutations N] [--seed N] [--arch gfx1100] [-v]
+usage: check-validator.py VALIDATE INPUT... [--mutations N] [--seed N] [--arch gfx1100] [--assembler llvm-mc-19]... [-v]
 
-VALIDATE is the program that `cargo build -p warpwave-isa --example validate` makes. Needs pyarrow.
+VALIDATE is the program that `cargo build -p warpwave-isa --example validate` makes. An INPUT is a parquet corpus,
+which needs pyarrow, or a listing. With several assemblers, a line is good if any of them takes it.
 Exits 1 if the validator refuses a line that the assembler takes; -v lists every disagreement.
 """
 
@@ -23,18 +24,24 @@ BATCH = 2000
 ODD_OPERANDS = (
     "v256 v999 v200 s105 s106 s[1:2] s[2:5] v[3:2] v[254:257] a0 ttmp4 m0 scc vcc vcc_hi exec null off src_shared_base "
     "-17 64 65 0xffff 0x10000 0x3c00 0x3f800000 0xffffffff 0x100000000 1.0 1.5 -4.0 0.15915494 1e40 "
-    "name R2 4+4 -v1 |v1| -s0"
+    "name R2 4+4 -v1 |v1| -s0 sext(v1) v[1:2] a[0:1] s101 s102 flat_scratch"
 ).split()
 ODD_MODIFIERS = (
     "glc slc dlc gds clamp offen mul:2 mul:3 div:2 offset:-1 offset:4095 offset:4096 offset:65536 offset1:256 "
     "op_sel:[1,0] op_sel_hi:[0,1] neg_lo:[1,1] row_shl:1 row_shl:16 row_bcast:15 quad_perm:[0,1,2,3] "
-    "bank_mask:0x1 sc0 fast vmcnt(64)"
+    "bank_mask:0x1 sc0 sc1 nt fast vmcnt(64) lgkmcnt(16) offset:2048 offset:8388608 th:TH_LOAD_NT scope:SCOPE_SYS "
+    "src0_sel:BYTE_1 dst_sel:WORD_1 row_share:1 row_newbcast:1"
 ).split()
 
 
+def cells(path: str) -> list[str | None]:
+    if path.endswith(".parquet"):
+        return list(pq.read_table(path, columns=["hip_device"])[0].to_pylist())
+    return [Path(path).read_text()]
+
+
 def instructions(corpora: list[str], arch: str) -> list[str]:
-    cells = [cell for path in corpora for cell in pq.read_table(path, columns=["hip_device"])[0].to_pylist()]
-    listings = [cell for cell in cells if cell and f"--{arch}" in cell]
+    listings = [cell for path in corpora for cell in cells(path) if cell and f"--{arch}" in cell]
     lines = {line.strip() for listing in listings for line in re.findall(r"^\t([a-z][^;\n]*)", listing, re.M)}
     return sorted({re.sub(r"\.L(BB|post_getpc)\w+", ".LBB0_0", line) for line in lines})
 
@@ -71,14 +78,14 @@ def mutated(line: str, other: str, chance: random.Random) -> str:
             words[chance.randrange(1, len(words))] = chance.choice(lent_mnemonic.split("_")[1:])
             mnemonic = "_".join(words)
         case _:
-            mnemonic = re.sub(r"_e(32|64)$", "", mnemonic) + chance.choice(["", "_e32", "_e64", "_dpp"])
+            mnemonic = re.sub(r"_e(32|64)$", "", mnemonic) + chance.choice(["", "_e32", "_e64", "_dpp", "_sdwa"])
     halves[which] = f"{mnemonic} {', '.join(operands)}"
     return " :: ".join(halves)
 
 
-def assembler_errors(lines: list[str], arch: str) -> dict[int, str]:
+def assembler_errors(assembler: str, lines: list[str], arch: str) -> dict[int, str]:
     """Assembles until nothing is refused, since one error can hide the next, and labels are only checked at the end."""
-    argv = ["llvm-mc-19", "-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", "-filetype=obj", "-o", os.devnull]
+    argv = [assembler, "-triple=amdgcn-amd-amdhsa", f"-mcpu={arch}", "-filetype=obj", "-o", os.devnull]
     errors: dict[int, str] = {}
     while True:
         code = "".join("\n" if n in errors else f"{line}\n" for n, line in enumerate(lines)) + ".LBB0_0:\n"
@@ -89,7 +96,9 @@ def assembler_errors(lines: list[str], arch: str) -> dict[int, str]:
         errors |= found
 
 
-def disagreements(validate: str, lines: list[str], arch: str) -> tuple[int, list[str], list[str]]:
+def disagreements(
+    validate: str, assemblers: list[str], lines: list[str], arch: str
+) -> tuple[int, list[str], list[str]]:
     """How many lines the assembler refuses, those that only the validator does, and those that only it takes."""
     refused, false_alarms, misses = 0, [], []
     wave32 = int(not arch.startswith("gfx9"))
@@ -104,7 +113,8 @@ def disagreements(validate: str, lines: list[str], arch: str) -> tuple[int, list
             Path(folder, "lines.s").write_text(code + descriptors)
             ours = subprocess.run([validate, f"{folder}/lines.s"], capture_output=True, text=True, check=True).stdout
         by_us = {int(number) // 3 - 1: why for number, why in re.findall(r"lines\.s:(\d+): (.*)", ours)}
-        by_them = assembler_errors(batch, arch)
+        first, *others = [assembler_errors(assembler, batch, arch) for assembler in assemblers]
+        by_them = {n: why for n, why in first.items() if all(n in other for other in others)}
         refused += len(by_them)
         false_alarms += [f"{batch[n]} ; {why}" for n, why in by_us.items() if n not in by_them]
         misses += [f"{batch[n]} ; {why}" for n, why in by_them.items() if n not in by_us]
@@ -118,6 +128,7 @@ def main() -> int:
     parser.add_argument("--mutations", type=int, default=20000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--arch", default="gfx1100")
+    parser.add_argument("--assembler", action="append")
     parser.add_argument("-v", action="store_true")
     args = parser.parse_args()
     compiled = instructions(args.corpora, args.arch)
@@ -129,7 +140,7 @@ def main() -> int:
     drawn = [[chance.choice(chance.choice(groups)) for _ in range(2)] for _ in range(args.mutations)]
     failed = False
     for name, lines in [("compiled", compiled), ("mutated", [mutated(line, other, chance) for line, other in drawn])]:
-        refused, false_alarms, misses = disagreements(args.validate, lines, args.arch)
+        refused, false_alarms, misses = disagreements(args.validate, args.assembler or ["llvm-mc-19"], lines, args.arch)
         print(f"{name}: refused {len(false_alarms)} of {len(lines) - refused} good lines, ", end="")
         print(f"and took {len(misses)} of {refused} bad ones")
         if args.v:

@@ -9,7 +9,7 @@ use crate::lanes::{LANES, LaneCount, Lanes, Register};
 use crate::launch::{Dimensions, Launch};
 use crate::memory::host_calls::{host_call_word, is_host_call};
 pub(crate) use crate::memory::{Access, LAUNCH_DATA, LOCAL_WINDOW, PROGRAM_DATA, SHARED_WINDOW};
-use crate::memory::{Constants, Memory, Part, Space, Spaces};
+use crate::memory::{Constants, Memory, Part, Space, Spaces, UnfinishedStores};
 use crate::run::{Count, Run};
 use crate::stop::Stop;
 use crate::trace::{Comparison, Direction, Site, Touch, Tracer};
@@ -108,6 +108,20 @@ impl<'a, 'm> Block<'a, 'm> {
 
     pub(crate) fn synchronise(&mut self) {
         self.spaces.synchronise();
+    }
+
+    /// Says that the next barrier does not order these stores of the running warp.
+    pub fn leave_unfinished(&mut self, stores: UnfinishedStores) {
+        self.spaces.unfinished.global |= stores.global;
+        self.spaces.unfinished.shared |= stores.shared;
+    }
+
+    /// Runs what belongs to no instruction, and so is not shown to the tracer.
+    pub fn untraced<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let tracer = self.tracer.take();
+        let outcome = run(self);
+        self.tracer = tracer;
+        outcome
     }
 
     pub(crate) fn finish(self, stop: Option<Stop>) -> Run {

@@ -7,7 +7,6 @@
 #![allow(clippy::precedence_bits)]
 
 pub mod amdgcn;
-mod arithmetic;
 mod block;
 mod driver;
 mod hazard;

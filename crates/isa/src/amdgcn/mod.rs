@@ -15,18 +15,25 @@ mod branches;
 mod decode;
 mod effects;
 mod facts;
-mod gfx11;
+mod form;
+mod generation;
 mod instruction;
+mod lower;
 mod operand;
 mod outline;
 mod runtime;
+mod table;
 #[cfg(test)]
 mod tests;
 mod validate;
 
 pub use facts::Facts;
-pub use gfx11::gfx11_opcode;
+pub use generation::Generation;
 pub use instruction::Instruction;
+pub use lower::{
+    Control, Counter, Issue, Link, LoweredKernel, Relocation, SCRATCH_OPTIONS, Setup, Step, Wait, lower, registers,
+};
 pub use operand::{Half, Modifier, Operand, Setting, Symbol, Value};
 pub use outline::{Scheduling, control_flow, outline};
+pub use table::help;
 pub use validate::validate;

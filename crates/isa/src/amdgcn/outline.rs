@@ -8,6 +8,7 @@ use super::decode;
 use super::facts::{Facts, Role};
 use super::operand::Value;
 use super::runtime::mark_runtime;
+use super::table;
 use crate::class::Class;
 use crate::fingerprint::{Fingerprint, Hasher};
 use crate::flow::{ControlFlow, Flow, Site};
@@ -34,6 +35,7 @@ pub struct Scheduling {
 struct Known {
     meaning: Meaning,
     role: Role,
+    is_scalar: bool,
     hash: u64,
 }
 
@@ -56,9 +58,13 @@ fn read<'a>(function: &Function<'a>, mnemonics: &mut Mnemonics<Known>) -> (Outli
     let (mut scheduling, mut format_1) = (Scheduling::default(), Hasher::default());
     let (mut predicated, mut narrowings) = (0, 0);
     for (index, one) in function.instructions.iter().enumerate() {
-        let (opcode_id, Known { mut meaning, role, hash }) = mnemonics.look_up(one.mnemonic, || {
-            let Facts { meaning, role, .. } = Facts::of(one.opcode());
-            (one.opcode(), Known { meaning, role, hash: xxh3_64(one.mnemonic.as_bytes()) })
+        let (opcode_id, Known { mut meaning, role, is_scalar, hash }) = mnemonics.look_up(one.mnemonic, || {
+            let opcode = table::nearest(one.opcode(), |_| true);
+            let Facts { meaning, role } = opcode.facts();
+            (
+                one.opcode(),
+                Known { meaning, role, is_scalar: opcode.unit.is_scalar(), hash: xxh3_64(one.mnemonic.as_bytes()) },
+            )
         });
         let mut hashed_operands = one.operands;
         match role {
@@ -78,17 +84,16 @@ fn read<'a>(function: &Function<'a>, mnemonics: &mut Mnemonics<Known>) -> (Outli
                 }
             }
             Role::SetPc => meaning.class = if resolver.add_set_pc(index) { Class::Branch } else { Class::Call },
-            Role::ScalarLogic if !one.operands.starts_with("exec") => {
+            Role::ScalarLogic | Role::ScalarAnd if !one.operands.starts_with("exec") => {
                 if meaning.class == Class::Integer && names_mask(one.operands) {
                     meaning.class = Class::CompareSelect;
                 }
             }
             // Changing the exec mask is AMD's `BSSY` and `BSYNC`.
-            Role::ScalarLogic | Role::SwapsExec | Role::NarrowsExec => {
+            Role::ScalarLogic | Role::ScalarAnd | Role::SwapsExec | Role::NarrowsExec => {
                 predicated += 1;
-                let is_and = role == Role::ScalarLogic && one.mnemonic.starts_with("s_and");
-                narrowings += u32::from(role == Role::NarrowsExec || is_and);
-                if one.mnemonic.starts_with('s') {
+                narrowings += u32::from(matches!(role, Role::NarrowsExec | Role::ScalarAnd));
+                if is_scalar {
                     meaning.class = Class::Branch;
                 }
             }

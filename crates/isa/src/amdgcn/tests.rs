@@ -116,3 +116,56 @@ fn what_cannot_be_read_is_kept() {
         assert_eq!((operand(text).value, operand(text).text), (Value::Unknown, text));
     }
 }
+
+#[test]
+fn effects_tell_an_address_from_its_data() {
+    for (line, expected) in [
+        ("global_atomic_add_u32 v4, v0, v1, s[2:3] glc", [1, 3].as_slice()),
+        ("buffer_store_dword v0, v1, s[0:3], s4 offen", &[1, 2, 3]),
+        ("ds_store_2addr_b32 v0, v1, v2", &[0]),
+        ("v_add_f32 v0, s1, v2", &[]),
+    ] {
+        with_line(line, |halves| {
+            let reads = halves[0].effects(32).reads;
+            assert_eq!(
+                Vec::from_iter(reads.iter().filter(|read| read.is_address).filter_map(|read| read.operand)),
+                expected,
+                "{line}"
+            );
+        });
+    }
+}
+
+#[test]
+fn a_name_means_one_thing_in_each_generation_and_has_its_help() {
+    use Generation::*;
+    for opcode in table::opcodes() {
+        let name = opcode.name();
+        for generation in [Cdna2, Cdna3, Cdna4, Rdna2, Rdna3, Rdna3_5, Rdna4] {
+            let (same_name, _) = table::candidates(name);
+            assert!(
+                same_name.filter(|other| other.generations.has(generation)).count() <= 1,
+                "{name} on {generation:?}"
+            );
+        }
+        assert!(help(name).is_some_and(|help| help.ends_with('.')), "{name}");
+    }
+    assert_eq!([help("V_ADD_F32_E32"), help("v_frobnicate")], [Some("Adds floats."), None]);
+}
+
+#[test]
+fn an_opcode_of_another_generation_is_classed_by_its_start() {
+    use crate::Class::*;
+    for (opcode, class, bytes, flops) in [
+        ("v_pk_add_bf16", Fp16, 0, 2),
+        ("v_lshl_b64", Integer, 0, 0),
+        ("v_tanh_f32", Transcendental, 0, 1),
+        ("cluster_load_b128", LoadGlobal, 16, 0),
+        ("ds_load_tr16_b128", LoadShared, 16, 0),
+        ("s_wait_xcnt", WaitHint, 0, 0),
+        ("v_frobnicate_f32", Unclassified, 0, 0),
+    ] {
+        let meaning = Facts::of(opcode).meaning;
+        assert_eq!((meaning.class, meaning.bytes, meaning.flops), (class, bytes, flops), "{opcode}");
+    }
+}

@@ -1,7 +1,11 @@
 //! Finds what LLVM's assembler would refuse in a function.
 //!
 //! It must never refuse what the assembler takes, so an instruction whose operands are expressions is checked for its
-//! mnemonic alone. gfx11 has a table of all its opcodes. On other targets only what no generation has is refused.
+//! mnemonic alone. On a target that is of no known [`Generation`], only what no generation has is refused.
+
+mod line;
+mod modifiers;
+mod operands;
 
 use std::cell::OnceCell;
 use std::sync::LazyLock;
@@ -10,26 +14,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use warpwave_formats::amdgcn::{self as parsed, Function, version};
 use warpwave_formats::offset_of;
 
-use super::facts::Facts;
-use super::gfx11::{self, Written};
+use super::form::Form;
+use super::generation::Generation;
 use super::instruction::Instruction;
 use super::operand::{Operand, Setting, Value};
+use super::table::{self, Place};
 use crate::class::Class;
 use crate::refusal::{Cause, Objection, Refusal, count_objection, repeated_label};
 use crate::register::File;
+use line::{Target, Written};
 
-/// The words in the mnemonics of gfx6 to gfx12 that gfx11 does not use, apart from the shapes of matrices.
-const OTHER_WORDS: &str = "accvgpr alloc bf8 block bvh8 bvhcnt cd clamp clrexcp cmps cmpst cmpsx cond data discard dot4c dot8c \
-    dscnt export ff0 flt fork fp8 g gpr i idx in int invl2 isfirst join kmcnt leave loadcnt mac madak madmk maximum maximum3 \
-    maximumminimum memrealtime memtime mfma minimum minimum3 minimummaximum num on op p1 p1ll p1lv partition pc pkaccum pop1 \
-    pop2 push4 push8 rel restore samplecnt sc screen sel setvskip signal smfmac sr src2 state storecnt subbrev swmmac tr uint \
-    var vgpr vol waveid wb wbinv wbinvl1 wbl2 workgroup xf32 t16 fake16";
+/// The words in the mnemonics of gfx6 to gfx10.1 that no known generation uses, and the suffixes.
+const OTHER_WORDS: &str = "bvhcnt cmps cmpsx e32 e64 dpp sdwa sc src2 waveid workgroup t16 fake16";
 
 /// The first thing in `function`, which was parsed from `text`, that the assembler would refuse.
 ///
 /// `described` gives the architecture, and the size of a wave if `function` states none. It may be `function` itself.
 pub fn validate(text: &str, function: &Function<'_>, described: &Function<'_>) -> Option<Refusal> {
     let target = described.arch.as_deref().and_then(version);
+    let generation = described.arch.as_deref().and_then(Generation::of);
     let mask_words =
         function.stated.wavefront_size.or(described.stated.wavefront_size).map(|lanes| (lanes / 32) as u16);
     let names =
@@ -38,9 +41,12 @@ pub fn validate(text: &str, function: &Function<'_>, described: &Function<'_>) -
     let in_instructions = lines.find_map(|line| {
         let line: Vec<_> = line.iter().map(|parsed| written(parsed, &names)).collect();
         let checked = line.iter().try_for_each(|written| check_any_target(written, target));
-        let checked = checked.and_then(|()| match target {
-            Some((11, minor, _)) => gfx11::check(&line, minor, mask_words),
-            _ => line.iter().try_for_each(|written| check_other_target(written, target)),
+        let checked = checked.and_then(|()| match generation {
+            Some(generation) => line::check(
+                &line,
+                Target { generation, mask_words: if generation.is_cdna() { Some(2) } else { mask_words } },
+            ),
+            None => line.iter().try_for_each(|written| check_other_target(written, target)),
         });
         checked.err().or_else(|| line.iter().find_map(|written| undefined_label(&written.instruction, &names)))
     });
@@ -96,7 +102,7 @@ fn written<'a>(parsed: &parsed::Instruction<'a>, names: &Names) -> Written<'a> {
 
 /// Whether every register and opcode of the architecture is known here.
 fn is_known(target: Option<(u32, u32, u32)>) -> bool {
-    matches!(target, Some((6..=8 | 10 | 11, ..) | (9, ..=4, _) | (12, 0, _)))
+    matches!(target, Some((6..=8 | 10 | 11, ..) | (9, ..=5, _) | (12, 0, _)))
 }
 
 fn check_any_target<'a>(written: &Written<'a>, target: Option<(u32, u32, u32)>) -> Result<(), Objection<'a>> {
@@ -147,12 +153,7 @@ fn check_any_target<'a>(written: &Written<'a>, target: Option<(u32, u32, u32)>) 
 
 fn check_other_target<'a>(written: &Written<'a>, target: Option<(u32, u32, u32)>) -> Result<(), Objection<'a>> {
     static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
-        let suffixes = ["e32", "e64", "dpp", "sdwa"];
-        gfx11::names()
-            .flat_map(|name| name.split('_'))
-            .chain(OTHER_WORDS.split_ascii_whitespace())
-            .chain(suffixes)
-            .collect()
+        table::opcodes().flat_map(|opcode| opcode.name().split('_')).chain(OTHER_WORDS.split(' ')).collect()
     });
     let mnemonic = written.mnemonic.to_ascii_lowercase();
     let is_word = |word: &str| WORDS.contains(word) || word.starts_with(|first: char| first.is_ascii_digit());
@@ -161,29 +162,21 @@ fn check_other_target<'a>(written: &Written<'a>, target: Option<(u32, u32, u32)>
     if is_known(target) && !mnemonic.split('_').all(is_word) {
         return Err(Objection::new(Cause::UnknownMnemonic, written.mnemonic, "is not an instruction of any AMD GPU"));
     }
-    // These take a destination and their sources on every generation. A lane mask or two may come on top.
+    // Arithmetic has a result and its sources on every generation. A lane mask or two may come on top.
     let instruction = &written.instruction;
-    let computes = matches!(Facts::of(instruction.opcode).meaning.class, Class::Integer | Class::Fp32 | Class::Fp64);
-    let least = match mnemonic.split('_').nth(1) {
-        Some("add" | "sub" | "subrev" | "mul" | "and" | "or" | "xor" | "min" | "max" | "lshlrev" | "lshrrev") => 3,
-        Some("fma" | "mad") => 4,
-        _ => return Ok(()),
-    };
+    let Form { opcode, slots, .. } = Form::nearest(instruction);
+    let computes = opcode.unit.is_vector() && matches!(opcode.class(), Class::Integer | Class::Fp32 | Class::Fp64);
+    let least = slots.all().iter().filter(|slot| !matches!(slot.place, Place::Mask | Place::Rest)).count();
     let given = instruction.operands.len();
     let may_hide_operand = instruction.modifiers.iter().any(|modifier| modifier.setting == Setting::Flag);
-    match computes
-        && mnemonic.starts_with("v_")
-        && written.is_plain
-        && !may_hide_operand
-        && !(least..=5).contains(&given)
-    {
+    match computes && written.is_plain && !may_hide_operand && !(least..=5).contains(&given) {
         true => Err(count_objection(written.mnemonic, least, 5, given)),
         false => Ok(()),
     }
 }
 
 fn undefined_label<'a>(instruction: &Instruction<'a>, names: &Names) -> Option<Objection<'a>> {
-    let branches = instruction.opcode.contains("branch") || instruction.opcode == "s_call_b64";
+    let branches = Form::nearest(instruction).slots.all().iter().any(|slot| slot.place == Place::Label);
     let mut named = instruction.operands.iter().flat_map(|operand| match operand.value {
         Value::Label(label) if branches => [Some(label), None],
         Value::Distance { to, from, .. } => [to, from].map(|label| label.starts_with(".L").then_some(label)),

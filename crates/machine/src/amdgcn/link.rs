@@ -2,46 +2,20 @@
 
 use rustc_hash::FxHashMap;
 use warpwave_formats::amdgcn::{DataObject, Function};
-use warpwave_isa::amdgcn::Symbol;
+use warpwave_isa::amdgcn::registers::MOST_SYMBOLS;
+use warpwave_isa::amdgcn::{Instruction, Link, Relocation, Symbol, Value};
 
 use crate::block::{LAUNCH_DATA, PROGRAM_DATA};
 use crate::launch::Launch;
 use crate::memory::UNBOUND_ADDRESS;
-use crate::stop::Stop;
 
 /// The address of instruction 0, in a window that no memory has.
 const CODE: u64 = 8 << 40;
-/// The size of an instruction with a literal. Relocations count on it, and no other size can be observed.
-const INSTRUCTION_BYTES: u64 = 8;
 const MOST_DATA_BYTES: u64 = 1 << 24;
-
-pub(super) fn code_address(instruction: u32) -> u64 {
-    CODE + INSTRUCTION_BYTES * u64::from(instruction)
-}
-
-pub(super) fn instruction_at(address: u64) -> Option<u32> {
-    let offset = address.checked_sub(CODE).filter(|offset| offset % INSTRUCTION_BYTES == 0)?;
-    (offset / INSTRUCTION_BYTES).try_into().ok()
-}
 
 /// The address of a symbol's entry in the global offset table, with which the launch's data begins.
 fn slot_address(symbol: usize) -> u64 {
     LAUNCH_DATA + 8 * symbol as u64
-}
-
-/// A literal that is one word of an address, or of a distance to one.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Literal {
-    /// The symbol whose address is added, if the sum is not known before the launch.
-    symbol: Option<usize>,
-    addend: u64,
-    is_upper: bool,
-}
-
-impl Literal {
-    pub fn distance(to: u32, from: u32, is_upper: bool) -> Self {
-        Self { symbol: None, addend: code_address(to).wrapping_sub(code_address(from)), is_upper }
-    }
 }
 
 #[derive(Debug)]
@@ -57,6 +31,8 @@ struct Entry {
 pub(super) struct Image {
     symbols: Vec<Entry>,
     pub data: Vec<u8>,
+    /// The offset of each instruction in the code, and that of its end.
+    offsets: Vec<u64>,
 }
 
 impl Image {
@@ -78,15 +54,13 @@ impl Image {
         8 * self.symbols.len()
     }
 
-    pub fn value(&self, literal: Literal, offset_table: &[u8]) -> Result<u64, Stop> {
-        let address = match literal.symbol {
-            None => 0,
-            Some(symbol) => match u64::from_le_bytes(offset_table.as_chunks().0[symbol]) {
-                0 => return Err(Stop::MissingSymbol(self.symbols[symbol].name.clone())),
-                address => address,
-            },
-        };
-        Ok(address.wrapping_add(literal.addend) >> if literal.is_upper { 32 } else { 0 })
+    /// How many symbols have their address in a register.
+    pub fn symbols(&self) -> u16 {
+        self.symbols.len().min(MOST_SYMBOLS.into()) as u16
+    }
+
+    pub fn instruction_at(&self, address: u64) -> Option<u32> {
+        self.offsets.binary_search(&address.checked_sub(CODE)?).ok().map(|index| index as u32)
     }
 }
 
@@ -95,49 +69,77 @@ pub(super) struct Linker<'l, 'a> {
     defined_objects: &'l [DataObject<'a>],
     /// The kernel, and then the functions that it can reach. They are laid out in this order.
     pub functions: Vec<&'l Function<'a>>,
-    instructions: usize,
     /// The objects in the image's data, with their offsets.
     placed: Vec<(usize, &'l DataObject<'a>)>,
     numbers: FxHashMap<&'a str, usize>,
-    image: Image,
+    pub image: Image,
 }
 
-impl<'l, 'a> Linker<'l, 'a> {
-    pub fn new(kernel: &'l Function<'a>, functions: &'l [Function<'a>], objects: &'l [DataObject<'a>]) -> Self {
-        Self {
-            defined_functions: functions,
-            defined_objects: objects,
-            functions: vec![kernel],
-            instructions: kernel.instructions.len(),
-            placed: Vec::new(),
-            numbers: FxHashMap::default(),
-            image: Image::default(),
-        }
+impl Link for Linker<'_, '_> {
+    fn address(&self, instruction: u32) -> u64 {
+        self.image.offsets.get(instruction as usize).map_or(0, |offset| CODE + offset)
     }
 
-    /// The literal of the instruction with this index, unless its relocation is unknown.
-    pub fn literal(&mut self, symbol: Symbol<'a>, instruction: u32) -> Option<Literal> {
+    fn relocate(&self, symbol: Symbol<'_>, instruction: u32) -> Option<Relocation> {
         let (kind, word) = symbol.relocation.split_once('@')?;
         let is_upper = matches!(word, "lo" | "hi").then_some(word == "hi")?;
-        let number = self.number(symbol.name);
+        let number = *self.numbers.get(symbol.name).filter(|&&number| number < MOST_SYMBOLS.into())?;
         // A relative address is counted from the literal itself, which follows the instruction's first word.
-        let relative = (symbol.addend as u64).wrapping_sub(code_address(instruction) + 4);
+        let relative = (symbol.addend as u64).wrapping_sub(self.address(instruction) + 4);
         let (symbol, addend) = match kind {
-            "abs32" => (Some(number), symbol.addend as u64),
-            "rel32" => (Some(number), relative),
+            "abs32" => (Some(number as u16), symbol.addend as u64),
+            "rel32" => (Some(number as u16), relative),
             "gotpcrel32" => (None, relative.wrapping_add(slot_address(number))),
             _ => return None,
         };
-        let entry = &mut self.image.symbols[number];
-        if symbol.is_none() {
-            entry.address.get_or_insert(UNBOUND_ADDRESS);
+        Some(Relocation { symbol, addend, is_upper })
+    }
+}
+
+impl<'l, 'a> Linker<'l, 'a> {
+    /// Finds all that `kernel` can reach.
+    pub fn new(kernel: &'l Function<'a>, functions: &'l [Function<'a>], objects: &'l [DataObject<'a>]) -> Self {
+        let mut linker = Self {
+            defined_functions: functions,
+            defined_objects: objects,
+            functions: Vec::new(),
+            placed: Vec::new(),
+            numbers: FxHashMap::default(),
+            image: Image { offsets: vec![0], ..Image::default() },
+        };
+        linker.lay_out(kernel);
+        let mut searched = 0;
+        while let Some(&function) = linker.functions.get(searched) {
+            searched += 1;
+            for parsed in function.instructions.iter().filter(|parsed| has_relocation(parsed)) {
+                for operand in Instruction::decode(parsed).operands {
+                    if let Value::Symbol(symbol) = operand.value {
+                        linker.reach(symbol);
+                    }
+                }
+            }
         }
-        self.follow_pointers();
-        Some(Literal { symbol, addend, is_upper })
+        linker
     }
 
-    pub fn finish(self) -> Image {
-        self.image
+    /// Gives a function its address. Relocations count on the sizes of the instructions from an `s_getpc_b64` to its
+    /// additions, which have one word unless they have a relocation. No other size can be observed.
+    fn lay_out(&mut self, function: &'l Function<'a>) -> u64 {
+        let start = self.image.offsets.last().copied().unwrap_or(0);
+        self.functions.push(function);
+        self.image.offsets.extend(function.instructions.iter().scan(start, |end, parsed| {
+            *end += if has_relocation(parsed) { 8 } else { 4 };
+            Some(*end)
+        }));
+        CODE + start
+    }
+
+    fn reach(&mut self, symbol: Symbol<'a>) {
+        let number = self.number(symbol.name);
+        if symbol.relocation.starts_with("gotpcrel32") {
+            self.image.symbols[number].address.get_or_insert(UNBOUND_ADDRESS);
+        }
+        self.follow_pointers();
     }
 
     fn number(&mut self, name: &'a str) -> usize {
@@ -149,10 +151,7 @@ impl<'l, 'a> Linker<'l, 'a> {
         // A managed variable's own symbol is a pointer to its contents, which the runtime sets.
         let managed = objects.iter().find(|object| object.symbol.strip_suffix(".managed") == Some(name));
         let address = if let Some(function) = function {
-            self.functions.push(function);
-            let start = self.instructions;
-            self.instructions += function.instructions.len();
-            Some(code_address(start as u32))
+            Some(self.lay_out(function))
         } else if let Some(contents) = managed {
             let contents = self.number(contents.symbol);
             self.image.symbols[contents].address.get_or_insert(UNBOUND_ADDRESS);
@@ -193,4 +192,8 @@ impl<'l, 'a> Linker<'l, 'a> {
             }
         }
     }
+}
+
+fn has_relocation(instruction: &warpwave_formats::amdgcn::Instruction<'_>) -> bool {
+    instruction.operands.contains('@')
 }

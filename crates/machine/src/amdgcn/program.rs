@@ -1,113 +1,86 @@
-//! A kernel with all that it can reach, decoded once.
+//! A kernel with all that it can reach, lowered once.
 
-use rustc_hash::FxHashMap;
 use warpwave_formats::amdgcn::{DataObject, Function};
-use warpwave_isa::File;
-use warpwave_isa::amdgcn::{Instruction, Value, gfx11_opcode};
+use warpwave_isa::amdgcn::registers::{EXEC, symbol};
+use warpwave_isa::amdgcn::{Control, LoweredKernel, lower};
+use warpwave_lane::LaneCode;
 
-use super::control::is_hint;
 use super::descriptor::Descriptor;
-use super::link::{Image, Linker, Literal};
-use super::operation::{Action, Operation};
-use super::vector::Buffers;
-use super::wave::{LINKED, Scalar, Wave};
+use super::dispatch::Dispatch;
+use super::link::{Image, Linker};
+use super::wave::Wave;
 use crate::block::{Block, Layout};
 use crate::driver::{Isa, Pause};
+use crate::interpreter::{Bits, RegisterFile};
 use crate::launch::Launch;
 use crate::stop::Stop;
 
 /// An AMDGCN kernel that is ready to run.
 #[derive(Debug)]
 pub struct Program {
-    descriptor: Result<Descriptor, Stop>,
-    operations: Vec<Operation>,
+    /// The kernel, or why it cannot be run at all.
+    ready: Result<Ready, Stop>,
+    /// Stands for the code of one that cannot.
+    no_code: LaneCode,
+}
+
+#[derive(Debug)]
+pub(super) struct Ready {
+    pub descriptor: Descriptor,
+    pub lowered: LoweredKernel,
+    pub image: Image,
+    dispatch: Dispatch,
     functions: Vec<Box<str>>,
-    image: Image,
-    vgprs: usize,
 }
 
 impl Program {
-    /// Decodes `kernel`, and those of its listing's `functions` and `objects` that it can reach.
+    /// Lowers `kernel`, and those of its listing's `functions` and `objects` that it can reach.
     pub fn decode<'a>(kernel: &Function<'a>, functions: &[Function<'a>], objects: &[DataObject<'a>]) -> Self {
         Self::decode_as(kernel, kernel, functions, objects)
     }
 
-    /// Decodes `kernel` with the architecture, the descriptor and the metadata of `described`.
+    /// Lowers `kernel` with the architecture, the descriptor and the metadata of `described`. Another kernel's descriptor
+    /// does not limit its registers.
     pub fn decode_as<'a>(
         kernel: &Function<'a>,
         described: &Function<'_>,
         functions: &[Function<'a>],
         objects: &[DataObject<'a>],
     ) -> Self {
-        let mut program = Self {
-            descriptor: Descriptor::read(described),
-            operations: Vec::with_capacity(kernel.instructions.len()),
-            functions: Vec::new(),
-            image: Image::default(),
-            vgprs: 1,
-        };
-        let Ok(&Descriptor { halves, .. }) = program.descriptor.as_ref() else { return program };
-        let mut linker = Linker::new(kernel, functions, objects);
-        while let Some(&function) = linker.functions.get(program.functions.len()) {
-            program.functions.push(function.symbol.into());
-            program.append(function, halves, &mut linker);
-        }
-        program.image = linker.finish();
-        program
+        let ready = Descriptor::read(described).map(|mut descriptor| {
+            if kernel.descriptor.map(str::as_ptr) != described.descriptor.map(str::as_ptr) {
+                descriptor.setup.declared = Default::default();
+            }
+            let linker = Linker::new(kernel, functions, objects);
+            let dispatch = Dispatch::new(described, linker.image.table_bytes());
+            let lowered = lower(&linker.functions, &descriptor.setup, &linker, |emitter| {
+                emitter.code.scalars = symbol(linker.image.symbols());
+                descriptor.emit_prologue(&dispatch, emitter);
+            });
+            let functions = linker.functions.iter().map(|function| function.symbol.into()).collect();
+            Ready { descriptor, lowered, image: linker.image, dispatch, functions }
+        });
+        Self { ready, no_code: LaneCode::default() }
+    }
+
+    /// Its lane operations.
+    pub fn code(&self) -> &LaneCode {
+        self.ready.as_ref().map_or(&self.no_code, |ready| &ready.lowered.code)
     }
 
     /// The symbols of the kernel and of the functions that it can reach, in the order in which a run numbers their
     /// instructions.
     pub fn functions(&self) -> impl Iterator<Item = &str> {
-        self.functions.iter().map(|symbol| &**symbol)
+        self.ready.iter().flat_map(|ready| &ready.functions).map(|symbol| &**symbol)
     }
 
     /// The symbols of the data that it can reach, which a launch may bind.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
-        self.image.variables()
+        self.ready.iter().flat_map(|ready| ready.image.variables())
     }
 
-    fn append<'a>(&mut self, function: &Function<'a>, halves: u32, linker: &mut Linker<'_, 'a>) {
-        let start = self.operations.len();
-        let labels: FxHashMap<_, _> = function.labels.iter().map(|&(name, at)| (name, (start + at) as u32)).collect();
-        let label = |name: &str| labels.get(name).copied();
-        for parsed in &function.instructions {
-            let opcode = match gfx11_opcode(parsed.mnemonic) {
-                Some(opcode) if !is_hint(opcode) => opcode,
-                other => {
-                    let unknown = || Action::Stop(Stop::UnsupportedOpcode(parsed.opcode().into()));
-                    self.operations.push(Operation::bare(if other.is_some() { Action::Hint } else { unknown() }));
-                    continue;
-                }
-            };
-            let instruction = Instruction { opcode, ..Instruction::decode(parsed) };
-            let mut operation = Operation::decode(&instruction, halves, &label);
-            for operand in &instruction.operands {
-                let literal = match operand.value {
-                    Value::Symbol(symbol) => linker.literal(symbol, self.operations.len() as u32),
-                    Value::Distance { to, from, upper } => {
-                        label(to).zip(label(from)).map(|(to, from)| Literal::distance(to, from, upper))
-                    }
-                    Value::Registers(registers) if registers.file == File::Vector => {
-                        let is_indexed = instruction.opcode.starts_with("v_movrel");
-                        self.vgprs = self.vgprs.max(if is_indexed { 256 } else { registers.end().min(256).into() });
-                        continue;
-                    }
-                    _ => continue,
-                };
-                if literal.is_none() {
-                    operation.action = Action::Stop(Stop::UnsupportedOperand(instruction.opcode.into()));
-                }
-                operation.literal = literal;
-            }
-            if instruction.is_second_half
-                && let Action::Vector(second) = &mut operation.action
-                && let Some(Operation { action: Action::Vector(first), .. }) = self.operations.last_mut()
-            {
-                first.issue_with(second);
-            }
-            self.operations.push(operation);
-        }
+    fn launched(&self) -> &Ready {
+        self.ready.as_ref().expect("a kernel that cannot run has no layout")
     }
 }
 
@@ -115,41 +88,36 @@ impl Isa for Program {
     type Warp = Wave;
 
     fn layout(&self, launch: &Launch<'_>) -> Result<Layout<'_>, Stop> {
-        let descriptor = self.descriptor.as_ref().map_err(Stop::clone)?;
+        let Ready { descriptor, lowered, image, dispatch, .. } = self.ready.as_ref().map_err(Stop::clone)?;
         let shared_bytes = descriptor.shared_bytes(launch)?;
-        let mut launch_data = self.image.offset_table(launch);
-        descriptor.append_launch(launch, &mut launch_data);
+        let mut launch_data = image.offset_table(launch);
+        dispatch.append(launch, shared_bytes, descriptor.local_bytes, &mut launch_data);
         Ok(Layout {
-            warp_size: 32 * descriptor.halves,
-            instructions: self.operations.len(),
+            warp_size: descriptor.setup.warp_size,
+            instructions: lowered.steps.len(),
             shared_bytes,
             local_bytes: descriptor.local_bytes,
             launch_data,
-            program_data: &self.image.data,
+            arguments_address: dispatch.arguments_address(),
+            program_data: &image.data,
             ..Layout::default()
         })
     }
 
-    fn start(&self, block: &Block<'_, '_>, first_thread: u32, lanes: u64) -> Wave {
-        let descriptor = self.descriptor.as_ref().expect("a kernel without a descriptor has no layout");
-        descriptor.start(block, first_thread, lanes, self.vgprs, self.image.table_bytes())
+    fn start(&self, block: &Block<'_, '_>, _first_thread: u32, lanes: u64) -> Wave {
+        let Ready { descriptor, lowered, image, .. } = self.launched();
+        let mut registers = RegisterFile::new(&lowered.code, block.launch.garbage);
+        registers.set_scalar(EXEC, 2, Bits::new(lanes));
+        for (number, address) in (0..image.symbols()).zip(block.layout.launch_data.as_chunks().0) {
+            registers.set_scalar(symbol(number), 2, Bits::new(u64::from_le_bytes(*address)));
+        }
+        // Firmware that preloads arguments skips a header. LLVM 19's only stops other firmware, and later ones load them.
+        let is_refusal =
+            lowered.steps.first().is_some_and(|first| matches!(first.control, Control::Trap | Control::End));
+        Wave::new(registers, (descriptor.preloads_arguments() && is_refusal).into(), descriptor.setup.generation)
     }
 
     fn resume(&self, wave: &mut Wave, block: &mut Block<'_, '_>) -> Result<Pause, Stop> {
-        let mut buffers = Buffers::default();
-        loop {
-            block.step(wave.next, wave.exec())?;
-            let operation = &self.operations[wave.next as usize];
-            wave.next += 1;
-            if matches!(operation.action, Action::Hint) {
-                continue;
-            }
-            if let Some(literal) = operation.literal {
-                wave.set_scalar(LINKED, 1, Scalar::new(self.image.value(literal, &block.layout.launch_data)?));
-            }
-            if let Some(pause) = operation.execute(wave, block, &mut buffers)? {
-                return Ok(pause);
-            }
-        }
+        wave.resume(self.launched(), block)
     }
 }

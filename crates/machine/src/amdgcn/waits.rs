@@ -1,94 +1,123 @@
-//! The loads that a wave has issued and not yet waited for.
+//! The loads and stores that a wave has issued and not yet waited for.
 //!
-//! The machine carries out a load at once. On the GPU its registers hold nothing reliable until an `s_waitcnt` has
-//! brought the load's counter low enough, so using them earlier is a hazard.
+//! The machine carries out each at once. On the GPU a load's registers hold nothing reliable until a wait has brought its
+//! counter low enough, and until then another wave need not see a store.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
-/// A wave stalls rather than let a counter pass this.
+use warpwave_isa::amdgcn::registers::RegisterSet;
+use warpwave_isa::amdgcn::{Counter, Generation, Wait};
+
+use crate::memory::UnfinishedStores;
+
+/// A wave stalls rather than let a counter pass this. CDNA's counter for LDS has four bits only.
 const MOST_OUTSTANDING: usize = 63;
+const MOST_SHARED_ON_CDNA: usize = 15;
 
-/// Some scalar and vector registers.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct RegisterSet {
-    /// 128 bits for the scalar registers, then 256 for the vector registers.
-    bits: [u64; 6],
+/// An operation on its way.
+#[derive(Clone, Default)]
+pub(super) struct Pending {
+    pub fills: Range<u16>,
+    pub is_store: bool,
 }
 
-impl RegisterSet {
-    pub fn scalars(first: usize, count: usize) -> Self {
-        Self::of(first..(first + count).min(128))
-    }
-
-    pub fn vectors(first: usize, count: usize) -> Self {
-        Self::of(128 + first..128 + (first + count).min(256))
-    }
-
-    fn of(numbers: std::ops::Range<usize>) -> Self {
-        let mut set = Self::default();
-        numbers.for_each(|number| set.bits[number / 64] |= 1 << (number % 64));
-        set
-    }
-
-    #[inline]
-    pub fn union(self, other: &Self) -> Self {
-        Self { bits: std::array::from_fn(|word| self.bits[word] | other.bits[word]) }
-    }
-
-    #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
-        self.bits.iter().zip(&other.bits).fold(0, |shared, (ours, theirs)| shared | ours & theirs) != 0
-    }
-}
-
-/// How many operations of each counter may still be outstanding after a wait.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Wait {
-    pub vmcnt: Option<u8>,
-    pub lgkmcnt: Option<u8>,
-}
-
+/// Operations that complete in the order of their issue.
 #[derive(Default)]
+struct Queue {
+    pending: VecDeque<Pending>,
+    fills: RegisterSet,
+}
+
+impl Queue {
+    /// Says whether that set any register free.
+    #[inline]
+    fn shorten_to(&mut self, most: usize) -> bool {
+        let complete = self.pending.len().saturating_sub(most);
+        let frees = self.pending.drain(..complete).any(|one| !one.fills.is_empty());
+        if frees {
+            self.fills = RegisterSet::default();
+            self.pending.iter().for_each(|one| self.fills.add_bits(one.fills.clone()));
+        }
+        frees
+    }
+
+    fn has_store(&self) -> bool {
+        self.pending.iter().any(|one| one.is_store)
+    }
+}
+
 pub(super) struct Outstanding {
-    /// What each load from memory fills. They return in order, and `vmcnt` counts them.
-    memory: VecDeque<RegisterSet>,
-    /// What each LDS operation fills, which for a store is nothing. They return in order, and `lgkmcnt` counts them.
-    shared: VecDeque<RegisterSet>,
-    /// What the scalar loads fill. `lgkmcnt` counts them too, but they return in any order, so only zero is safe.
+    generation: Generation,
+    loads: Queue,
+    stores: Queue,
+    shared: Queue,
+    /// What the scalar loads fill.
     scalar: RegisterSet,
-    /// All of the above.
+    /// What any of them fills.
     pub registers: RegisterSet,
 }
 
 impl Outstanding {
-    pub fn issue_memory(&mut self, fills: RegisterSet) {
-        self.memory.push_back(fills);
-        self.registers = self.registers.union(&fills);
-        if self.memory.len() > MOST_OUTSTANDING {
-            self.wait(Wait { vmcnt: Some(MOST_OUTSTANDING as u8), lgkmcnt: None });
+    pub fn new(generation: Generation) -> Self {
+        let none = RegisterSet::default();
+        Self {
+            generation,
+            loads: Queue::default(),
+            stores: Queue::default(),
+            shared: Queue::default(),
+            scalar: none,
+            registers: none,
         }
     }
 
-    pub fn issue_shared(&mut self, fills: RegisterSet) {
-        self.shared.push_back(fills);
-        self.registers = self.registers.union(&fills);
-        if self.shared.len() > MOST_OUTSTANDING {
-            self.wait(Wait { vmcnt: None, lgkmcnt: Some(MOST_OUTSTANDING as u8) });
+    /// Whether an earlier load could still arrive after one that `counter` counts, and fill these registers last.
+    pub fn could_overtake(&self, counter: Counter, fills: &Range<u16>) -> bool {
+        let meets = |set: &RegisterSet| set.meets_bits(fills.clone());
+        match counter {
+            Counter::Scalar => meets(&self.scalar),
+            Counter::Shared => meets(&self.loads.fills),
+            // Since gfx12, loads from memory are counted in order but not written in order.
+            _ => meets(&self.shared.fills) || self.generation == Generation::Rdna4 && meets(&self.loads.fills),
         }
     }
 
-    pub fn issue_scalar(&mut self, fills: RegisterSet) {
-        self.scalar = self.scalar.union(&fills);
-        self.registers = self.registers.union(&fills);
+    pub fn issue(&mut self, counter: Counter, pending: Pending) {
+        self.registers.add_bits(pending.fills.clone());
+        let (queue, most) = match counter {
+            Counter::Scalar => return self.scalar.add_bits(pending.fills),
+            Counter::Loads => (&mut self.loads, MOST_OUTSTANDING),
+            Counter::Stores => (&mut self.stores, MOST_OUTSTANDING),
+            Counter::Shared => {
+                (&mut self.shared, if self.generation.is_cdna() { MOST_SHARED_ON_CDNA } else { MOST_OUTSTANDING })
+            }
+        };
+        queue.fills.add_bits(pending.fills.clone());
+        queue.pending.push_back(pending);
+        if queue.pending.len() > most && queue.shorten_to(most) {
+            self.gather_registers();
+        }
     }
 
     pub fn wait(&mut self, wait: Wait) {
-        for (queue, most) in [(&mut self.memory, wait.vmcnt), (&mut self.shared, wait.lgkmcnt)] {
-            queue.drain(..most.map_or(0, |most| queue.len().saturating_sub(most.into())));
+        for (queue, most) in
+            [(&mut self.loads, wait.loads), (&mut self.stores, wait.stores), (&mut self.shared, wait.shared)]
+        {
+            if let Some(most) = most {
+                queue.shorten_to(most.into());
+            }
         }
-        if wait.lgkmcnt == Some(0) {
+        if wait.scalar_loads {
             self.scalar = RegisterSet::default();
         }
-        self.registers = self.memory.iter().chain(&self.shared).fold(self.scalar, RegisterSet::union);
+        self.gather_registers();
+    }
+
+    fn gather_registers(&mut self) {
+        self.registers = self.scalar.union(&self.loads.fills).union(&self.shared.fills);
+    }
+
+    pub fn unfinished_stores(&self) -> UnfinishedStores {
+        UnfinishedStores { global: self.loads.has_store() || self.stores.has_store(), shared: self.shared.has_store() }
     }
 }

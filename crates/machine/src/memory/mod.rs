@@ -18,4 +18,4 @@ pub(crate) use address::{LAUNCH_DATA, LOCAL_WINDOW, PROGRAM_DATA, SHARED_WINDOW,
 pub use address::{PAGE_BYTES, Region, Service, UNBOUND_ADDRESS};
 pub(crate) use constants::Constants;
 pub use global::{Contents, Difference, Memory, WrittenPage};
-pub(crate) use spaces::Spaces;
+pub(crate) use spaces::{Spaces, UnfinishedStores};

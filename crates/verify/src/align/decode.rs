@@ -2,7 +2,7 @@
 
 use warpwave_features::device::{Code, wavefront_size};
 use warpwave_formats as formats;
-use warpwave_isa::{Effects, File, Registers, amdgcn, sass};
+use warpwave_isa::{Access, Effects, File, Registers, amdgcn, sass};
 use warpwave_schema::record::Class;
 
 /// One operation's operands, in the same terms for both vendors.
@@ -24,13 +24,13 @@ pub struct Decoded {
 }
 
 impl Decoded {
-    fn new(effects: Effects, is_address: impl Fn(usize) -> bool) -> Self {
+    fn new(effects: Effects, is_address: impl Fn(&Access) -> bool) -> Self {
         let mut decoded =
             Self { writes: effects.writes.iter().map(|write| write.registers).collect(), ..Self::default() };
         // Guards and lane masks say who runs an operation, and not what it computes.
         for read in effects.reads.iter().filter(|read| read.registers.file != File::Exec) {
             match read.operand {
-                Some(operand) if is_address(operand) => decoded.address.push(read.registers),
+                Some(_) if is_address(read) => decoded.address.push(read.registers),
                 Some(_) => decoded.values.push(read.registers),
                 None if matches!(read.registers.file, File::Vcc | File::Scc) => decoded.values.push(read.registers),
                 None => {}
@@ -60,7 +60,7 @@ fn sass(parsed: &formats::sass::Instruction, class: Class, generation: Option<u3
     let is_address = |operand: usize| {
         matches!(instruction.operands[operand].value, sass::Value::Memory(_) | sass::Value::Constant(_))
     };
-    let mut decoded = Decoded::new(instruction.effects(generation), is_address);
+    let mut decoded = Decoded::new(instruction.effects(generation), |read| read.operand.is_some_and(is_address));
     for operand in &instruction.operands {
         match operand.value {
             sass::Value::Float(value) => decoded.constants.push(float_bits(value, class)),
@@ -78,12 +78,7 @@ fn sass(parsed: &formats::sass::Instruction, class: Class, generation: Option<u3
 
 fn amdgcn(parsed: &formats::amdgcn::Instruction, class: Class, wavefront_size: u32) -> Decoded {
     let instruction = amdgcn::Instruction::decode(parsed);
-    let effects = instruction.effects(wavefront_size);
-    // The first operand that is read is the address, and a scalar base may close the list.
-    let first_read = effects.reads.iter().find_map(|read| read.operand);
-    let is_scalar = |operand: usize| matches!(instruction.operands[operand].value, amdgcn::Value::Registers(registers) if registers.file == File::Scalar);
-    let is_access = instruction.facts().meaning.bytes > 0;
-    let mut decoded = Decoded::new(effects, |operand| is_access && (Some(operand) == first_read || is_scalar(operand)));
+    let mut decoded = Decoded::new(instruction.effects(wavefront_size), |read| read.is_address);
     decoded.is_scalar_load = class == Class::LoadConstant;
     decoded.offset = instruction.integer("offset").unwrap_or(0);
     for operand in &instruction.operands {

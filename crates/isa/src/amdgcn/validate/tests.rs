@@ -1,4 +1,4 @@
-//! llvm-mc 19 takes or refuses each of these lines as the test says.
+//! llvm-mc 19, or for gfx950 22, takes or refuses each of these lines as the test says.
 
 use warpwave_formats::amdgcn::parse;
 
@@ -80,7 +80,7 @@ fn each_fault_has_its_cause() {
         ("v_mul_f32 v0, v1", OperandCount),
         ("s_mov_b32 s200, 0", RegisterRange),
     ] {
-        assert_eq!(refusal("gfx90a", code).map(|refusal| refusal.cause), Some(cause), "{code}");
+        assert_eq!(refusal("gfx906", code).map(|refusal| refusal.cause), Some(cause), "{code}");
     }
 }
 
@@ -91,9 +91,29 @@ fn a_refusal_names_the_first_faulty_line() {
 }
 
 #[test]
-fn every_opcode_of_gfx11_has_a_class() {
-    let unclassified = |name: &&str| Facts::of(name).meaning.class == Class::Unclassified;
-    let mut names: Vec<_> = gfx11::names().filter(unclassified).collect();
-    names.sort_unstable();
-    assert_eq!(names, ["ds_bvh_stack_rtn_b32", "exp", "v_illegal"]);
+fn each_generation_has_its_own_rules() {
+    const ARCHITECTURES: [&str; 6] = ["gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201"];
+    for (code, cause, taken_by) in [
+        ("v_fma_f32 v0, s0, s1, v2", ConstantBus, "gfx1030 gfx1100 gfx1201"),
+        ("v_fma_f32 v0, 0x1234, v1, v2", Literal, "gfx1030 gfx1100 gfx1201"),
+        ("v_add_f64 v[1:2], v[2:3], v[4:5]", RegisterAlignment, "gfx1030 gfx1100 gfx1201"),
+        ("s_mov_b32 s104, 0", RegisterRange, "gfx1030 gfx1100 gfx1201"),
+        ("v_mad_f32 v0, v1, v2, v3", UnknownMnemonic, "gfx90a"),
+        ("v_bitop3_b32 v0, v1, v2, v3 bitop3:0x96", UnknownMnemonic, "gfx950"),
+        ("s_barrier", UnknownMnemonic, "gfx90a gfx942 gfx950 gfx1030 gfx1100"),
+        ("v_add_f64_e32 v[0:1], v[2:3], v[4:5]", UnknownMnemonic, "gfx1201"),
+        ("v_or_b32_sdwa v0, v1, v2 src0_sel:BYTE_1", UnknownMnemonic, "gfx90a gfx942 gfx950 gfx1030"),
+        ("global_load_dword a0, v[2:3], off", OperandKind, "gfx90a gfx942 gfx950"),
+        ("global_load_dword v0, v[2:3], off sc1", Modifier, "gfx942 gfx950"),
+        ("global_load_dword v0, v[2:3], off offset:2048", Modifier, "gfx90a gfx942 gfx950 gfx1100 gfx1201"),
+        ("global_load_dword v0, v[2:3], off th:TH_LOAD_NT", Modifier, "gfx1201"),
+        ("v_mov_b32_dpp v0, v1 row_bcast:15", Modifier, "gfx90a gfx942 gfx950"),
+    ] {
+        for arch in ARCHITECTURES {
+            let expected = (!taken_by.contains(arch)).then_some(cause);
+            assert_eq!(refusal(arch, code).map(|refusal| refusal.cause), expected, "{code} on {arch}");
+        }
+    }
+    let narrow = refusal("gfx942", "v_mfma_f32_32x32x8_f16 a[0:7], v[0:1], v[2:3], 0");
+    assert_eq!(narrow.map(|refusal| refusal.cause), Some(OperandWidth));
 }

@@ -143,3 +143,33 @@ fn the_compilers_division_is_correctly_rounded() {
         v_div_fixup_f64 v[8:9], v[10:11], v[4:5], v[2:3]";
     check_inputs(doubles, &operands(52, 11), |a, b, _| double(f64::from_bits(a) / f64::from_bits(b)));
 }
+
+#[test]
+fn the_edges_are_those_measured_on_hardware() {
+    let flushing = ".amdhsa_float_denorm_mode_32 0";
+    let plain = ".amdhsa_float_denorm_mode_32 0 |> .amdhsa_ieee_mode 0";
+    let flag = "v_div_scale_f32 v10, vcc_lo, v2, v4, v6 |> v_cndmask_b32 v8, 0, 1, vcc_lo";
+    let fmas = |vcc: u32| format!("s_mov_b32 vcc_lo, {vcc} |> v_div_fmas_f32 v8, v2, v4, v6");
+    let atomic =
+        "global_atomic_add_f32 v1, v2, s[2:3] offset:8 |> global_load_b32 v8, v1, s[2:3] offset:8 |> s_waitcnt 0";
+    for (descriptor, code, inputs, expected) in [
+        ("", "v_div_fixup_f32 v8, v2, v4, v6", [0x7fc0_0000, single(2.0), single(-6.0)], 0xff80_0000),
+        ("", "v_div_fixup_f32 v8, v2, v4, v6", [single(1.0), single(1e30), single(1e-30)], 0),
+        ("", &fmas(1), [0, 0, single(1.5)], 0x1fc0_0000),
+        ("", &fmas(1), [0, 0, single(2.0)], 0x6000_0000),
+        (flushing, &fmas(0), [0x40_0000, 0x7e80_0000, single(1.0)], single(1.5)),
+        (flushing, flag, [3, 3, single(5.0)], 1),
+        ("", flag, [single(5.0), 0, single(5.0)], 1),
+        ("", "v_div_scale_f32 v8, vcc_lo, v2, 2.0, v2", [0x0d80_0000, 0, 0], 0x2d80_0000),
+        ("", "v_dot2_f32_bf16 v8, v2, v4, v6", [2, 0x4a00, 0], 0),
+        ("", "v_max_f32 v8, v2, v4", [0x7f80_0005, single(3.0), 0], 0x7fc0_0005),
+        (plain, "v_max_f32 v8, v2, v4", [0x7f80_0005, single(3.0), 0], single(3.0)),
+        (flushing, "v_add_f32 v8, v2, v2 mul:2", [single(3.0), 0, 0], single(6.0)),
+        (".amdhsa_ieee_mode 0", "v_add_f32 v8, v2, v2 mul:2", [single(3.0), 0, 0], single(6.0)),
+        (plain, "v_add_f32 v8, v2, v2 mul:4", [single(3.0), 0, 0], single(24.0)),
+        (plain, "v_add_f32 v8, v2, v2 clamp div:2", [single(0.75), 0, 0], single(0.75)),
+        ("", atomic, [7, 0, 0], 0),
+    ] {
+        assert_eq!(Case { descriptor, inputs: &[inputs], ..case(code) }.results(), [expected], "{code} {descriptor}");
+    }
+}

@@ -105,3 +105,16 @@ fn both_halves_of_a_dual_issue_read_first() {
     let code = "v_mov_b32 v8, 1 |> v_mov_b32 v9, 2 |> v_dual_mov_b32 v8, v9 :: v_dual_add_nc_u32 v9, 16, v8";
     assert_eq!(one(code, [0; 3]), 17 << 32 | 2);
 }
+
+#[test]
+fn clamp_saturates_a_sum_with_a_carry() {
+    check_words("v_add_co_u32 v8, vcc_lo, v2, v4 clamp", |a, b, _| a.saturating_add(b));
+    check_words("v_subrev_co_u32 v8, vcc_lo, v2, v4 clamp", |a, b, _| b.saturating_sub(a));
+    check_words("v_sub_co_ci_u32 v8, vcc_lo, v2, v4, exec_lo clamp", |a, b, _| a.saturating_sub(b).saturating_sub(1));
+    check("v_mad_u64_u32 v[8:9], null, v2, v4, v[6:7] clamp", &PAIRS, |a, b, c| {
+        c.saturating_add(u64::from(a as u32) * u64::from(b as u32))
+    });
+    check("v_mad_i64_i32 v[8:9], null, v2, v4, v[6:7] clamp", &PAIRS, |a, b, c| {
+        (c as i64).saturating_add(i64::from(a as i32) * i64::from(b as i32)) as u64
+    });
+}

@@ -1,9 +1,13 @@
-//! Expected values come from the RDNA3 manual's description of each instruction, or from Rust's own arithmetic.
+//! Expected values come from AMD's manuals' description of each instruction, or from Rust's own arithmetic.
 
+mod buffers;
+mod compiled;
 mod float;
+mod generations;
 mod hazards;
 mod integer;
 mod lanes;
+mod matrices;
 mod memory;
 mod scalar;
 
@@ -22,6 +26,8 @@ struct Case<'a> {
     /// Lines, which may also be parted by `|>`.
     code: &'a str,
     inputs: &'a [[u64; 3]],
+    /// Without one, gfx1150. CDNA has only waves of 64.
+    arch: Option<&'a str>,
     is_wave64: bool,
     /// Lines of the descriptor that overrule the usual ones.
     descriptor: &'a str,
@@ -44,15 +50,16 @@ impl Case<'_> {
     /// Runs one block with a thread for each input, or one full wave if there are none. The variable `bound` is the buffer.
     fn run(self) -> Outcome {
         let text = format!(
-            ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1150\"\n.type k,@function\nk:\n\
-             s_load_b64 s[2:3], s[0:1], 0x0\nv_lshlrev_b32_e32 v1, 5, v0\ns_waitcnt lgkmcnt(0)\n\
-             global_load_b128 v[2:5], v1, s[2:3]\nglobal_load_b128 v[6:9], v1, s[2:3] offset:16\ns_waitcnt vmcnt(0)\n\
-             {}\nglobal_store_b64 v1, v[8:9], s[2:3] offset:24\ns_endpgm\n.Lfunc_end0:\n\
+            ".amdgcn_target \"amdgcn-amd-amdhsa--{}\"\n.type k,@function\nk:\n\
+             s_load_dwordx2 s[2:3], s[0:1], 0x0\nv_lshlrev_b32_e32 v1, 5, v0\ns_waitcnt 0\n\
+             global_load_dwordx4 v[2:5], v1, s[2:3]\nglobal_load_dwordx4 v[6:9], v1, s[2:3] offset:16\ns_waitcnt vmcnt(0)\n\
+             {}\ns_nop 15\ns_nop 15\nglobal_store_dwordx2 v1, v[8:9], s[2:3] offset:24\ns_endpgm\n.Lfunc_end0:\n\
              .amdhsa_kernel k\n{}\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_user_sgpr_count 15\n\
              .amdhsa_wavefront_size32 {}\n.amdhsa_float_denorm_mode_32 3\n.amdhsa_group_segment_fixed_size 2048\n\
-             .amdhsa_private_segment_fixed_size 16\n.end_amdhsa_kernel\n{}\n",
+             .amdhsa_enable_private_segment 1\n.amdhsa_private_segment_fixed_size 16\n.end_amdhsa_kernel\n{}\n",
+            self.arch.unwrap_or("gfx1150"),
             self.code.replace("|>", "\n"),
-            self.descriptor,
+            self.descriptor.replace("|>", "\n"),
             u8::from(!self.is_wave64),
             self.rest.replace("|>", "\n"),
         );
@@ -89,6 +96,10 @@ impl Case<'_> {
 
 fn case(code: &str) -> Case<'_> {
     Case { code, ..Case::default() }
+}
+
+fn on<'a>(arch: &'a str, code: &'a str) -> Case<'a> {
+    Case { arch: Some(arch), is_wave64: arch.starts_with("gfx9"), ..case(code) }
 }
 
 fn stop(code: &str) -> Option<Stop> {

@@ -69,7 +69,7 @@ fn a_call_goes_through_a_table_of_functions() {
 fn what_is_unknown_stops_a_run_only_when_reached() {
     assert_eq!(stop("s_branch .LBB0_1 |> v_add_xy_b32 v8, v2, v4 |> .LBB0_1:"), None);
     assert_eq!(stop("v_add_xy_b32 v8, v2, v4"), Some(Stop::UnsupportedOpcode("v_add_xy_b32".into())));
-    assert_eq!(stop("v_add_f32_e64 v8, v2, v4 mul:2"), Some(Stop::UnsupportedModifier("v_add_f32.mul".into())));
+    assert_eq!(stop("v_add_f32_e64 v8, v2, v4 fast"), Some(Stop::UnsupportedModifier("v_add_f32.fast".into())));
     assert_eq!(stop("v_add_f32 v8, v2"), Some(Stop::UnsupportedOperand("v_add_f32".into())));
     assert_eq!(stop("v_mov_b32 v999, v2"), Some(Stop::UnsupportedOperand("v_mov_b32".into())));
     assert_eq!(stop("s_add_u32 s4, 0, lost@rel32@lo+4"), Some(Stop::MissingSymbol("lost".into())));

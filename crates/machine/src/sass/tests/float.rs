@@ -1,5 +1,5 @@
 use super::compiled::{Checks, Operands, operands};
-use crate::arithmetic::{Format, Rounding};
+use warpwave_lane::{Format, Rounding};
 
 const EDGES: [f64; 12] = [0.0, -0.0, 1.0, -1.0, 0.5, 2.5, -3.5, 3e9, -1e19, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
 

@@ -1,6 +1,6 @@
 use super::compiled::{BLOCK_THREADS, Checks, Operands, THREADS, operands, random, run, run_with};
-use crate::arithmetic::{Format, Rounding};
 use crate::{HazardKind, Service, Stop};
+use warpwave_lane::{Format, Rounding};
 
 fn inputs() -> Vec<Operands> {
     operands(&[], |bits| bits)
