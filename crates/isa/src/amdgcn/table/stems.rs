@@ -43,9 +43,10 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry("other:*", "T = *", "").class(Unclassified),
 
     entry("other:alu_{mov,accvgpr,movk,getreg,get,memtime,memrealtime}_*", "T = *", "Copies a value.").class(Move).role(Role::ScalarLogic),
+    entry("other:s_setreg_*", "= *", "Writes a hardware register.").class(Move),
     entry("other:alu_movrel{s,d,sd}_*", "T = * [m0]", "Copies a value between registers that M0 picks.").class(Move),
     entry("other:v_swap{,rel}_*", "+T +T = *", "Swaps two registers.").class(Move),
-    entry("other:v_{cmp,cmps,cndmask}_* other:alu_cndmask_*", "T = *", "Compares or selects.").class(CompareSelect),
+    entry("other:v_cmp_* other:alu_cndmask_*", "T = *", "Compares or selects.").class(CompareSelect),
     entry("other:v_cmpx_*", "[exec] = *", "Compares, and switches lanes off.").class(CompareSelect).role(Role::NarrowsExec),
     entry("other:s_cmp{,k}_*", "[scc] = *", "Compares two scalars.").class(CompareSelect),
     entry("other:alu_{cvt,floor,ceil,trunc,rndne}_*", "T = *", "Converts or rounds a number.").class(Conversion),
