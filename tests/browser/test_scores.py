@@ -1,6 +1,7 @@
 """The page of `warpwave score`."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -78,3 +79,11 @@ def test_source_keeps_its_lines(visit, scored, demo_table):
     line = page.locator(".changed .line", has_text="threadIdx.y").first
     expect(line).to_have_attribute("data-number", str(line_of(reply, "threadIdx.y")))
     assert line.text_content().strip() in reply and page.locator(".hunk .step").count() > 3
+
+
+def test_other_registers_do_not_hide_the_line_that_is_wrong(visit, scored, replies):
+    row, reply = replies["wrong elsewhere"]
+    swapped = re.sub(r"\bv1[12]\b", lambda found: {"v11": "v12", "v12": "v11"}[found[0]], reply)
+    page = visit(scored([(row, swapped)], "--task", "sass-to-amdgcn"))
+    expect(page.locator(".example .changed")).to_contain_text(["v_mul_f32"])
+    expect(page.locator(".example")).to_contain_text("only in register numbers")

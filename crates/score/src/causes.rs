@@ -11,6 +11,8 @@ use crate::judging::Scored;
 use crate::record::Score;
 
 const EXAMPLES_PER_CAUSE: usize = 3;
+/// Those are chosen from so many, for leaving out the least of their differences.
+const CANDIDATES_PER_CAUSE: usize = 12;
 /// Only so many causes get examples, which bounds the page.
 const CAUSES_WITH_EXAMPLES: usize = 60;
 /// Of a reply without the kernel: enough to see how it starts, and whether it was cut off.
@@ -68,14 +70,14 @@ impl Example {
     }
 }
 
-/// Counts the records of each cause, and keeps the first few that are of different kernels.
+/// Counts the records of each cause, and keeps examples from the first few kernels that have it.
 #[derive(Default)]
 pub(crate) struct Causes(BTreeMap<(Outcome, String), Cause>);
 
 impl Causes {
     fn has_room(&self, key: &(Outcome, String)) -> bool {
         match self.0.get(key) {
-            Some(known) => (1..EXAMPLES_PER_CAUSE).contains(&known.examples.len()),
+            Some(known) => (1..CANDIDATES_PER_CAUSE).contains(&known.examples.len()),
             None => self.0.len() < CAUSES_WITH_EXAMPLES,
         }
     }
@@ -100,6 +102,10 @@ impl Causes {
     pub fn ranked(self) -> Vec<Cause> {
         let mut causes: Vec<Cause> = self.0.into_values().collect();
         causes.sort_by_key(|cause| Reverse(cause.count));
+        for Cause { examples, .. } in &mut causes {
+            examples.sort_by_key(|example| example.difference.as_ref().map_or(0, |difference| difference.left_out));
+            examples.truncate(EXAMPLES_PER_CAUSE);
+        }
         causes
     }
 }

@@ -100,7 +100,8 @@ function comparison({ difference, reply, line }) {
   if (!difference.hunks.length) return el("p.note", "Its kernel is written as the reference's is, so the cause lies elsewhere in the reply.");
   const rest = difference.left_out > 0 && el("p.note", `${counted(difference.left_out, "more changed line")} not shown.`);
   const sides = el("p.sides.step", el("span", "The reference"), el("span", "The reply, with its own line numbers"));
-  return [sides, hunksOf(difference, difference.name, line), rest];
+  const ignored = difference.ignoring && el("p.note", `Lines that differ only in ${difference.ignoring} are not marked.`);
+  return [sides, hunksOf(difference, difference.name, line), rest, ignored];
 }
 
 function example(one) {

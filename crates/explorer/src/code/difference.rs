@@ -14,7 +14,10 @@ pub struct Difference {
     /// Runs of changes that lie close together, with the lines around them.
     hunks: Vec<Vec<Row>>,
     /// Changed lines that are in no hunk.
-    left_out: usize,
+    pub left_out: usize,
+    /// What the lines were compared without, if a reader must be told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ignoring: Option<&'static str>,
 }
 
 /// One line of a text that is compared.
@@ -115,7 +118,7 @@ impl Difference {
         let added = changed().filter(|row| row.after.is_some()).count();
         let changes_shown: usize =
             shown.iter().filter(|&&at| all[at].is_changed).map(|&at| all[at].lines().count()).sum();
-        Self { name, removed, added, hunks, left_out: removed + added - changes_shown }
+        Self { name, removed, added, hunks, left_out: removed + added - changes_shown, ignoring: None }
     }
 
     /// Whether it shows this line of the second text.

@@ -31,7 +31,28 @@ pub(super) fn of_machine_code(reference: Located, reply: Located, fault: Option<
         before.extend(theirs);
         after.extend(own);
     }
-    Difference::of_lines("assembly", &before, &after, Room { focus: fault, ..EXAMPLE_ROOM })
+    let room = Room { focus: fault, ..EXAMPLE_ROOM };
+    let exact = Difference::of_lines("assembly", &before, &after, room);
+    if exact.left_out == 0 || fault.is_some() {
+        return exact;
+    }
+    // Another choice of registers changes most lines, and would hide the few that do something else.
+    for line in before.iter_mut().chain(&mut after) {
+        line.key = line.key.as_deref().map(without_register_numbers);
+    }
+    let mut loose = Difference::of_lines("assembly", &before, &after, room);
+    loose.ignoring = Some("register numbers");
+    if loose.is_empty() { exact } else { loose }
+}
+
+fn without_register_numbers(instruction: &str) -> String {
+    let is_in_word = |it: char| it.is_ascii_alphanumeric() || "_[:]".contains(it);
+    let numbered = |word: &str| {
+        let (file, rest) = word.split_at(word.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(word.len()));
+        let is_register = ["v", "s", "a", "R", "UR", "P", "UP", "B"].contains(&file) && !rest.starts_with('_');
+        word.chars().filter(|it| !is_register || !it.is_ascii_digit()).collect::<String>()
+    };
+    instruction.split_inclusive(|it| !is_in_word(it)).map(numbered).collect()
 }
 
 /// A branch is compared by which of its function's targets it has, since labels and addresses are the writer's choice.
@@ -48,11 +69,11 @@ fn instructions(text: &Text, code: &Code) -> Vec<TextLine<'static>> {
             Some((target, (start, _))) => format!("{start} {}", targets.partition_point(|&other| other < target)),
             None => shown.clone(),
         };
-        let key = compared.replace(' ', "");
+        let key = compared.replace(", ", ",");
         match lines.last_mut().filter(|_| operation.is_second_half) {
             Some(line) => {
                 line.text.to_mut().extend([" :: ", &shown]);
-                line.key.get_or_insert_default().push_str(&key);
+                line.key.get_or_insert_default().extend([" ", &key]);
             }
             None => {
                 let number = text.line_of(offset_of(text.parsed.code_text, written.start));
@@ -87,4 +108,17 @@ pub(super) fn of_source(reference: Stretch, reply: Stretch) -> Difference {
         Vec::from_iter(filled.map(|line| TextLine { key: Some(line.text.split_whitespace().collect()), ..line }))
     });
     Difference::of_lines("source", &before, &after, EXAMPLE_ROOM)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_registers_number_is_taken_out() {
+        for (instruction, expected) in [
+            ("v_fma_f32 v12,-|s[2:3]|,0x10 offset:4", "v_fma_f32 v,-|s[:]|,0x10 offset:4"),
+            ("@!P0 ULDC.64 UR4,c[0x0][0x160]", "@!P ULDC.64 UR,c[0x0][0x160]"),
+        ] {
+            assert_eq!(super::without_register_numbers(instruction), expected);
+        }
+    }
 }
