@@ -83,7 +83,7 @@ def test_source_keeps_its_lines(visit, scored, demo_table):
 
 def test_other_registers_do_not_hide_the_line_that_is_wrong(visit, scored, replies):
     row, reply = replies["wrong elsewhere"]
-    swapped = re.sub(r"\bv1[12]\b", lambda found: {"v11": "v12", "v12": "v11"}[found[0]], reply)
+    swapped = re.sub(r"\bs[17]\b", lambda found: {"s1": "s7", "s7": "s1"}[found[0]], reply)
     page = visit(scored([(row, swapped)], "--task", "sass-to-amdgcn"))
     expect(page.locator(".example .changed")).to_contain_text(["v_mul_f32"])
     expect(page.locator(".example")).to_contain_text("only in register numbers")

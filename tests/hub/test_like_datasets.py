@@ -30,6 +30,8 @@ LAYOUTS = {
     "bare config": ("- config_name: default", [SHARD.format("easy"), "all.parquet"]),
     "data_dir": ("- {config_name: one, data_dir: one}", ["one/test.parquet", "one/x.parquet", "two/test.parquet"]),
     "one glob": ("- {config_name: one, data_files: '*.parquet'}", ["test.parquet", "x.parquet", "a/x.parquet"]),
+    "codecs": (None, ["a.parquet.gzip", "b.parquet.snappy", "c/metadata.jsonl", "d/metadata.jsonl", "metadata.jsonl"]),
+    "hidden": ("- {<<: {data_files: '.raw/*'}, config_name: one}", [".raw/a.parquet", ".raw/.b.parquet", "c.parquet"]),
 }
 
 
