@@ -77,7 +77,8 @@ impl KernelView {
     pub fn help(&self) -> impl Iterator<Item = (&str, &'static str)> {
         let help = match self.isa {
             Isa::Sass => warpwave_isa::sass::help,
-            Isa::Amdgcn | Isa::Ptx => |_: &str| None,
+            Isa::Amdgcn => warpwave_isa::amdgcn::help,
+            Isa::Ptx => warpwave_isa::ptx::help,
         };
         let opcodes = self.instructions.iter().flat_map(|instruction| &instruction.opcodes);
         opcodes.filter_map(move |opcode| Some((opcode.as_str(), help(opcode)?)))

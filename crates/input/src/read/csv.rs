@@ -34,7 +34,7 @@ pub(super) struct Csv {
 #[derive(Clone)]
 struct Header {
     delimiter: u8,
-    /// Whether a space follows each delimiter in it, and so belongs to no field of the file.
+    /// Whether a space follows its first delimiter, and so belongs to no field of the file.
     is_spaced: bool,
     /// Records above it.
     titles: usize,
@@ -56,7 +56,7 @@ impl Header {
         let mut candidates = Vec::new();
         for delimiter in DELIMITERS {
             for (titles, record) in parser(head, delimiter).byte_records().flatten().take(records).enumerate() {
-                let is_spaced = record.len() > 1 && record.iter().skip(1).all(|name| name.starts_with(b" "));
+                let is_spaced = record.get(1).is_some_and(|name| name.starts_with(b" "));
                 let name = |name| match String::from_utf8_lossy(name) {
                     name if is_spaced => name.trim().trim_matches('"').to_owned(),
                     name => name.into_owned(),
