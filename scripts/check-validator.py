@@ -78,7 +78,7 @@ def mutated(line: str, other: str, chance: random.Random) -> str:
             words[chance.randrange(1, len(words))] = chance.choice(lent_mnemonic.split("_")[1:])
             mnemonic = "_".join(words)
         case _:
-            mnemonic = re.sub(r"_e(32|64)$", "", mnemonic) + chance.choice(["", "_e32", "_e64", "_dpp", "_sdwa"])
+            mnemonic = re.sub(r"_(e32|e64|sdwa)$", "", mnemonic) + chance.choice(["", "_e32", "_e64", "_dpp", "_sdwa"])
     halves[which] = f"{mnemonic} {', '.join(operands)}"
     return " :: ".join(halves)
 

@@ -52,6 +52,10 @@ impl<'a> Form<'a> {
                 || instruction.has("sc0")
                 || instruction.word("th").is_some_and(|th| th.contains("RETURN")));
         let mut slots = opcode.slots(asks_for_old);
+        if asks_for_old && instruction.has("th") && instruction.operands.len() < slots.all().len() {
+            // gfx12's assembler lets the result be left out.
+            slots = opcode.slots(false);
+        }
         // `buffer_load_dword .. lds` loads straight into LDS, and since gfx90a has no result among its operands.
         if has_modifiers && opcode.class() == Class::LoadGlobal && instruction.has("lds") {
             let listed = std::mem::replace(&mut slots, Slots::EMPTY);

@@ -1,6 +1,7 @@
 //! The longer meanings of conversions.
 
 use warpwave_lane::LaneFunction::{self, *};
+use warpwave_lane::table::{A, B, C};
 use warpwave_lane::{Float8, Format, Integer, Rounding, Src};
 
 use super::lowering::Lowering;
@@ -58,4 +59,12 @@ pub(in crate::amdgcn) fn to_float8(x: &mut Lowering<'_>, [a, b, _]: [Src; 3]) ->
     let narrow = ToFloat8 { from: Format::F32, to: float8(x.kind(), x.generation()), saturates: false };
     let [lower, upper] = [a, b].map(|float| x.apply(narrow, &[float]));
     x.pack_bytes(lower, upper)
+}
+
+/// Converts the first source, and puts it in the byte of the third that the second names.
+pub(in crate::amdgcn) fn into_byte(x: &mut Lowering<'_>, [float, place, word]: [Src; 3]) -> Src {
+    let byte = x.apply(to_integer(Format::F32, Integer::unsigned(8)), &[float]);
+    let offset = x.shift_left(place, 3.into());
+    let [field, moved] = [0xff.into(), byte].map(|bits| x.shift_left(bits, offset));
+    x.logic((A & !B) | C, &[word, field, moved])
 }

@@ -27,12 +27,15 @@ pub(in crate::amdgcn) fn unfused(x: &mut Lowering<'_>, [a, b, c]: [Src; 3]) -> S
     x.apply_in(Overruled::FLUSHED, FloatAdd(x.format()), &[product, c])
 }
 
-/// A product, with or without an addend, that is +0 if either factor is a zero.
+/// A product, with or without an addend, that is zero if either factor is.
 pub(in crate::amdgcn) fn zero_wins(x: &mut Lowering<'_>, function: LaneFunction, [a, b, c]: [Src; 3]) -> Src {
     let zeros = [a, b].map(|factor| x.test(FloatCompare(x.format(), Relation::EQUAL), &[factor, Src::ZERO]));
     let has_zero = x.emitter.combine(A | B, &zeros);
-    let result = x.apply(function, &[a, b, c]);
-    x.emitter.select(has_zero, c, result, Word)
+    // To add -0 changes no addend.
+    let zero = if function == FloatMultiply(x.format()) { 0 } else { x.format().sign() };
+    let a = x.emitter.select(has_zero, Src::Constant(zero), a, Word);
+    let b = x.emitter.select(has_zero, Src::ZERO, b, Word);
+    x.apply(function, &[a, b, c])
 }
 
 /// `v_fma_mix`. `op_sel_hi` marks the sources that are halves, and `op_sel` those that are upper halves.
@@ -62,7 +65,7 @@ pub(in crate::amdgcn) fn mixed(x: &mut Lowering<'_>) -> Lowered {
 /// The sum is taken in doubles and rounded once. Subnormal bfloat16 sources are flushed in any mode.
 pub(in crate::amdgcn) fn dot(x: &mut Lowering<'_>, [a, b, c]: [Src; 3]) -> Src {
     let widened = |x: &mut Lowering<'_>, from: Format, value: Src| {
-        let sources = if from == Format::BF16 { Overruled::FLUSHED } else { KEEPS };
+        let sources = if from == Format::BF16 { Overruled::FLUSHED } else { Overruled::default() };
         x.apply_in(sources, Convert { from, to: Format::F64 }, &[value])
     };
     let element = x.source_types[0].format();

@@ -12,7 +12,7 @@ use crate::amdgcn::operand::Value;
 use crate::amdgcn::table::{Number, Place, Quirk, Type, Unit, Use};
 
 /// The modifiers that only steer caches, apart from asking for an atomic operation's old value.
-const CACHE_POLICIES: [&str; 10] = ["glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "th", "scope", "nv"];
+const CACHE_POLICIES: [&str; 9] = ["glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "th", "scope"];
 
 /// Where an access goes.
 #[derive(Clone, Copy)]
@@ -178,6 +178,30 @@ pub(in crate::amdgcn) fn store_twice(x: &mut Lowering<'_>) -> Lowered {
     for (slot, target) in (1..).zip(two_targets(x, base)) {
         let value = x.plain(slot)?;
         push_store(x, target, value, bytes(x));
+    }
+    issue_access(x, true)
+}
+
+pub(in crate::amdgcn) fn exchange_twice(x: &mut Lowering<'_>) -> Lowered {
+    let words = x.kind().words();
+    let base = x.plain(1)?;
+    let old = x.emitter.temporary_vectors(2 * words);
+    for (part, Target { space, address, .. }) in (0..).zip(two_targets(x, base)) {
+        let value = x.plain(2 + usize::from(part))?;
+        let result = old.word(part * words);
+        x.emitter.push(Action::Atomic {
+            result,
+            space,
+            address,
+            operation: Atomic::Exchange,
+            value,
+            compare: Src::ZERO,
+            bytes: bytes(x),
+            flushes: false,
+        });
+    }
+    for word in [0, words] {
+        x.emitter.assign(x.destination(0)?.word(word), old.src().word(word), x.kind().width());
     }
     issue_access(x, true)
 }

@@ -7,7 +7,7 @@ use warpwave_lane::table::{A, B, C};
 use super::entry::{Entry, Quirk, entry};
 use crate::amdgcn::facts::Role;
 use crate::amdgcn::lower::bits;
-use crate::class::Class::{CompareSelect, Integer, Move};
+use crate::class::Class::{CompareSelect, Integer, Move, Unclassified};
 
 #[rustfmt::skip]
 pub(super) const ENTRIES: &[Entry] = &[
@@ -80,9 +80,9 @@ pub(super) const ENTRIES: &[Entry] = &[
         let shifted = x.shift_left(a, b);
         x.logic(A | B, &[shifted, c])
     }),
-    entry("v_alignbit_b32", "T = T T T", "Takes 32 bits from two joined words, from the bit that the third value names.").takes("op_sel")
+    entry("v_alignbit_b32", "T = T T T", "Takes 32 bits from two joined words, from the bit that the third value names.").takes("op_sel clamp")
         .computes(|x, [a, b, c]| x.apply(Funnel { is_left: false, wraps: true }, &[b, a, c])),
-    entry("v_alignbyte_b32", "T = T T T", "Takes 4 bytes from two joined words, from the byte that the third value names.").takes("op_sel")
+    entry("v_alignbyte_b32", "T = T T T", "Takes 4 bytes from two joined words, from the byte that the third value names.").takes("op_sel clamp")
         .computes(|x, [a, b, c]| {
             let bits = x.shift_left(c, 3.into());
             x.apply(Funnel { is_left: false, wraps: true }, &[b, a, bits])
@@ -138,5 +138,5 @@ pub(super) const ENTRIES: &[Entry] = &[
             let differing = x.logic(A ^ B, &[a, sign]);
             bits::leading_zeros(x, differing)
         }),
-    entry("90a-950:v_screen_partition_4se_b32", "T = T", "Finds the shader engines that a rectangle touches.").class(crate::class::Class::Unclassified),
+    entry("90a-950:v_screen_partition_4se_b32", "T = T", "Finds the shader engines that a rectangle touches.").class(Unclassified),
 ];

@@ -1,6 +1,6 @@
 //! Conversions between numbers.
 
-use warpwave_lane::LaneFunction::{Convert, ConvertInteger, FromInteger};
+use warpwave_lane::LaneFunction::{Convert, ConvertInteger, FromInteger, Join};
 use warpwave_lane::{Format, Integer, Rounding};
 
 use super::entry::{Entry, entry};
@@ -43,7 +43,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     conversion("v_cvt_pk_u16_u32", "u16x2 = u32 u32", "Clamps two words to 16 bits, and packs them.").long().computes(convert::both),
     conversion("v_cvt_pk_i16_i32", "i16x2 = i32 i32", "Clamps two signed words to 16 bits, and packs them.").long().computes(convert::both),
     conversion("v_cvt_pknorm_{i,u}16_<f16,f32> 11+:v_cvt_pk_norm_{i,u}16_<f16,f32>", "b32 = T T", "Converts two floats to normalised integers.").long(),
-    conversion("v_cvt_pk_u8_f32", "b32 = f32 b32 b32", "Converts a float to a byte, and puts it into a word."),
+    conversion("v_cvt_pk_u8_f32", "b32 = f32 b32 b32", "Converts a float to a byte, and puts it into a word.").computes(convert::into_byte),
     conversion("90a-950:v_cvt_pkaccum_u8_f32", "b32 = f32 b32", "Converts a float to a byte, and puts it into its result.").long(),
     entry("v_sat_pk_u8_i16", "b16 = b32", "Clamps two signed halves of a word to bytes.").computes(|x, [a, ..]| {
         let clamp = ConvertInteger { from: Integer::signed(16), to: Integer::unsigned(8), saturates: true };
@@ -59,7 +59,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         }),
     conversion("942-950,12:v_cvt_pk_f32_<fp8,bf8>", "f32x2 = b16", "Converts two floats of 8 bits to floats.").computes(|x, [a, ..]| {
         let floats = [0, 1].map(|byte| convert::from_float8(x, a, byte));
-        x.apply(warpwave_lane::LaneFunction::Join, &floats)
+        x.apply(Join, &floats)
     }),
     conversion("942-950,12:v_cvt_pk_<fp8,bf8>_f32", "b16 = f32 f32", "Converts two floats to 8 bits each, into one half of its result.")
         .long().computes(convert::to_float8),

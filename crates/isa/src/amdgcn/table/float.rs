@@ -28,7 +28,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry("90a-950:v_fma_legacy_<f16>", "T = T T T", "Multiplies and adds halves, and clears the upper half.").flops(2).quirk(Quirk::Legacy).computes(fused),
     entry("v_fmac_<f32> 10+:v_fmac_<f16> 90a-950:v_fmac_<f64> 11+:v_dual_fmac_<f32> 115+:s_fmac_<f16,f32>", "+T = T T",
         "Adds a product to its result, and rounds once.").flops(2).lacks("sdwa").computes(fused),
-    entry("v_pk_fmac_<f16>", "+T = T T", "Adds two products of halves to its result.").flops(2).short().computes(fused),
+    entry("v_pk_fmac_<f16>", "+T = T T", "Adds two products of halves to its result.").flops(2).computes(fused),
     entry("942+:v_fmamk_<f32> 10+:v_fmamk_<f16> 11+:v_dual_fmamk_<f32> 115+:s_fmamk_<f32>", "T = T k:T T",
         "Multiplies by a constant and adds, and rounds once.").flops(2).computes(fused),
     entry("942+:v_fmaak_<f32> 10+:v_fmaak_<f16> 11+:v_dual_fmaak_<f32> 115+:s_fmaak_<f32>", "T = T T k:T",

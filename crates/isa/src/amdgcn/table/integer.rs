@@ -11,10 +11,10 @@ use crate::class::Class::CompareSelect;
 
 #[rustfmt::skip]
 pub(super) const ENTRIES: &[Entry] = &[
-    entry("90a-950,11+:v_add_<u32> 10+:v_add_nc_<u32> 90a-950:v_add_<u16> 90a-950:v_add_<i16>/none 90a-950,11+:v_add_<i32>/none \
+    entry("90a-950,11+:v_add_<u32> 10+:v_add_nc_<u32> 90a-950:v_add_<u16> 90a-950,11+:v_add_<i16,i32>/none \
         10+:v_add_nc_<i16,u16,i32>/none v_pk_add_<i16,u16> 11+:v_dual_add_nc_<u32> 12:s_add_{nc_,}<u64>", "T = T T", "Adds integers.")
         .takes("clamp").quirk(Quirk::IssuesSecond).role(Role::ScalarAdd).computes(|x, [a, b, _]| x.clamped(Add, &[a, b])),
-    entry("90a-950,11+:v_sub_<u32> 10+:v_sub_nc_<u32> 90a-950:v_sub_<u16> 90a-950:v_sub_<i16>/none 90a-950,11+:v_sub_<i32>/none \
+    entry("90a-950,11+:v_sub_<u32> 10+:v_sub_nc_<u32> 90a-950:v_sub_<u16> 90a-950,11+:v_sub_<i16,i32>/none \
         10+:v_sub_nc_<i16,u16,i32>/none v_pk_sub_<i16,u16> 12:s_sub_{nc_,}<u64>", "T = T T", "Subtracts integers.")
         .takes("clamp").computes(|x, [a, b, _]| x.clamped(Subtract, &[a, b])),
     entry("90a-950,11+:v_subrev_<u32> 10+:v_subrev_nc_<u32> 90a-950:v_subrev_<u16>", "T = T T", "Subtracts the first integer from the second.")
@@ -86,7 +86,11 @@ pub(super) const ENTRIES: &[Entry] = &[
     }),
     entry("v_sad_<u8,u16,u32>", "u32 = b32 b32 u32", "Adds the distances between packed integers.").takes("clamp")
         .computes(|x, sources| x.apply(Distance { element: x.kind().integer(), sums: true }, &sources)),
-    entry("v_sad_hi_u8 v_msad_u8", "u32 = b32 b32 u32", "Adds the distances between bytes, shifted or masked.").takes("clamp"),
+    entry("v_sad_hi_<u8>", "u32 = b32 b32 u32", "Adds the distances between bytes to the upper half of a word.").takes("clamp").computes(|x, [a, b, c]| {
+        let distance = x.apply(Distance { element: x.kind().integer(), sums: true }, &[a, b]);
+        x.apply(ShiftAdd(Word), &[distance, 16.into(), c])
+    }),
+    entry("v_msad_u8", "u32 = b32 b32 u32", "Adds the distances between bytes, except where the second is zero.").takes("clamp"),
     entry("v_{qsad,mqsad}_pk_u16_u8", "b64 = b64 b32 b64", "Adds four sums of distances between bytes.").takes("clamp"),
     entry("v_mqsad_u32_u8", "b128 = b64 b32 v:b128", "Adds four masked sums of distances between bytes.").takes("clamp"),
     entry("v_lerp_u8", "T = T T T", "Averages packed bytes."),

@@ -1,5 +1,7 @@
 //! Instructions that move values between lanes, or between registers that a number picks.
 
+use warpwave_lane::table::{A, B};
+
 use super::entry::{Entry, Quirk, entry};
 use crate::amdgcn::lower::{bits, indexed, lanes};
 use crate::class::Class::{CrossLane, Move, WaitHint};
@@ -14,7 +16,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         .long().computes(|x, [a, b, _]| {
             let first = if x.choice() == "lo" { 0 } else { 32 };
             let below = x.emitter.pattern(|lane| (((1_u64 << lane) - 1) >> first) as u32);
-            let counted = x.logic(warpwave_lane::table::A & warpwave_lane::table::B, &[a, below]);
+            let counted = x.logic(A & B, &[a, below]);
             bits::count_and_add(x, counted, b)
         }),
     entry("10+:v_permlane[,x]16_b32", "T = v:T u:T u:T", "Permutes the lanes of each row of 16, or of the neighbouring row.")

@@ -91,8 +91,8 @@ pub(super) const ENTRIES: &[Entry] = &[
     update("ds_rsub[,_rtn]_<u32,u64> 10+:{global,buffer}_atomic_csub 11+:{global,buffer}_atomic_csub_u32 12:flat_atomic_csub_u32 \
         12:{global,flat,buffer}_atomic_{cond_sub,sub_clamp}_u32 12:ds_{cond_sub,sub_clamp}[,_rtn]_u32", "Subtracts atomically, in reverse or within a limit."),
     update("ds_condxchg32[_rtn]_<b64> 12:global_atomic_ordered_add_<b64>", "Changes memory atomically, on a condition."),
-    entry("ds_wrxchg2{,st64}_rtn_<b32,b64> 11+:ds_storexchg_2addr{,_stride64}_rtn_<b32,b64>", "TT = @ T T", "Replaces two values in LDS, atomically.")
-        .class(Class::Atomic).quirk(Quirk::TwoAddresses),
+    entry("ds_wrxchg2[,st64]_rtn_<b32,b64> 11+:ds_storexchg_2addr[,_stride64]_rtn_<b32,b64>", "TT = @ T T", "Replaces two values in LDS, atomically.")
+        .class(Class::Atomic).quirk(Quirk::TwoAddresses).runs(memory::exchange_twice),
     entry("ds_{append,consume}", "T = [m0]", "Adds or subtracts the number of active lanes, atomically.").class(Class::Atomic),
     entry("10-115:ds_ordered_count", "T = @ [m0]", "Counts in the order in which waves were made.").class(Class::Atomic),
     entry("11-115:ds_{add,sub}_gs_reg_rtn", "b64 = T", "Changes a counter of the geometry shader.").class(Class::Atomic),
@@ -103,8 +103,8 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry("11+:lds_{direct,param}_load 12:ds_{direct,param}_load", "T = * [m0]", "Loads an attribute of a pixel.").class(LoadGlobal).takes("*"),
     entry("ds_nop", "=", "Does nothing.").class(WaitHint),
 
-    entry("10-115:buffer_gl{0,1}_inv", "=", "Drops what a cache holds.").lacks("offset cache").hint(),
-    entry("90a:buffer_{invl2,wbinvl1,wbinvl1_vol} 942-950:buffer_inv 12:global_inv", "=", "Drops what a cache holds.")
+    entry("10-115:buffer_gl{0,1}_inv", "=", "Drops what a cache holds.").lacks("cache").hint(),
+    entry("90a:buffer_invl2 90a-942:buffer_wbinvl1{,_vol} 942-950:buffer_inv 12:global_inv", "=", "Drops what a cache holds.")
         .class(WaitHint).runs(|x| memory::count(x, false)),
     entry("90a-950:buffer_wbl2 12:global_{wb,wbinv}", "=", "Writes a cache back to memory.").class(WaitHint).runs(|x| memory::count(x, true)),
     entry("s_{icache,dcache}_inv 10-115:s_gl1_inv 90a-950:s_dcache_{wb,inv_vol,wb_vol}", "=", "Drops or writes back what a scalar cache holds.").hint(),
@@ -123,7 +123,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         10+:image_gather4{,_c}{,_cl,_l,_b,_b_cl,_lz} 10:image_gather4{,_c}{,_cl,_l,_b,_b_cl,_lz}_o 11+:image_gather4{_o,_lz_o,_c_lz_o}",
         "m:T = *", "Reads or samples an image.").class(LoadTexture).takes("*"),
     entry("90a,10+:image_store{,_mip}{,_pck}", "= *", "Writes an image.").class(StoreTexture).takes("*"),
-    entry("90a,10+:image_atomic_<=b0>{swap,cmpswap,add,sub,smin,umin,smax,umax,and,or,xor,inc,dec} 10:image_atomic_<=b0>{fcmpswap,fmin,fmax} \
+    entry("90a,10+:image_atomic_<=b0>{swap,cmpswap,add,sub,smin,umin,smax,umax,and,or,xor,inc,dec} 10:image_atomic_<=b0>fcmpswap 10,12:image_atomic_<=b0>{fmin,fmax} \
         12:image_atomic_<=b0>{add_uint,sub_uint,min_int,min_uint,max_int,max_uint,inc_uint,dec_uint,add_flt,min_flt,max_flt,pk_add_f16,pk_add_bf16}",
         "+m:T = *", "Changes an image atomically.").class(Class::Atomic).takes("*"),
     entry("10+:exp 12:export", "= *", "Exports a vertex or a pixel.").class(Unclassified).takes("*"),

@@ -124,7 +124,8 @@ impl Opcode {
     pub fn is_short_in(self, generation: Generation) -> bool {
         match self.unit {
             Unit::Vector => self.short_in.has(generation),
-            unit => unit.is_vector() && !self.entry().has_long_encoding,
+            Unit::Packed => self.entry().signature.slots.all()[0].usage == Use::Updated,
+            _ => false,
         }
     }
 

@@ -5,7 +5,7 @@ use super::operands::is_inline;
 use crate::amdgcn::form::Form;
 use crate::amdgcn::generation::Generation;
 use crate::amdgcn::instruction::Instruction;
-use crate::amdgcn::operand::{Setting, Value};
+use crate::amdgcn::operand::{Modifier, Setting, Value};
 use crate::amdgcn::table::{self, Opcode, Place, Quirk, Suffix, Unit, Use};
 use crate::refusal::{Cause, Objection, count_objection};
 use crate::register::{File, Registers};
@@ -91,7 +91,8 @@ fn encodings(form: &Form<'_>, suffix: Suffix, is_plain: bool, generation: Genera
         (Encoding::Short, Suffix::Dpp) => is_short && wants_dpp,
         (Encoding::Long, Suffix::None) => is_long,
         (Encoding::Long, Suffix::Long) => is_long && !has_dpp,
-        (Encoding::Long, Suffix::Dpp | Suffix::LongDpp) => is_long && wants_dpp,
+        (Encoding::Long, Suffix::Short) => opcode.entry().quirk == Quirk::NamesLane,
+        (Encoding::Long, Suffix::LongDpp) => is_long && wants_dpp,
         (Encoding::Sdwa, Suffix::None | Suffix::Sdwa) => is_short && modifiers::has_sdwa(form, generation),
         _ => false,
     };
@@ -119,15 +120,22 @@ fn encoded<'f, 'a>(
         let encoded = Encoded { instruction, form, encoding, target };
         // Commas can be left out, so a word that was taken for a modifier may be a symbol.
         let may_be_symbol =
-            |modifier: &crate::amdgcn::Modifier<'_>| modifier.setting == Setting::Flag && !encoded.takes(modifier.name);
-        if !is_plain || given < slots.len() && !form.omits_masks && instruction.modifiers.iter().any(may_be_symbol) {
+            |modifier: &Modifier<'_>| modifier.setting == Setting::Flag && !encoded.takes(modifier.name);
+        let takes_numbers = !matches!(opcode.unit, Unit::Global | Unit::Flat | Unit::Scratch | Unit::Lds);
+        if !is_plain
+            || takes_numbers
+                && given < slots.len()
+                && !form.omits_masks
+                && instruction.modifiers.iter().any(may_be_symbol)
+        {
             return Ok(None);
         }
         let needs_fields = modifiers::is_list_of_fields(opcode) && instruction.modifiers.is_empty();
         let must_omit_masks = opcode.unit == Unit::Dual && slots.iter().any(|slot| slot.place == Place::Mask);
+        let needs_masks = encoding == Encoding::Long || encoding == Encoding::Sdwa && slots[0].place == Place::Mask;
         let counts = match form.counts() {
             _ if must_omit_masks => slots.len() - 1..=slots.len() - 1,
-            _ if needs_fields || form.omits_masks && encoding == Encoding::Long => slots.len()..=slots.len(),
+            _ if needs_fields || form.omits_masks && needs_masks => slots.len()..=slots.len(),
             counts => counts,
         };
         let checked = match counts.contains(&given) {
@@ -137,7 +145,7 @@ fn encoded<'f, 'a>(
                 .and_then(|()| check_scalar_sources(&[encoded], mnemonic)),
             false => Err(count_objection(mnemonic, *counts.start(), slots.len().min(*counts.end()), given)),
         };
-        match checked {
+        match checked.and_then(|()| encoded.check_overlap()) {
             Ok(()) => return Ok(Some(encoded)),
             Err(latest) => objection = Some(latest),
         }

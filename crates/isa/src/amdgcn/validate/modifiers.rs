@@ -30,16 +30,13 @@ fn has_only_words(form: &Form<'_>) -> bool {
 /// Whether an opcode with a 32-bit encoding also has SDWA.
 pub(super) fn has_sdwa(form: &Form<'_>, generation: Generation) -> bool {
     let is_narrow = has_only_words(form) || form.slots.all()[0].kind.is_packed;
-    generation <= Rdna2
-        && is_narrow
-        && form.opcode.unit == Unit::Vector
-        && !is_listed(form.opcode.entry().lacks, "sdwa")
+    generation <= Rdna2 && is_narrow && form.opcode.unit != Unit::Dual && !is_listed(form.opcode.entry().lacks, "sdwa")
 }
 
 /// The name under which a modifier is allowed. A flag can be switched off with `no`.
 fn group(name: &str) -> &str {
     match name.strip_prefix("no").unwrap_or(name) {
-        "glc" | "slc" | "dlc" | "scc" | "sc0" | "sc1" | "nt" | "th" | "scope" | "nv" => "cache",
+        "glc" | "slc" | "dlc" | "scc" | "sc0" | "sc1" | "nt" | "th" | "scope" => "cache",
         flag @ ("clamp" | "gds" | "tfe" | "lds") => flag,
         "mul" | "div" => "omod",
         "row_mask" | "bank_mask" | "bound_ctrl" | "fi" => "dpp",
@@ -61,6 +58,9 @@ impl<'a> Encoded<'_, 'a> {
             _ if group == "dpp" && !is_extra => self.takes_dpp(name),
             Encoding::Short => false,
             Encoding::Sdwa => self.takes_in_sdwa(group),
+            Encoding::Long if entry.quirk == Quirk::Dot && group.starts_with("op_sel") => {
+                is_extra && !matches!(self.target.generation, Cdna3 | Cdna4)
+            }
             Encoding::Long => is_extra || self.takes_in_long(group),
         }
     }
@@ -76,7 +76,7 @@ impl<'a> Encoded<'_, 'a> {
         match group {
             "op_sel" | "op_sel_hi" | "neg_lo" | "neg_hi" | "clamp" if opcode.unit == Unit::Packed => true,
             _ if opcode.unit == Unit::Packed => false,
-            "clamp" => has_float,
+            "clamp" => has_float || self.takes_in_long("op_sel"),
             "omod" => has_float && opcode.class() != Class::CompareSelect,
             // Assemblers after LLVM 19 take it on every instruction of gfx11 with 16-bit operands.
             "op_sel" => {
@@ -128,7 +128,7 @@ impl<'a> Encoded<'_, 'a> {
             (Unit::Lds, "gds") => matches!(generation, Rdna2 | Rdna3 | Rdna3_5) || opcode.class() == Class::Barrier,
             (Unit::Lds, _) => false,
             (unit, "cache") if is_access || unit.is_vector_memory() => match name.strip_prefix("no").unwrap_or(name) {
-                "th" | "scope" | "nv" => generation == Rdna4,
+                "th" | "scope" => generation == Rdna4,
                 "sc0" | "sc1" | "nt" => matches!(generation, Cdna3 | Cdna4) && !unit.is_scalar(),
                 "scc" => generation == Cdna2 && !unit.is_scalar(),
                 "dlc" => matches!(generation, Rdna2 | Rdna3 | Rdna3_5),
@@ -142,9 +142,13 @@ impl<'a> Encoded<'_, 'a> {
                         && !opcode.unit.is_scalar()
             }
             (Unit::Buffer, "offen" | "idxen") => is_access,
-            (Unit::Buffer, "tfe") => !generation.is_cdna() && opcode.class() != Class::Atomic,
-            (Unit::Buffer | Unit::Global | Unit::Scratch, "lds") => {
-                generation <= Rdna2 && matches!(opcode.class(), Class::LoadGlobal | Class::LoadLocal)
+            (Unit::Buffer, "tfe") => is_access && !generation.is_cdna() && opcode.class() != Class::Atomic,
+            (unit, "lds") => {
+                let has_flag =
+                    if unit == Unit::Buffer { generation <= Rdna2 } else { matches!(generation, Cdna2 | Rdna2) };
+                let is_load = matches!(opcode.class(), Class::LoadGlobal | Class::LoadLocal)
+                    && opcode.entry().quirk == Quirk::None;
+                has_flag && is_load && !unit.is_scalar()
             }
             _ => false,
         }
@@ -157,7 +161,8 @@ impl<'a> Encoded<'_, 'a> {
         let unsigned = |bits: u32| 0..=(1 << bits) - 1;
         let flat_bits = if generation == Rdna2 { 12 } else { 13 };
         match self.form.opcode.unit {
-            Unit::Buffer | Unit::ScalarBuffer if generation == Rdna4 => unsigned(23),
+            Unit::ScalarBuffer if generation == Rdna4 => unsigned(23),
+            Unit::Buffer if generation == Rdna4 => signed(24),
             Unit::Lds | Unit::Buffer => unsigned(16),
             _ if generation == Rdna4 => signed(24),
             Unit::Global | Unit::Scratch => signed(flat_bits),

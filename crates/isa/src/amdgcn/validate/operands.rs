@@ -58,6 +58,20 @@ impl<'a> Encoded<'_, 'a> {
         Ok(())
     }
 
+    /// A product of more than four registers is written while its addend is read, so the two are the same or apart.
+    pub fn check_overlap(&self) -> Result<(), Objection<'a>> {
+        if let [result, _, _, addend] = &self.instruction.operands[..]
+            && let (Value::Registers(written), Value::Registers(read)) = (&result.value, &addend.value)
+            && self.is_cdna()
+            && self.form.opcode.shape().rows > 1
+            && written.count > 4
+            && (1..written.count).contains(&written.first.abs_diff(read.first))
+        {
+            return Err(Objection::new(Cause::RegisterRange, addend.text, "overlaps a part of the result"));
+        }
+        Ok(())
+    }
+
     fn check_value(&self, index: usize, value: &Value, needs_vector: bool) -> Result<(), Misfit> {
         let Slot { place, kind, .. } = self.form.slots.all()[index];
         let words = kind.words();
@@ -86,7 +100,14 @@ impl<'a> Encoded<'_, 'a> {
                     Encoding::Long => !self.is_cdna() && !self.form.has_dpp(),
                     Encoding::Sdwa => false,
                 };
+                // Assemblers differ in the type of a half's exponent.
+                let is_exponent = self.form.opcode.kind.is_float() && kind.number == Number::Signed;
                 self.constant(value, kind, has_room)
+                    .or_else(|misfit| if is_exponent { self.constant(value, Type::B32, has_room) } else { Err(misfit) })
+            }
+            // LLVM 19 takes a VGPR here.
+            Place::Uniform if self.form.opcode.unit == Unit::VectorOnScalars && kind.bits == 16 => {
+                self.scalar(value, 1).or_else(|_| self.vector(value, File::Vector, 1))
             }
             Place::Source | Place::Uniform => self.scalar(value, words),
             Place::Literal if is_number => self.constant(value, Type { number: Number::Float, ..kind }, true),
@@ -107,6 +128,12 @@ impl<'a> Encoded<'_, 'a> {
             Place::VectorBase => self.check_vector_base(value),
             Place::ScalarBase if *value == Value::Off => Ok(()),
             Place::ScalarBase => self.scalar(value, words),
+            Place::Offset
+                if self.form.opcode.unit.is_scalar()
+                    && (matches!(value, Value::Float(_)) || is_number && self.instruction.has("offset")) =>
+            {
+                wrong_kind("a scalar register")
+            }
             Place::Offset if is_number && self.form.opcode.unit.is_scalar() => {
                 let range = self.offsets();
                 within(value, *range.start(), *range.end())
@@ -166,8 +193,19 @@ impl<'a> Encoded<'_, 'a> {
         let has_room = self.encoding != Encoding::Short || self.form.has_dpp();
         let is_source =
             slot.place == Place::Source || slot.place == Place::Uniform && opcode.unit == Unit::VectorOnScalars;
-        let takes_signs = is_source && has_room && slot.kind.is_float() && opcode.unit != Unit::Packed;
-        let takes_absolute = takes_signs && !self.form.slots.all().get(1).is_some_and(|it| it.place == Place::Mask);
+        // LLVM 19 takes all operands of an instruction on halves for halves.
+        let is_float = slot.kind.is_float() || opcode.kind == Type::F16;
+        let takes_signs =
+            is_source && has_room && is_float && (opcode.unit != Unit::Packed || self.encoding != Encoding::Long);
+        let is_beside_float = self.form.slots.all().iter().any(|slot| slot.kind.is_float() && !slot.is_written());
+        let takes_extension = is_source
+            && if self.encoding == Encoding::Sdwa {
+                !slot.kind.is_float() || opcode.entry().lacks.contains("omod")
+            } else {
+                has_room && is_beside_float && !slot.kind.is_float()
+            };
+        let has_flags = self.form.slots.all().get(1).is_some_and(|second| second.place == Place::Mask);
+        let takes_absolute = takes_signs && (!has_flags || self.target.generation >= Generation::Rdna3);
         let is_half = slot.kind.size() <= 16;
         let has_halves = self.target.generation >= Generation::Rdna3;
         let may_be_half = self.form.slots.all().iter().any(|slot| slot.kind.bits <= 16)
@@ -175,7 +213,7 @@ impl<'a> Encoded<'_, 'a> {
             || self.takes("op_sel");
         if operand.negated && !takes_signs || operand.absolute && !takes_absolute {
             Err((Cause::Modifier, "no negation or absolute value".into()))
-        } else if operand.sign_extended && (!is_source || !has_room) {
+        } else if operand.sign_extended && !takes_extension {
             Err((Cause::Modifier, "no extension of a sign".into()))
         } else if operand.half.is_some() && !(has_halves && may_be_half) {
             Err((Cause::OperandWidth, "a whole register".into()))

@@ -28,6 +28,11 @@ fn words_match_rust() {
     check_words("v_maxmin_u32 v8, v2, v4, v6", |a, b, c| a.max(b).min(c));
     check_words("v_sub_nc_u32_e64 v8, v2, v4 clamp", |a, b, _| a.saturating_sub(b));
     check_words("v_add_nc_i32 v8, v2, v4 clamp", |a, b, _| (a as i32).saturating_add(b as i32) as u32);
+    check_words("v_or3_b32 v8, v2, v4, v6", |a, b, c| a | b | c);
+    check_words("v_sad_hi_u8 v8, v2, 0, v6", |a, _, c| {
+        (a.to_le_bytes().map(u32::from).iter().sum::<u32>() << 16).wrapping_add(c)
+    });
+    check_words("v_cvt_pk_u8_f32 v8, 4.0, v4, v6", |_, b, c| (c & !(0xff << (b % 4 * 8))) | (4 << (b % 4 * 8)));
     check_words("v_sad_u32 v8, v2, v4, v6", |a, b, c| a.abs_diff(b).wrapping_add(c));
 }
 

@@ -69,3 +69,10 @@ fn the_host_call_buffer_points_to_itself_and_drops_stores() {
                 global_load_b32 v8, v[10:11], off offset:20 |> s_waitcnt vmcnt(0) |> v_add_nc_u32 v8, 1, v8";
     assert_eq!(one(code, [5, 0, 0]), 1);
 }
+
+#[test]
+fn two_words_of_lds_are_exchanged_at_once() {
+    let code =
+        "ds_store_b64 v1, v[2:3] |> ds_storexchg_2addr_rtn_b32 v[8:9], v1, v4, v5 offset0:1 |> s_waitcnt lgkmcnt(0)";
+    assert_eq!(one(code, [(1 << 32) | 2, 3, 0]), (2 << 32) | 1);
+}

@@ -8,7 +8,7 @@ use crate::amdgcn::table::{Number, Place, Quirk, Unit};
 use crate::class::Class;
 
 /// The longest hazard after a product of matrices, and after anything else.
-const LONGEST_AFTER_MATRIX: u32 = 20;
+const LONGEST_AFTER_MATRIX: u32 = 19;
 const LONGEST: u32 = 5;
 
 /// The slot of the matrix that a product adds.
@@ -119,20 +119,11 @@ fn after_matrix(first: &Timed<'_>, later: &Timed<'_>, generation: Generation) ->
     let is_narrow = generation > Generation::Cdna2 && (opcode.kind.bits < 32 || opcode.kind.number == Number::Coarse);
     let passes = u32::from(shape.rows / 2) >> u8::from(is_narrow && shape.blocks == 1);
     let until_written = match generation {
-        _ if is_double && later.is_memory() => {
-            if shape.rows == 4 {
-                9
-            } else {
-                18
-            }
-        }
-        _ if is_double => {
-            if shape.rows == 4 {
-                6
-            } else {
-                11
-            }
-        }
+        _ if is_double && later.is_memory() && shape.rows == 4 => 9,
+        _ if is_double && later.is_memory() => 18,
+        _ if is_double && shape.rows == 4 => 6,
+        Generation::Cdna4 if is_double => 19,
+        _ if is_double => 11,
         Generation::Cdna4 if is_narrow && passes > 2 => passes + 4,
         Generation::Cdna2 => passes + 3,
         _ => passes + 2 + u32::from(is_narrow),
