@@ -293,6 +293,12 @@ impl<'a, 'm> Block<'a, 'm> {
         self.in_parts(access, Direction::Store, values, |block, part| block.spaces.store(part, values))
     }
 
+    /// Stores once more within one space what has been counted and traced as a store already.
+    pub fn store_again(&mut self, access: &Access<'_>, values: &[Register]) -> Result<(), Stop> {
+        self.spaces
+            .store(&mut Part::first_of(access, access.lanes, self.warp_start + access.half * LANES as u32), values)
+    }
+
     /// Replaces 4 or 8 bytes by `update(lane, old)`, lane by lane, and gives the old values' lower and upper words.
     /// `is_ordered` says that the order of threads can show: the old value is used, or the operation is an exchange.
     /// The caller flags an operand that is undefined.

@@ -31,7 +31,8 @@ pub use facts::Facts;
 pub use generation::Generation;
 pub use instruction::Instruction;
 pub use lower::{
-    Control, Counter, Issue, Link, LoweredKernel, Relocation, SCRATCH_OPTIONS, Setup, Step, Wait, lower, registers,
+    Control, Counter, Issue, LdsCopy, Link, LoweredKernel, Relocation, SCRATCH_OPTIONS, Setup, Step, Wait, lower,
+    registers,
 };
 pub use operand::{Half, Modifier, Operand, Setting, Symbol, Value};
 pub use outline::{Scheduling, control_flow, outline};

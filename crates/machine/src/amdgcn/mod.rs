@@ -3,6 +3,7 @@
 //! `warpwave_isa` lowers the instructions. What is left here is the linking of a kernel, what its descriptor gives a
 //! wave at the start, the wave's way from one instruction to the next, and its waits.
 
+mod copy;
 mod descriptor;
 mod dispatch;
 mod link;

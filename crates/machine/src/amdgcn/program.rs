@@ -1,8 +1,8 @@
 //! A kernel with all that it can reach, lowered once.
 
 use warpwave_formats::amdgcn::{DataObject, Function};
-use warpwave_isa::amdgcn::registers::{EXEC, symbol};
-use warpwave_isa::amdgcn::{Control, LoweredKernel, lower};
+use warpwave_isa::amdgcn::registers::{EXEC, TTMP, symbol};
+use warpwave_isa::amdgcn::{Control, Generation, LoweredKernel, lower};
 use warpwave_lane::LaneCode;
 
 use super::descriptor::Descriptor;
@@ -104,12 +104,17 @@ impl Isa for Program {
         })
     }
 
-    fn start(&self, block: &Block<'_, '_>, _first_thread: u32, lanes: u64) -> Wave {
+    fn start(&self, block: &Block<'_, '_>, first_thread: u32, lanes: u64) -> Wave {
         let Ready { descriptor, lowered, image, .. } = self.launched();
         let mut registers = RegisterFile::new(&lowered.code, block.launch.garbage);
         registers.set_scalar(EXEC, 2, Bits::new(lanes));
         for (number, address) in (0..image.symbols()).zip(block.layout.launch_data.as_chunks().0) {
             registers.set_scalar(symbol(number), 2, Bits::new(u64::from_le_bytes(*address)));
+        }
+        if descriptor.setup.generation == Generation::Rdna4 {
+            // Bits 25 to 29 of `ttmp8` are the wave's number in its block. The others are not known here.
+            let number = u64::from(first_thread / descriptor.setup.warp_size);
+            registers.set_scalar(TTMP + 8, 1, Bits { bits: number << 25, undefined: !(31 << 25) });
         }
         // Firmware that preloads arguments skips a header. LLVM 19's only stops other firmware, and later ones load them.
         let is_refusal =

@@ -9,6 +9,7 @@ use std::ops::Range;
 use warpwave_isa::amdgcn::registers::RegisterSet;
 use warpwave_isa::amdgcn::{Counter, Generation, Wait};
 
+use super::copy::Cargo;
 use crate::memory::UnfinishedStores;
 
 /// A wave stalls rather than let a counter pass this. CDNA's counter for LDS has four bits only.
@@ -16,10 +17,12 @@ const MOST_OUTSTANDING: usize = 63;
 const MOST_SHARED_ON_CDNA: usize = 15;
 
 /// An operation on its way.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Pending {
     pub fills: Range<u16>,
     pub is_store: bool,
+    /// What it brings to LDS.
+    pub cargo: Vec<Cargo>,
 }
 
 /// Operations that complete in the order of their issue.
@@ -27,6 +30,8 @@ pub(super) struct Pending {
 struct Queue {
     pending: VecDeque<Pending>,
     fills: RegisterSet,
+    /// What the completed ones have brought, until that is stored.
+    arrived: Vec<Cargo>,
 }
 
 impl Queue {
@@ -34,7 +39,11 @@ impl Queue {
     #[inline]
     fn shorten_to(&mut self, most: usize) -> bool {
         let complete = self.pending.len().saturating_sub(most);
-        let frees = self.pending.drain(..complete).any(|one| !one.fills.is_empty());
+        let mut frees = false;
+        for mut one in self.pending.drain(..complete) {
+            frees |= !one.fills.is_empty();
+            self.arrived.append(&mut one.cargo);
+        }
         if frees {
             self.fills = RegisterSet::default();
             self.pending.iter().for_each(|one| self.fills.add_bits(one.fills.clone()));
@@ -111,6 +120,18 @@ impl Outstanding {
             self.scalar = RegisterSet::default();
         }
         self.gather_registers();
+    }
+
+    /// What the copies that have completed since the last call bring to LDS.
+    pub fn arrived(&mut self) -> impl Iterator<Item = Cargo> {
+        self.loads.arrived.drain(..)
+    }
+
+    /// Lets the last operation that was issued bring something to LDS.
+    pub fn load_with(&mut self, cargo: Cargo) {
+        if let Some(last) = self.loads.pending.back_mut() {
+            last.cargo.push(cargo);
+        }
     }
 
     fn gather_registers(&mut self) {

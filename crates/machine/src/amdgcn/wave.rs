@@ -1,9 +1,10 @@
 //! A wave's way from one instruction to the next.
 
 use warpwave_isa::amdgcn::registers::{EXEC, TARGET};
-use warpwave_isa::amdgcn::{Control, Counter, Generation, Issue, Step};
+use warpwave_isa::amdgcn::{Control, Counter, Generation, Issue, LdsCopy, Step};
 use warpwave_lane::{Mask, SHARED_WINDOW, Src};
 
+use super::copy::Cargo;
 use super::program::Ready;
 use super::waits::{Outstanding, Pending};
 use crate::block::Block;
@@ -62,6 +63,9 @@ impl Wave {
                     progress.issue(issue, exec, &mut interpreter);
                 }
                 interpreter.run(operations)?;
+                if let Some(Issue { copy: Some(copy), .. }) = step.issue {
+                    progress.delay(copy, exec, &mut interpreter)?;
+                }
                 if step.writes_exec {
                     exec = settle_exec(&mut interpreter);
                 }
@@ -120,17 +124,27 @@ impl Progress {
         let reaches_lds = exec & in_lds != 0;
         self.count(Counter::Shared, issue, reaches_lds, interpreter.block);
         // Where its lanes go both ways, they do not overtake each other.
-        let pending = Pending { fills: issue.fills.clone(), is_store: issue.is_store };
+        let pending = Pending { fills: issue.fills.clone(), is_store: issue.is_store, cargo: Vec::new() };
         match (exec & !in_lds != 0, reaches_lds) {
             (true, true) => self.outstanding.issue(issue.counter, pending),
             (reaches_memory, _) => self.count(issue.counter, issue, reaches_memory, interpreter.block),
         }
     }
 
+    #[cold]
+    fn delay(&mut self, copy: LdsCopy, exec: u64, interpreter: &mut Interpreter<'_, '_, '_>) -> Result<(), Stop> {
+        for (half, lanes) in Bits::new(exec).halves() {
+            let cargo = Cargo::new(copy, interpreter.registers, half, lanes.bits as u32);
+            cargo.withdraw(interpreter.block)?;
+            self.outstanding.load_with(cargo);
+        }
+        Ok(())
+    }
+
     /// An operation that no lane takes part in is counted all the same.
     fn count(&mut self, counter: Counter, issue: &Issue, has_lanes: bool, block: &mut Block<'_, '_>) {
         let pending = if has_lanes {
-            Pending { fills: issue.fills.clone(), is_store: issue.is_store }
+            Pending { fills: issue.fills.clone(), is_store: issue.is_store, cargo: Vec::new() }
         } else {
             Pending::default()
         };
@@ -168,6 +182,7 @@ impl Progress {
             }
             Control::Wait(wait) => {
                 self.outstanding.wait(wait);
+                self.outstanding.arrived().try_for_each(|cargo| cargo.deliver(block))?;
                 return Ok(None);
             }
             Control::Barrier { signals, waits } => return self.meet(signals, waits, program, block),

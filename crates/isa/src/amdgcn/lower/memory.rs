@@ -1,12 +1,12 @@
 //! Loads, stores and atomic operations.
 
-use warpwave_lane::LaneFunction::{Insert, Move};
+use warpwave_lane::LaneFunction::{Add, Insert, Move, ShiftRight};
 use warpwave_lane::Width::{Pair, Word};
-use warpwave_lane::{Action, Atomic, Dst, FloatMode, Format, LaneAddress, Space, Src, Width};
+use warpwave_lane::{Action, Atomic, Dst, FloatMode, Format, Integer, LaneAddress, Space, Src, Width};
 
 use super::lowering::{Lowered, Lowering};
-use super::registers::RegisterSet;
-use super::{Counter, Issue, buffer};
+use super::registers::{M0, RegisterSet};
+use super::{Counter, Issue, LdsCopy, buffer, lanes};
 use crate::amdgcn::generation::Generation;
 use crate::amdgcn::operand::Value;
 use crate::amdgcn::table::{Number, Place, Quirk, Type, Unit, Use};
@@ -88,7 +88,7 @@ pub(super) fn issue(x: &mut Lowering<'_>, counter: Counter, is_store: bool) -> L
     let is_flat = x.form.opcode.unit == Unit::Flat;
     let flat_address =
         if is_flat && let Src::Vector(first) = x.plain(address_slot(x))? { Some(first + 1) } else { None };
-    x.step.issue = Some(Issue { counter, flat_address, fills, is_store });
+    x.step.issue = Some(Issue { counter, flat_address, fills, is_store, copy: None });
     Ok(())
 }
 
@@ -122,10 +122,10 @@ pub(super) fn push_store(x: &mut Lowering<'_>, Target { space, address, .. }: Ta
 }
 
 pub(in crate::amdgcn) fn load(x: &mut Lowering<'_>) -> Lowered {
-    if !x.slot(0).is_written() {
-        return Err(x.bad_modifier("lds"));
-    }
     let target = target(x)?;
+    if x.take("lds") || x.form.opcode.entry().quirk == Quirk::Copies {
+        return copy_to_lds(x, target);
+    }
     let result = x.destination(0)?;
     if x.form.opcode.entry().quirk == Quirk::Half {
         let loaded = x.emitter.temporary_vectors(1);
@@ -134,6 +134,42 @@ pub(in crate::amdgcn) fn load(x: &mut Lowering<'_>) -> Lowered {
         x.emitter.compute_into(result, Insert { offset, bits: 16 }, &[result.src(), loaded.src()]);
     } else {
         push_load(x, result, target);
+    }
+    issue_access(x, false)
+}
+
+/// The lanes' numbers go to consecutive places from M0 on, each of which has one word or four.
+fn copy_to_lds(x: &mut Lowering<'_>, source: Target) -> Lowered {
+    let bytes = bytes(x).max(4);
+    let stride = if bytes == 4 { 4 } else { 16 };
+    let first = x.around.vectors.held();
+    let copy = LdsCopy { address: first, data: first + 1, bytes };
+    push_load(x, Dst::Vector(copy.data), source);
+    let place = x.emitter.pattern(|lane| lane * stride);
+    let offset = x.setting("offset").unwrap_or(0) as u32;
+    x.emitter.compute_into(Dst::Vector(copy.address), Add(Word), &[place, Src::Scalar(M0), offset.into()]);
+    let address = LaneAddress::new(Src::Vector(copy.address), Word, 0);
+    push_store(x, Target { space: Space::Shared, address, limit: None }, Src::Vector(copy.data), bytes);
+    x.step.issue =
+        Some(Issue { counter: Counter::Loads, flat_address: None, fills: 0..0, is_store: false, copy: Some(copy) });
+    Ok(())
+}
+
+/// Each row of 16 lanes loads 4 lines of 16 halves, a quarter of a line in each lane, and each lane gets one column.
+pub(in crate::amdgcn) fn load_transposed(x: &mut Lowering<'_>) -> Lowered {
+    let target = target(x)?;
+    let loaded = x.emitter.temporary_vectors(2);
+    push_load(x, loaded, target);
+    let offset = x.emitter.pattern(|lane| lane % 4 * 16);
+    let halves = [0, 1, 2, 3].map(|line| {
+        let from = x.emitter.pattern(|lane| (lane & !15) + 4 * line + lane % 16 / 4);
+        let quarter = x.emitter.temporary_vectors(2);
+        (0..2).for_each(|word| lanes::fetch(x, quarter.word(word), loaded.src().word(word), from));
+        x.apply(ShiftRight { integer: Integer::U64, wraps: true }, &[quarter.src(), offset])
+    });
+    for (word, &[lower, upper]) in (0..).zip(halves.as_chunks().0) {
+        let both = x.pack(lower, upper);
+        x.emitter.assign(x.destination(0)?.word(word), both, Word);
     }
     issue_access(x, false)
 }

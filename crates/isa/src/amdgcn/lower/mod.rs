@@ -21,7 +21,7 @@ mod step;
 pub use buffer::SCRATCH_OPTIONS;
 pub(super) use lowering::Lowering;
 use rustc_hash::FxHashMap;
-pub use step::{Control, Counter, Issue, Step, Wait};
+pub use step::{Control, Counter, Issue, LdsCopy, Step, Wait};
 use warpwave_formats::amdgcn::Function;
 use warpwave_lane::{Dst, Emitter, LaneCode, Mask, Unsupported, Width};
 

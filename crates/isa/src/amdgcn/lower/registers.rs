@@ -80,7 +80,7 @@ impl Declared {
     }
 }
 
-/// A kernel's vector registers: its VGPRs, then its accumulator registers, and then one for dual issue.
+/// A kernel's vector registers: its VGPRs, then its accumulator registers, and then a few for the machine.
 #[derive(Clone, Copy)]
 pub(super) struct VectorFile {
     pub vgprs: u16,
@@ -119,7 +119,8 @@ impl VectorFile {
         }
     }
 
-    /// Keeps what the first half of a dual-issue line overwrites, for the second half to read.
+    /// The first of those that keep a value past its instruction: what the first half of a dual-issue line overwrites, or
+    /// what a copy brings to LDS.
     pub fn held(self) -> u16 {
         self.vgprs + self.accumulators
     }

@@ -85,4 +85,17 @@ pub struct Issue {
     pub fills: Range<u16>,
     /// Whether it changes memory that other waves can see.
     pub is_store: bool,
+    /// What it brings to LDS, if it is a copy.
+    pub copy: Option<LdsCopy>,
+}
+
+/// A copy from memory to LDS. Its operations leave its place and its data in vector registers of their own.
+#[derive(Clone, Copy, Debug)]
+pub struct LdsCopy {
+    /// The register with each lane's address in LDS.
+    pub address: u16,
+    /// The first register of the data.
+    pub data: u16,
+    /// Bytes per lane.
+    pub bytes: u8,
 }

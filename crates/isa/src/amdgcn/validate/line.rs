@@ -232,6 +232,8 @@ fn check_banks<'a>(first: &Encoded<'_, 'a>, second: &Encoded<'_, 'a>) -> Result<
         };
         if let (Some((ours, other)), Some((theirs, text))) = (bank(first), bank(second))
             && ours == theirs
+            // The newest assemblers let both halves read one register on gfx12.
+            && !(index > 0 && other == text && first.target.generation == Generation::Rdna4)
         {
             return Err(Objection::new(Cause::DualIssue, text, format!("lies in the same register bank as `{other}`")));
         }

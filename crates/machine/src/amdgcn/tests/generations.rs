@@ -141,3 +141,28 @@ fn a_generation_runs_only_its_own_opcodes() {
     assert_eq!(on("gfx1201", "s_barrier").run().run.stop, Some(Stop::UnsupportedOpcode("s_barrier".into())));
     assert_eq!(on("gfx906", "").run().run.stop, Some(Stop::UnsupportedArchitecture("gfx906".into())));
 }
+
+#[test]
+fn gfx12_numbers_the_waves_of_a_block() {
+    let numbered = Case { inputs: &[[0; 3]; 96], ..on("gfx1201", "s_bfe_u32 s4, ttmp8, 0x50019 |> v_mov_b32 v8, s4") };
+    assert_eq!(numbered.results(), (0..96).map(|thread| thread / 32).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_copy_reaches_lds_with_its_wait() {
+    let inputs = &(0..64).map(|lane| [100 + lane, 0, 0]).collect::<Vec<_>>();
+    let code = "s_mov_b32 m0, 16 |> s_nop 0 |> global_load_lds_dword v1, s[2:3] |> v_lshlrev_b32 v2, 2, v0 |> s_waitcnt vmcnt(0) |> \
+                ds_read_b32 v8, v2 offset:16 |> s_waitcnt lgkmcnt(0)";
+    assert_eq!(Case { inputs, ..on("gfx942", code) }.results(), (100..164).collect::<Vec<_>>());
+    let early = Case { inputs, ..on("gfx942", &code.replace("vmcnt(0)", "vmcnt(1)")) }.run();
+    assert_eq!(early.hazards(), [crate::HazardKind::UnwrittenValue]);
+}
+
+#[test]
+fn gfx950_loads_the_columns_of_a_tile() {
+    let halves = |first: u64, step: u64| (0..4).map(|at| (first + step * at) << (16 * at)).sum();
+    let inputs = &(0..64).map(|lane| [halves(4 * lane, 1), 0, 0]).collect::<Vec<_>>();
+    let code = "v_lshlrev_b32 v4, 3, v0 |> ds_write_b64 v4, v[2:3] |> ds_read_b64_tr_b16 v[8:9], v4 |> s_waitcnt 0";
+    let expected: Vec<u64> = (0..64).map(|lane| halves(lane / 16 * 64 + lane % 16, 16)).collect();
+    assert_eq!(Case { inputs, ..on("gfx950", code) }.results(), expected);
+}

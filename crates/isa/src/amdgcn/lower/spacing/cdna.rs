@@ -47,7 +47,7 @@ fn wait_states(first: &Timed<'_>, later: &Timed<'_>, generation: Generation) -> 
         let overwrites = later.unit.is_vector() && later.class != Class::Matrix && later.writes.meets(&data);
         u32::from(overwrites) * if generation > Generation::Cdna2 { 2 } else { 1 }
     } else {
-        u32::from(later.form.is_some_and(|form| form.opcode.reads().m0))
+        u32::from(later.form.is_some_and(|form| form.opcode.reads().m0 || form.instruction.has("lds")))
     }
 }
 
