@@ -65,6 +65,7 @@ pub(crate) struct Block<'a, 'm> {
     pub votes: Votes,
     spaces: Spaces<'a, 'm>,
     tracer: Option<&'a mut dyn Tracer>,
+    is_fully_traced: bool,
     run: Run,
     /// The number in the grid of the block's first thread.
     block_start: u32,
@@ -90,6 +91,7 @@ impl<'a, 'm> Block<'a, 'm> {
             warp_start: 0,
             turn_end: 0,
             lane_count: LaneCount::default(),
+            is_fully_traced: tracer.as_ref().is_some_and(|tracer| !tracer.is_brief()),
             launch,
             layout,
             tracer,
@@ -144,7 +146,7 @@ impl<'a, 'm> Block<'a, 'm> {
         count.threads += self.lane_count.of(active);
         self.run.steps += 1;
         self.spaces.hazards.instruction = instruction;
-        if self.is_traced() {
+        if self.is_fully_traced {
             self.trace_step(active);
         }
         Ok(())
@@ -201,18 +203,9 @@ impl<'a, 'm> Block<'a, 'm> {
         self.launch.noise.is_some()
     }
 
-    /// A sum, product or function value, moved as [`Launch::noise`] asks. Equal values move alike within a run.
+    /// A sum, product or function value of the running instruction, moved as [`Launch::noise`] asks.
     pub fn with_noise(&self, format: Format, bits: u64) -> u64 {
-        let Some(seed) = self.launch.noise else { return bits };
-        // A value whose last third of a fraction is zero was probably exact. In the binade where the last place is 1,
-        // libraries round to whole numbers on purpose.
-        let is_exact = bits.trailing_zeros() >= format.fraction_bits() / 3;
-        let rounds_to_whole = (format.value(bits) - format.value(bits ^ 1)).abs() == 1.0;
-        if is_exact || rounds_to_whole || !format.is_finite(bits) {
-            return bits;
-        }
-        let mixed = (bits ^ u64::from(seed).wrapping_mul(0x2545_f491_4f6c_dd1d)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        if (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 63 == 1 { bits + 1 } else { bits - 1 }
+        self.launch.with_noise(self.instruction(), format, bits)
     }
 
     /// Records a hazard at the running instruction.
@@ -225,6 +218,12 @@ impl<'a, 'm> Block<'a, 'm> {
     #[inline(always)]
     pub fn is_traced(&self) -> bool {
         self.tracer.is_some()
+    }
+
+    /// Whether it is told of more than loads and comparisons.
+    #[inline(always)]
+    pub fn is_fully_traced(&self) -> bool {
+        self.is_fully_traced
     }
 
     /// Tells the tracer of a register that the running instruction wrote. `half` is 1 for lanes 32 to 63.
@@ -351,7 +350,7 @@ impl<'a, 'm> Block<'a, 'm> {
             let part = &mut Part::first_of(access, left, self.warp_start + access.half * LANES as u32);
             left &= !part.lanes;
             self.run.count_bytes(part.space, direction, access.bytes * self.lane_count.of(part.lanes.into()) as u32);
-            if self.is_traced() {
+            if self.is_fully_traced || self.is_traced() && direction == Direction::Load {
                 let Part { space, lanes, ref addresses, .. } = *part;
                 self.trace_touch(&Access { space, lanes, addresses, ..*access }, direction, stored);
             }

@@ -7,6 +7,11 @@ use crate::memory::Space;
 
 /// Is told what a run does, as it happens. A wave of 64 lanes is reported as two halves.
 pub trait Tracer {
+    /// Whether it is told only of loads and comparisons, which costs a run much less.
+    fn is_brief(&self) -> bool {
+        false
+    }
+
     /// An instruction begins.
     fn executed(&mut self, _site: Site) {}
 

@@ -252,12 +252,18 @@ impl Interpreter<'_, '_, '_> {
             let addresses = &self.addresses(shape.address, half, running);
             let access = shape.access(half, running.bits as u32, addresses);
             let mut is_undefined = false;
-            let registers = &*self.registers;
+            let (registers, launch, instruction) = (&*self.registers, self.block.launch, self.block.instruction());
             let mut apply = |lane: usize, old: u64| {
                 let value = registers.of_lane(update.value, words, LANES * half + lane);
                 let compare = registers.of_lane(update.compare, words, LANES * half + lane);
                 is_undefined |= value.undefined | compare.undefined != 0;
-                flush(update.operation.apply(flush(old), flush(value.bits), compare.bits, shape.bytes as usize))
+                let new = update.operation.apply(flush(old), flush(value.bits), compare.bits, shape.bytes as usize);
+                flush(match update.operation {
+                    Atomic::FloatAdd(format) if format.bits() == 8 * shape.bytes => {
+                        launch.with_noise(instruction, format, new)
+                    }
+                    _ => new,
+                })
             };
             let old = self.block.atomic(&access, is_ordered, &mut apply)?;
             if is_undefined {

@@ -147,7 +147,7 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
     /// Tells a tracer of a result that has been written.
     #[inline(always)]
     fn wrote(&mut self, result: Dst, words: u16, lanes: Bits) {
-        if self.block.is_traced() {
+        if self.block.is_fully_traced() {
             self.trace_result(result, words, lanes);
         }
     }
