@@ -17,6 +17,8 @@ pub struct Options {
     pub excerpts: bool,
     /// Run the kernels of each pair, and make their verdicts.
     pub verify: bool,
+    /// The seed, the effort and the tolerance of those runs.
+    pub settings: warpwave_schema::Settings,
     /// Link the instructions of each pair.
     pub align: bool,
 }
@@ -73,7 +75,7 @@ impl PairRuns {
         if !options.verify && !options.align {
             return runs;
         }
-        let runner = Runner::new(&row.cells);
+        let runner = Runner::new(&row.cells, options.settings);
         for (pair_id, twin) in (0..).zip(&row.program.twins) {
             let Some(codes) = row.codes(twin).both() else { continue };
             let ran = runner.run(pair_id, &twin.name, codes, options.align);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use warpwave_schema::ColumnName;
+use warpwave_schema::{ColumnName, Settings};
 
 use crate::{Error, Result};
 
@@ -29,6 +29,9 @@ pub struct Options {
     pub instructions: bool,
     /// Also run both kernels of each pair, and write whether they compute the same.
     pub verify: bool,
+    /// The seed, the effort and the tolerance of those runs.
+    #[serde(skip_serializing_if = "Settings::is_default")]
+    pub settings: Settings,
     /// Also link the instructions of each pair that do the same work.
     pub align: bool,
     /// The config of a Hub data set.
@@ -47,6 +50,10 @@ pub struct Options {
 impl Options {
     /// Fails if they name a column that there is not.
     pub fn check(&self) -> Result<()> {
+        self.settings.checked().map_err(|error| Error::Usage(error.to_string()))?;
+        if !self.settings.is_default() && !self.verify && !self.align {
+            return Err(Error::Usage("the seed, the effort and the tolerance are for --verify; add that".into()));
+        }
         for (place, name) in self.carry.iter().enumerate() {
             if name.trim().is_empty() || self.carry[..place].iter().any(|earlier| earlier.eq_ignore_ascii_case(name)) {
                 return Err(Error::Usage(format!("--carry takes each column's name once, and has {name:?}")));
@@ -71,6 +78,9 @@ impl Options {
             ("--limit", self.limit == other.limit),
             ("--instructions", self.instructions == other.instructions),
             ("--verify", self.verify == other.verify),
+            ("--seed", self.settings.seed == other.settings.seed),
+            ("--effort", self.settings.effort == other.settings.effort),
+            ("--tolerance", self.settings.tolerance == other.settings.tolerance),
             ("--align", self.align == other.align),
             ("--config", self.config == other.config),
         ];

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use warpwave_index::{Options, Shard, Source};
 
+use crate::arguments::Comparing;
 use crate::job::{self, Resources};
 
 const EXAMPLES: &str = "Examples:
@@ -67,6 +68,8 @@ pub struct Args {
     #[arg(long, value_name = "I/N", help_heading = "Resources")]
     shard: Option<Shard>,
     #[command(flatten)]
+    comparing: Comparing,
+    #[command(flatten)]
     resources: Resources,
 }
 
@@ -79,6 +82,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let sources = if args.demo { vec![Source::Demo] } else { args.inputs.into_iter().map(Source::Path).collect() };
     let output = args.output;
     let mut options = Options::default();
+    options.settings = args.comparing.into();
     options.instructions = args.instructions;
     options.verify = args.verify;
     options.align = args.align;

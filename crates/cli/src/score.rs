@@ -8,7 +8,7 @@ use warpwave_index::export::Task;
 use warpwave_index::score::{Options, Share, Summary};
 use warpwave_index::{Bound, Index, Threshold};
 
-use crate::arguments::one_of;
+use crate::arguments::{Comparing, one_of};
 use crate::job::{self, Resources};
 
 const EXAMPLES: &str = "Examples:
@@ -41,12 +41,15 @@ pub struct Args {
     #[arg(long, value_name = "NAME=VALUE", value_parser = warpwave_index::score::threshold, help_heading = "Gates")]
     max: Vec<Threshold>,
     #[command(flatten)]
+    comparing: Comparing,
+    #[command(flatten)]
     resources: Resources,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let index = Index::open(&args.index)?;
     let mut options = Options::default();
+    options.settings = args.comparing.into();
     options.task = args.task;
     options.inputs = args.inputs;
     let summary = (args.resources).run_whole(|control| {

@@ -7,6 +7,7 @@ use anyhow::{Context, bail};
 use warpwave_index::record::Conclusion;
 use warpwave_index::verify::{self, Compared, Options, Sides, Verified, block_size};
 
+use crate::arguments::Comparing;
 use crate::terminal::printable;
 use crate::{inspect, job};
 
@@ -15,7 +16,8 @@ The exit status is 1 if a kernel differs. `same` is evidence from made-up inputs
 
 Examples:
   warpwave verify saxpy.sass saxpy.s
-  warpwave verify before.s after.s --kernel reduce --block 256";
+  warpwave verify before.s after.s --kernel reduce --block 256
+  warpwave verify saxpy.sass wrong.s --save launch.json";
 
 /// Run the kernels of two listings on the CPU, and say whether they compute the same
 #[derive(clap::Args)]
@@ -31,15 +33,26 @@ pub struct Args {
     /// The program's source, for its launch shapes and its __constant__ variables
     #[arg(long, value_name = "FILE")]
     source: Option<PathBuf>,
+    /// The second listing's own source, if that launches the kernels in another way
+    #[arg(long, value_name = "FILE", requires = "source")]
+    source_b: Option<PathBuf>,
     /// Host assembly that still has its fatbin, for the constant banks that SASS reads
     #[arg(long, value_name = "FILE")]
     host: Option<PathBuf>,
     /// The block size to launch with, such as 256 or 16,16
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = block)]
     block: Option<[u32; 3]>,
+    /// Compare on this launch alone, which is a JSON file as `warpwave run` takes it
+    #[arg(long, value_name = "FILE", conflicts_with = "block")]
+    launch: Option<PathBuf>,
+    /// Save the first counterexample as such a launch, in a new file
+    #[arg(long, value_name = "FILE", conflicts_with = "launch")]
+    save: Option<PathBuf>,
     /// Print every figure as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    comparing: Comparing,
 }
 
 fn block(text: &str) -> Result<[u32; 3], &'static str> {
@@ -50,12 +63,19 @@ fn block(text: &str) -> Result<[u32; 3], &'static str> {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let read = |path: &Path| inspect::read(path).with_context(|| format!("cannot read {}", path.display()));
     let (a, b) = (read(&args.a)?, read(&args.b)?);
-    let (source, host) = (args.source.as_deref().map(read).transpose()?, args.host.as_deref().map(read).transpose()?);
+    let optional = |path: &Option<PathBuf>| path.as_deref().map(read).transpose();
+    let source = optional(&args.source)?;
+    let source_b = optional(&args.source_b)?;
+    let host = optional(&args.host)?;
+    let launch = optional(&args.launch)?;
     let mut options = Options::default();
     options.kernel = args.kernel.as_deref();
     options.source = source.as_deref();
     options.host = host.as_deref();
     options.block = args.block;
+    options.source_b = source_b.as_deref();
+    options.launch = launch.as_deref();
+    options.settings = args.comparing.into();
     let paths = Sides { reference: &args.a, candidate: &args.b };
     let compared = verify::verify(&a, &b, &options).map_err(|error| match error.side() {
         Some(side) => anyhow::Error::new(error).context(format!("cannot verify {}", paths[side].display())),
@@ -68,6 +88,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     // A reader that closes the pipe early must not turn a difference into a pass.
     let printed = anstream::stdout().write_all(output.as_bytes());
+    if let Some(path) = &args.save {
+        save(&compared, path)?;
+    }
     match compared.pairs.iter().filter(|pair| pair.verdict.verdict == Conclusion::Differs).count() {
         0 => Ok(printed?),
         1 => bail!("1 kernel differs"),
@@ -75,12 +98,25 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
+/// Writes the launch of the first kernel that differs, or else of one with a fault that may not be its own.
+fn save(compared: &Compared, path: &Path) -> anyhow::Result<()> {
+    let saved = compared.pairs.iter().map(|pair| &pair.verdict).filter(|verdict| verdict.counterexample.is_some());
+    let first = saved.min_by_key(|verdict| verdict.verdict != Conclusion::Differs);
+    let Some(launch) = first.and_then(|verdict| verdict.counterexample.as_ref()) else {
+        anstream::eprintln!("nothing was saved: there is no counterexample, or it has too many values");
+        return Ok(());
+    };
+    let written = std::fs::File::create_new(path).and_then(|mut file| writeln!(file, "{}", launch.trim_end()));
+    written.with_context(|| format!("cannot save the counterexample as the new file {}", path.display()))
+}
+
 fn text(Verified { verdict, difference, .. }: &Verified) -> String {
-    let mut lines: Vec<String> = verdict.reason.iter().chain(difference).cloned().collect();
+    let mut lines: Vec<String> = verdict.reason.iter().chain(difference).chain(&verdict.explanation).cloned().collect();
     let known = |text: &Option<String>| text.clone().unwrap_or_default();
-    if verdict.verdict == Conclusion::Differs {
+    if let Some(kind) = verdict.input_kind {
         let (launch, arguments, inputs) = (known(&verdict.launch), known(&verdict.arguments), known(&verdict.inputs));
         lines.push(format!("launched as {launch}({arguments}) with {inputs}"));
+        lines.push(format!("kind of input: {kind}{}", if kind.is_extreme() { " (extreme)" } else { "" }));
     } else if let Some((a, b)) = verdict.sass.coverage.zip(verdict.amdgcn.coverage) {
         let (a, b, runs, agreeing) = ((100.0 * a).floor(), (100.0 * b).floor(), verdict.runs, verdict.agreeing_runs);
         lines.push(format!("{agreeing} of {runs} runs wrote something and agreed; they ran {a}% of A and {b}% of B"));

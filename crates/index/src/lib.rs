@@ -29,8 +29,8 @@ pub use job::{finish, index, saved_inputs};
 pub use warpwave_call::{Bound, Control, Error, Event, Options, Progress, Result, Threshold, parse_size};
 pub use warpwave_input::{Input, InputRow, Source, hub_environment};
 pub use warpwave_job::{Plan, Shard, index_batches, index_shard, link, partition, plan, run};
-pub use warpwave_schema::record;
 pub use warpwave_schema::table::objects;
+pub use warpwave_schema::{Settings, record};
 pub use warpwave_store::{Batch, Counts, FORMAT_VERSION, Index, Manifest, Scan, TableInfo, tables};
 
 /// The rows that survive, with all their original columns.

@@ -1,6 +1,7 @@
 //! Whether the kernels of two listings compute the same.
 
 use serde_json::{Map, Value, json};
+use warpwave_schema::Settings;
 use warpwave_schema::table::objects;
 pub use warpwave_verify::{Compared, ListingsError, Side, Sides, Verified};
 use warpwave_verify::{Request, compare_listings};
@@ -13,18 +14,28 @@ pub struct Options<'a> {
     pub kernel: Option<&'a str>,
     /// The program's source, for its launch shapes and its `__constant__` variables.
     pub source: Option<&'a [u8]>,
+    /// The second listing's own source, where it has another.
+    pub source_b: Option<&'a [u8]>,
     /// Host assembly that still has its fatbin, for the constant banks that SASS reads.
     pub host: Option<&'a [u8]>,
     /// The block to launch, in place of the source's.
     pub block: Option<[u32; 3]>,
+    /// A launch file, to compare on that launch alone.
+    pub launch: Option<&'a [u8]>,
+    /// The seed, the effort and the tolerance.
+    pub settings: Settings,
 }
 
 /// Pairs the kernels of two listings, given as their files' bytes, and runs both kernels of each pair.
 pub fn verify(a: &[u8], b: &[u8], options: &Options) -> Result<Compared, ListingsError> {
     let text = |bytes| warpwave_formats::decode(bytes).0;
+    let (source, source_b) = (options.source.map(text), options.source_b.map(text));
+    let launch = options.launch.map(|launch| text(launch).parse()).transpose().map_err(ListingsError::Launch)?;
     compare_listings(Request {
         listings: Sides { reference: &text(a), candidate: &text(b) },
-        source: options.source.map(text).as_deref(),
+        sources: Sides { reference: source.as_deref(), candidate: source_b.as_deref().or(source.as_deref()) },
+        launch: launch.as_ref(),
+        settings: options.settings,
         host: options.host.map(text).as_deref(),
         kernel: options.kernel,
         block: options.block,

@@ -45,6 +45,7 @@ impl Analysed {
                 instructions: options.instructions,
                 excerpts: sketch::is_sampled(first_row + place as u64),
                 verify: options.verify,
+                settings: options.settings,
                 align: options.align,
             },
         };

@@ -143,6 +143,7 @@ projection! {
 
     struct Concluded from Verdict {
         verdict: String,
+        reason: Option<String>,
     }
 }
 
@@ -159,7 +160,11 @@ fn tally(index: &mut Index) -> Result<()> {
         *counts.findings_by_severity.entry(finding?.severity).or_default() += 1;
     }
     for verdict in index.records::<Concluded>()? {
-        *counts.verdicts_by_verdict.entry(verdict?.verdict).or_default() += 1;
+        let Concluded { verdict, reason, .. } = verdict?;
+        if let Some(reason) = reason.filter(|_| verdict == "unknown") {
+            *counts.unknowns_by_reason.entry(reason).or_default() += 1;
+        }
+        *counts.verdicts_by_verdict.entry(verdict).or_default() += 1;
     }
     index.manifest.counts = counts;
     Ok(())

@@ -147,9 +147,11 @@ mod _native {
             key: &str,
             task: &str,
             inputs: Vec<PathBuf>,
+            settings: &str,
         ) -> PyResult<String> {
             let (key, task) = (from_json(key)?, from_json(task)?);
-            let scores = py.detach(|| self.0.score(prediction, key, task, &inputs)).map_err(raise)?;
+            let settings = from_json(settings)?;
+            let scores = py.detach(|| self.0.score(prediction, key, task, &inputs, settings)).map_err(raise)?;
             to_json(&warpwave_index::objects(&scores))
         }
     }
@@ -259,16 +261,21 @@ mod _native {
         a: &[u8],
         b: &[u8],
         kernel: Option<&str>,
-        source: Option<&[u8]>,
-        host: Option<&[u8]>,
+        files: std::collections::HashMap<String, Vec<u8>>,
         block: Option<Vec<i64>>,
+        settings: &str,
     ) -> PyResult<String> {
         use warpwave_index::verify;
         let block = block.as_deref().map(verify::block_size).transpose();
         let mut options = verify::Options::default();
         options.kernel = kernel;
-        options.source = source;
-        options.host = host;
+        let file = |name: &str| files.get(name).map(Vec::as_slice);
+        options.source = file("source");
+        options.source_b = file("source_b");
+        options.host = file("host");
+        options.launch = file("launch");
+        options.settings = from_json(settings)?;
+        options.settings.checked().map_err(|error| raise(Error::Usage(error.to_string())))?;
         options.block = block.map_err(|cause| raise(Error::Usage(cause.into())))?;
         let compared = py.detach(|| verify::verify(a, b, &options)).map_err(|error| {
             raise_as(if error.is_wrong_call() { "KernelNotFoundError" } else { "InputError" }, error)

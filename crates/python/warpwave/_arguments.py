@@ -28,6 +28,10 @@ def options(**values: object) -> str:
     return json.dumps(values, default=_integer)
 
 
+def settings(seed: int, effort: float, tolerance: float) -> dict[str, object]:
+    return {"seed": seed, "effort": float(effort), "tolerance": float(tolerance)}
+
+
 def _integer(value: SupportsIndex) -> int:
     """A number that comes out of a table is NumPy's or Arrow's, which `json` does not know."""
     return operator.index(value)

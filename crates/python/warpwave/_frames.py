@@ -17,7 +17,9 @@ _BATCH_ROWS = 256
 
 def is_data(value: object) -> bool:
     """Whether it holds rows, and not paths."""
-    return isinstance(value, Mapping) or any(hasattr(value, name) for name in ("with_format", "column_names", "schema", "columns"))
+    return isinstance(value, Mapping) or any(
+        hasattr(value, name) for name in ("with_format", "column_names", "schema", "columns")
+    )
 
 
 def save(data: Any, folder: Path) -> list[str]:

@@ -28,6 +28,9 @@ def index(
     instructions: bool = False,
     verify: bool = False,
     align: bool = False,
+    seed: int = 0,
+    effort: float = 1.0,
+    tolerance: float = 0.0,
     config: str | None = None,
     splits: str | Iterable[str] = (),
     skip_unreadable: bool = False,
@@ -53,6 +56,9 @@ def index(
         instructions: Also write one record per instruction.
         verify: Also run both kernels of each pair on the CPU; `verdicts` says whether they compute the same.
         align: Also link the instructions of each pair that do the same work, in `alignments`.
+        seed: Chooses the made-up inputs on which kernels are compared.
+        effort: How much work a pair of kernels may take, as a multiple of the usual.
+        tolerance: Lets floats differ by this share, beyond what rounding explains.
         config: The config of a Hub data set.
         splits: Take only the files of these splits.
         skip_unreadable: Leave out a file that cannot be read, and record that in the manifest.
@@ -81,6 +87,7 @@ def index(
         instructions=instructions,
         verify=verify,
         align=align,
+        settings=_arguments.settings(seed, effort, tolerance),
         config=config,
         splits=_arguments.words(splits),
         skip_unreadable=skip_unreadable,

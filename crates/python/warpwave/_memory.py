@@ -35,8 +35,13 @@ def verify(
     *,
     kernel: str | None = None,
     source: Listing | None = None,
+    source_b: Listing | None = None,
     host: Listing | None = None,
     block: int | Sequence[int] | None = None,
+    launch: Listing | Mapping[str, Any] | None = None,
+    seed: int = 0,
+    effort: float = 1.0,
+    tolerance: float = 0.0,
 ) -> dict[str, Any]:
     """Runs the kernels of two listings on the CPU, and returns what `warpwave verify --json` prints.
 
@@ -47,8 +52,13 @@ def verify(
         b: SASS or AMDGCN, of the same vendor or of the other.
         kernel: Compare only the kernels whose name contains this.
         source: The program's source, for its launch shapes and its `__constant__` variables.
+        source_b: The own source of `b`, if that launches the kernels in another way.
         host: Host assembly that still has its fatbin, for the constant banks that SASS reads.
         block: The block size to launch with, such as `256` or `(16, 16)`.
+        launch: A launch to compare on alone, as JSON or as a dict. A record's `counterexample` is one.
+        seed: Chooses the made-up inputs on which kernels are compared.
+        effort: How much work a pair of kernels may take, as a multiple of the usual.
+        tolerance: Lets floats differ by this share, beyond what rounding explains.
 
     Raises:
         InputError: A text has no SASS or AMDGCN kernel, or no kernel is in both.
@@ -56,8 +66,11 @@ def verify(
         UsageError: `block` is no block size.
     """
     extents = None if block is None else [block] if isinstance(block, int) else list(block)
-    source_bytes, host_bytes = (None if text is None else content(text) for text in (source, host))
-    printed = _native.verify(content(a), content(b), kernel, source_bytes, host_bytes, extents)
+    launch_file = json.dumps(dict(launch)) if isinstance(launch, Mapping) else launch
+    texts = {"source": source, "source_b": source_b, "host": host, "launch": launch_file}
+    files = {name: content(text) for name, text in texts.items() if text is not None}
+    settings = _arguments.options(**_arguments.settings(seed, effort, tolerance))
+    printed = _native.verify(content(a), content(b), kernel, files, extents, settings)
     found: dict[str, Any] = json.loads(printed)
     return found
 
@@ -80,6 +93,9 @@ def to_tables(
     instructions: bool = False,
     verify: bool = False,
     align: bool = False,
+    seed: int = 0,
+    effort: float = 1.0,
+    tolerance: float = 0.0,
     threads: int | None = None,
     progress: bool = False,
 ) -> Tables:
@@ -96,6 +112,9 @@ def to_tables(
         instructions: Also make one record per instruction.
         verify: Also run both kernels of each pair on the CPU; `verdicts` says whether they compute the same.
         align: Also link the instructions of each pair that do the same work, in `alignments`.
+        seed: Chooses the made-up inputs on which kernels are compared.
+        effort: How much work a pair of kernels may take, as a multiple of the usual.
+        tolerance: Lets floats differ by this share, beyond what rounding explains.
         threads: Worker threads; one per core by default.
         progress: Count the rows on standard error.
 
@@ -105,7 +124,13 @@ def to_tables(
     import pyarrow
 
     options = _arguments.options(
-        columns=dict(columns or {}), carry=_arguments.words(carry), limit=limit, instructions=instructions, verify=verify, align=align
+        columns=dict(columns or {}),
+        carry=_arguments.words(carry),
+        limit=limit,
+        instructions=instructions,
+        verify=verify,
+        align=align,
+        settings=_arguments.settings(seed, effort, tolerance),
     )
     streams = (_frames.stream(batch) for batch in _frames.batches(data))
     with watching("indexing", progress, threads) as watch:

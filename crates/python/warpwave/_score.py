@@ -15,6 +15,9 @@ def score(
     *,
     task: Task | None = None,
     inputs: Paths = (),
+    seed: int = 0,
+    effort: float = 1.0,
+    tolerance: float = 0.0,
     threads: int | None = None,
     progress: bool = True,
 ) -> dict[str, Any]:
@@ -29,6 +32,9 @@ def score(
         output: A new or empty folder, or an earlier output of `score`, which is replaced.
         task: What the model was to translate. By default it is each record's `task`, or else `sass-to-amdgcn`.
         inputs: Where to look for inputs that have moved since they were indexed.
+        seed: Chooses the made-up inputs on which kernels are compared.
+        effort: How much work a pair of kernels may take, as a multiple of the usual.
+        tolerance: Lets floats differ by this share, beyond what rounding explains.
         threads: Worker threads; one per core by default.
         progress: Show a progress bar on standard error.
 
@@ -39,7 +45,9 @@ def score(
         InputError: The file cannot be read, or names a row or kernel that the index lacks.
         InputChangedError: An input has moved or changed since it was indexed.
     """
-    options = _arguments.options(task=task, inputs=_arguments.paths(inputs))
+    options = _arguments.options(
+        task=task, inputs=_arguments.paths(inputs), settings=_arguments.settings(seed, effort, tolerance)
+    )
     folder, file, out = map(_arguments.path, (index, predictions, output))
     with watching("scoring", progress, threads) as watch:
         summary: dict[str, Any] = json.loads(_native.score(folder, file, out, options, watch))

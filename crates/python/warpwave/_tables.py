@@ -102,7 +102,9 @@ class Index(Tables):
         self.path = Path(_arguments.path(path)).absolute()
         manifest, parts = _native.open(self.path)
         self.manifest: dict[str, Any] = json.loads(manifest)
-        self.counts = {name: self.manifest["counts"][name] for name in [*_native.table_names(), *parts] if name in parts}
+        self.counts = {
+            name: self.manifest["counts"][name] for name in [*_native.table_names(), *parts] if name in parts
+        }
         self._parts = parts
         self._later_tables = dict(_native.later_tables(self.path))
         self._scorer: _native.Scorer | None = None
@@ -181,6 +183,9 @@ class Index(Tables):
         *,
         task: Task = "sass-to-amdgcn",
         inputs: Paths = (),
+        seed: int = 0,
+        effort: float = 1.0,
+        tolerance: float = 0.0,
     ) -> list[dict[str, Any]]:
         """Judges one prediction, and returns a record of `scores` for each kernel. Threads can call it at once.
 
@@ -190,6 +195,9 @@ class Index(Tables):
             pair_id: The kernel that it is for; by default, all of the row's.
             task: What the model was to translate.
             inputs: Where to look for an input that has moved since it was indexed.
+            seed: Chooses the made-up inputs on which kernels are compared.
+            effort: How much work a pair of kernels may take, as a multiple of the usual.
+            tolerance: Lets floats differ by this share, beyond what rounding explains.
 
         Raises:
             UsageError: The index has no such row or kernel.
@@ -198,9 +206,10 @@ class Index(Tables):
             self._scorer = _native.Scorer(self.path)
         row_id, filename = (None, row) if isinstance(row, str) else (row, None)
         key = _arguments.options(row_id=row_id, filename=filename, pair_id=pair_id)
+        settings = _arguments.options(**_arguments.settings(seed, effort, tolerance))
         text = prediction.encode(errors="replace").decode()
         scores: list[dict[str, Any]] = json.loads(
-            self._scorer.score(text, key, json.dumps(task), _arguments.paths(inputs))
+            self._scorer.score(text, key, json.dumps(task), _arguments.paths(inputs), settings)
         )
         return scores
 

@@ -6,10 +6,12 @@ mod cell;
 mod column_name;
 pub mod record;
 mod records;
+mod settings;
 pub mod table;
 mod vendor;
 
 pub use cell::Cell;
 pub use column_name::ColumnName;
 pub use records::Records;
+pub use settings::{Settings, SettingsError};
 pub use vendor::ByVendor;

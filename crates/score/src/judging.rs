@@ -32,6 +32,7 @@ pub(crate) fn judge(
     row: &InputRow,
     predictions: &[Prediction],
     references: &References,
+    settings: warpwave_schema::Settings,
     wants_example: &dyn Fn(&Ruling) -> bool,
 ) -> Vec<(Scored, Option<Example>)> {
     let target = target(predictions[0].task);
@@ -41,6 +42,7 @@ pub(crate) fn judge(
         host: cells[ColumnName::HOSTS[vendor] as usize],
         device: cells[ColumnName::DEVICES[vendor] as usize],
         headers: &headers[vendor],
+        settings,
     };
     let kernels: Vec<Vec<&Kernel>> =
         predictions.iter().map(|one| references.kernels(one.row_id, one.pair_id, target)).collect();

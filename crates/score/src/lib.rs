@@ -54,12 +54,15 @@ pub struct Options {
     pub task: Option<Task>,
     /// Where to look for inputs that have moved since they were indexed.
     pub inputs: Vec<PathBuf>,
+    /// The seed, the effort and the tolerance with which kernels are compared.
+    pub settings: warpwave_schema::Settings,
 }
 
 /// Scores the predictions in a file or a folder, and writes `scores/`, `score.html` and `score.json` into `output`.
 ///
 /// In its progress events, `done_bytes` and `total_bytes` count predictions.
 pub fn score(index: &Index, path: &Path, output: &Path, options: &Options, control: &mut Control) -> Result<Summary> {
+    options.settings.checked().map_err(|error| warpwave_call::Error::Usage(error.to_string()))?;
     let files = warpwave_input::table_files(path)?;
     let records = predictions::read(&files)?;
     let references = References::read(index, records.iter().map(|record| &record.key))?;
@@ -114,8 +117,9 @@ fn judge_all(
         for round in tasks.chunks(16 * pool.current_num_threads()) {
             control.check()?;
             let wants_example = |ruling: &_| causes.wants_example(ruling);
-            let judge =
-                |(row, some): &(&InputRow, &[Prediction])| judging::judge(row, some, references, &wants_example);
+            let judge = |(row, some): &(&InputRow, &[Prediction])| {
+                judging::judge(row, some, references, options.settings, &wants_example)
+            };
             let judged: Vec<_> = pool.install(|| round.par_iter().flat_map_iter(judge).collect());
             for (scored, example) in judged {
                 causes.add(&scored, example);

@@ -39,10 +39,19 @@ impl Scorer {
     }
 
     /// The records of one prediction. Its row is named as in a file of predictions.
-    pub fn score(&self, text: String, key: Key, task: Task, moved_to: &[PathBuf]) -> Result<Vec<Score>> {
+    pub fn score(
+        &self,
+        text: String,
+        key: Key,
+        task: Task,
+        moved_to: &[PathBuf],
+        settings: warpwave_schema::Settings,
+    ) -> Result<Vec<Score>> {
+        settings.checked().map_err(|error| Error::Usage(error.to_string()))?;
         let row_id = self.references.find(&key).map_err(Error::Usage)?;
         let prediction = Prediction { id: 0, row_id, pair_id: key.pair_id, task, is_task_stated: true, text };
-        let judged = judging::judge(&*self.row(row_id, moved_to)?, &[prediction], &self.references, &|_| false);
+        let judged =
+            judging::judge(&*self.row(row_id, moved_to)?, &[prediction], &self.references, settings, &|_| false);
         Ok(judged.into_iter().map(|(scored, _)| scored.score).collect())
     }
 

@@ -91,4 +91,7 @@ pub struct Counts {
     /// Records of `verdicts`, by `verdict`; empty without that table.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub verdicts_by_verdict: BTreeMap<String, u64>,
+    /// Those that are `unknown`, by `reason`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unknowns_by_reason: BTreeMap<String, u64>,
 }

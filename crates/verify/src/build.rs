@@ -2,18 +2,19 @@
 
 use warpwave_formats::amdgcn::{self, DataObject};
 use warpwave_formats::fatbin::{self, Address, Fatbin};
-use warpwave_formats::source::{self, Source};
+use warpwave_formats::source::{self, Sizes, Source};
 use warpwave_formats::symbol::Symbol;
 use warpwave_formats::{Kind, sass};
 use warpwave_isa::sass::reserved_shared_bytes;
-use warpwave_machine::{self as machine, Dimensions};
+use warpwave_machine::{self as machine};
 
 use super::constant_names::constant_names;
-use super::subject::{Function, Slot, Stated, Subject, Variable};
+use super::subject::{Function, Slot, Subject, Variable};
 use super::usage::{of_amdgcn, of_sass};
 
-const MOST_LAUNCHES: usize = 3;
 const MOST_OBJECTS: usize = 256;
+const RESTRICT: [&str; 2] = ["restrict", "RESTRICT"];
+const LONG_INTEGERS: [&str; 4] = ["size_t", "long", "int64", "ptrdiff_t"];
 
 /// A SASS or AMDGCN listing, with what else is known about its program.
 pub struct Build<'a> {
@@ -129,6 +130,8 @@ impl<'a> Build<'a> {
                 .map(|bytes| bytes.saturating_sub(reserved))
                 .or_else(|| definition?.static_shared_bytes(Some(&signature))),
             launches: self.launches(&signature),
+            has_restrict: self.mentions(&signature, &RESTRICT),
+            has_long_integers: self.mentions(&signature, &LONG_INTEGERS),
             variables: cubin.map_or(Vec::new(), |data| data.variables.iter().map(of_cubin).collect()),
             constant_names: self.source.filter(|_| !usage.bank_reads.is_empty()).and_then(constant_names),
             literals: literals.map_or(&[], |(_, bytes)| bytes),
@@ -164,6 +167,8 @@ impl<'a> Build<'a> {
             most_threads: described.stated.max_flat_workgroup_size,
             static_shared_bytes: described.stated.lds_bytes,
             launches: lender.launches(&signature),
+            has_restrict: lender.mentions(&signature, &RESTRICT),
+            has_long_integers: lender.mentions(&signature, &LONG_INTEGERS),
             variables: objects
                 .iter()
                 .take(MOST_OBJECTS)
@@ -182,18 +187,19 @@ impl<'a> Build<'a> {
         named.max_by_key(|function| function.fit(kernel))
     }
 
-    /// The launches of `kernel` whose block is a constant.
-    fn launches(&self, kernel: &Symbol) -> Vec<Stated> {
-        let size = |[x, y, z]: [u32; 3]| Dimensions::new(x, y, z);
+    /// Whether the definition of `kernel` has one of these words.
+    fn mentions(&self, kernel: &Symbol, words: &[&str]) -> bool {
+        let definition = self.definition(kernel).filter(|definition| definition.header.is_none());
+        let text =
+            self.source.zip(definition).and_then(|(source, definition)| source.text.get(definition.span.clone()));
+        text.is_some_and(|text| words.iter().any(|word| text.contains(word)))
+    }
+
+    /// The sizes of each launch of `kernel`.
+    fn launches(&self, kernel: &Symbol) -> Vec<Sizes> {
         let launches = self.source.iter().flat_map(|source| &source.launches);
-        let mut all: Vec<Stated> = Vec::new();
-        for launch in launches.filter(|launch| launch.name == kernel.base() && launch.may_launch(kernel)) {
-            let Some(block) = launch.block_size.map(size) else { continue };
-            if all.len() < MOST_LAUNCHES && all.iter().all(|other| other.block != block) {
-                all.push(Stated { block, grid: launch.grid_size.map(size), shared_bytes: launch.shared_bytes });
-            }
-        }
-        all
+        let own = launches.filter(|launch| launch.name == kernel.base() && launch.may_launch(kernel));
+        own.map(|launch| launch.sizes.clone()).collect()
     }
 }
 

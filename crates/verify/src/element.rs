@@ -1,6 +1,8 @@
 //! The types of the values in arguments and buffers.
 
-use warpwave_machine::{Format, Region};
+use warpwave_machine::{Format, Region, Rounding};
+
+use crate::launch_file::NumberType;
 
 /// The type of one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +23,53 @@ impl Element {
     pub const INT: Self = Self::Integer { bytes: 4, signed: true };
     pub const LONG: Self = Self::Integer { bytes: 8, signed: true };
 
+    pub const FLOAT: Self = Self::Float(Format::F32);
+
+    pub fn format(self) -> Option<Format> {
+        if let Self::Float(format) = self { Some(format) } else { None }
+    }
+
+    /// Its name in a launch file, if it is a number of a known type.
+    pub fn number_type(self) -> Option<NumberType> {
+        match self {
+            Self::Bool => Some(NumberType::Bool),
+            Self::Integer { bytes, signed } => NumberType::integer(bytes.into(), signed),
+            Self::Float(format) => Some(NumberType::float(format)),
+            Self::Pointer(_) | Self::Word => None,
+        }
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Integer { .. } | Self::Word)
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Self::Integer { signed: true, .. } | Self::Word)
+    }
+
+    /// The integer with these bits. One of 64 bits without a sign wraps.
+    pub fn integer(self, bits: u64) -> i64 {
+        let spare = 64 - 8 * self.bytes() as u32;
+        if self.is_signed() { (bits << spare) as i64 >> spare } else { (bits << spare >> spare) as i64 }
+    }
+
+    /// The number with these bits, as near as a double comes.
+    pub fn value(self, bits: u64) -> f64 {
+        match self {
+            Self::Float(format) => format.value(bits),
+            _ if self.is_signed() => self.integer(bits) as f64,
+            _ => self.integer(bits) as u64 as f64,
+        }
+    }
+
+    /// The bits of the nearest such value.
+    pub fn bits_of(self, value: f64) -> u64 {
+        match self {
+            Self::Float(format) => format.encode(value, Rounding::Nearest),
+            _ => value.round() as i128 as u64,
+        }
+    }
+
     pub fn bytes(self) -> usize {
         match self {
             Self::Bool => 1,
@@ -38,10 +87,9 @@ impl Element {
 
     /// The value with these bits, as a person would write it.
     pub fn show(self, bits: u64) -> String {
-        let spare = 64 - 8 * self.bytes() as u32;
         match self {
-            Self::Integer { signed: false, .. } | Self::Bool => (bits << spare >> spare).to_string(),
-            Self::Integer { .. } | Self::Word => ((bits << spare) as i64 >> spare).to_string(),
+            Self::Integer { signed: false, .. } | Self::Bool => (self.integer(bits) as u64).to_string(),
+            Self::Integer { .. } | Self::Word => self.integer(bits).to_string(),
             Self::Float(Format::F64) => format!("{:?}", f64::from_bits(bits)),
             Self::Float(format) => format!("{:?}", format.value(bits) as f32),
             Self::Pointer(_) => format!("{bits:#x}"),

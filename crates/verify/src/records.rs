@@ -5,13 +5,18 @@ use std::sync::Arc;
 use warpwave_features::cell::Parsed;
 use warpwave_features::device::Code;
 use warpwave_machine::{Run, Traffic};
+use warpwave_schema::Settings;
 use warpwave_schema::record::{Behaviour, Isa, Kernel, Loop, Verdict};
 
+use super::assessment::{Assessment, Watcher};
 use super::build::{Build, KernelName};
-use super::comparison::{Comparison, Watcher};
+use super::given::compare_on;
+use super::launch_file::{LaunchError, LaunchFile};
+
+use super::reason::Cause;
 use super::search::compare;
 use super::sides::{Side, Sides};
-use super::subject::{Stated, Subject};
+use super::subject::Subject;
 
 /// What the runs of one pair showed.
 #[derive(Clone, Debug)]
@@ -29,8 +34,9 @@ pub(crate) struct Verifier<'a> {
     builds: Sides<Build<'a>>,
     /// What a sentence calls each side.
     names: Sides<&'static str>,
-    /// The launch to use in place of the sources'.
-    pub(super) launch: Option<Stated>,
+    settings: Settings,
+    /// The block to launch in place of the sources'.
+    pub(super) block: Option<[u32; 3]>,
 }
 
 /// The cells of one side.
@@ -41,14 +47,14 @@ pub(crate) struct Cells<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new(cells: Sides<Cells<'a>>, names: Sides<&'static str>) -> Self {
+    pub fn new(cells: Sides<Cells<'a>>, names: Sides<&'static str>, settings: Settings) -> Self {
         let builds = Sides::from_fn(|side| {
             let Cells { device, source, host } = cells[side];
             let mut build = Build::read(device.code_text, device.kind.unwrap_or(warpwave_formats::Kind::Sass), None);
             (build.source, build.fatbin) = (source.source.as_ref(), host.fatbin);
             build
         });
-        Self { builds, names, launch: None }
+        Self { builds, names, settings, block: None }
     }
 
     pub fn verify(
@@ -58,39 +64,79 @@ impl<'a> Verifier<'a> {
         codes: Sides<&Code>,
         watcher: Option<&mut dyn Watcher>,
     ) -> Verified {
-        let subjects = Sides::from_fn(|side| {
+        let subjects = self.subjects(codes);
+        let assessment = match &subjects {
+            Sides { reference: Some(reference), candidate: Some(candidate) } => {
+                compare(reference, candidate, self.settings, watcher)
+            }
+            _ => Assessment::unknown(&Cause::NoCode),
+        };
+        self.record(pair_id, name, codes, &subjects, &assessment)
+    }
+
+    /// The same on one launch.
+    pub fn verify_on(
+        &self,
+        pair_id: u32,
+        name: Arc<str>,
+        codes: Sides<&Code>,
+        launch: &LaunchFile,
+    ) -> Result<Verified, LaunchError> {
+        let subjects = self.subjects(codes);
+        let assessment = match &subjects {
+            Sides { reference: Some(reference), candidate: Some(candidate) } => {
+                compare_on(Sides { reference, candidate }, launch, self.settings)?
+            }
+            _ => Assessment::unknown(&Cause::NoCode),
+        };
+        Ok(self.record(pair_id, name, codes, &subjects, &assessment))
+    }
+
+    fn subjects(&self, codes: Sides<&Code>) -> Sides<Option<Subject<'_>>> {
+        Sides::from_fn(|side| {
             let name = KernelName { symbol: &codes[side].symbol, arch: codes[side].features.arch.as_deref() };
             let mut subject = self.builds[side].kernel(name)?;
-            subject.launches = self.launch.map_or(subject.launches, |launch| vec![launch]);
+            if let Some(block) = self.block {
+                subject.launch_with(block);
+            }
             Some(subject)
-        });
-        let comparison = match &subjects {
-            Sides { reference: Some(reference), candidate: Some(candidate) } => compare(reference, candidate, watcher),
-            _ => Comparison::unknown("no machine code"),
-        };
-        let shown = comparison.shown.as_ref();
+        })
+    }
+
+    fn record(
+        &self,
+        pair_id: u32,
+        name: Arc<str>,
+        codes: Sides<&Code>,
+        subjects: &Sides<Option<Subject>>,
+        assessment: &Assessment,
+    ) -> Verified {
+        let shown = assessment.shown.as_ref();
         let trips = Sides::from_fn(|side| match subjects[side].as_ref().zip(shown) {
             Some((subject, shown)) if shown.runs[side].stop.is_none() => trips(codes[side], subject, &shown.runs[side]),
             _ => Vec::new(),
         });
-        let example = comparison.counterexample.as_ref();
+        let example = assessment.counterexample.as_ref();
         let verdict = Verdict {
             pair_id,
             name,
             cuda_symbol: codes.reference.symbol.clone(),
             hip_symbol: codes.candidate.symbol.clone(),
-            verdict: comparison.conclusion,
-            reason: comparison.reason.clone(),
-            runs: comparison.runs,
-            agreeing_runs: comparison.agreeing_runs,
-            hazard: comparison.hazard.clone(),
+            verdict: assessment.conclusion,
+            reason: assessment.reason.clone(),
+            explanation: assessment.explanation.clone(),
+            input_kind: shown.filter(|_| example.is_some()).map(|shown| shown.kind),
+            counterexample: example.and_then(|example| example.launch.as_ref()).map(LaunchFile::to_string),
+            runs: assessment.runs,
+            agreeing_runs: assessment.agreeing_runs,
+            hazard: assessment.hazard.clone(),
             launch: shown.map(|shown| shown.launch.clone()),
             threads: shown.map(|shown| shown.threads as i64),
             arguments: shown.map(|shown| shown.arguments.clone()),
             inputs: shown.map(|shown| shown.inputs.clone()),
             element: example.and_then(|example| example.element.clone()),
-            sass: behaviour(&comparison, Side::Reference, &trips.reference),
-            amdgcn: behaviour(&comparison, Side::Candidate, &trips.candidate),
+            sass: behaviour(assessment, Side::Reference, &trips.reference),
+            amdgcn: behaviour(assessment, Side::Candidate, &trips.candidate),
         };
         Verified { verdict, difference: example.map(|example| example.describe(self.names)), trips }
     }
@@ -116,14 +162,14 @@ fn trips(code: &Code, subject: &Subject, run: &Run) -> Vec<i64> {
     loops.iter().map(|it| threads(it.header_instruction).unwrap_or(0)).collect()
 }
 
-fn behaviour(comparison: &Comparison, side: Side, trips: &[i64]) -> Behaviour {
-    let example = comparison.counterexample.as_ref();
+fn behaviour(assessment: &Assessment, side: Side, trips: &[i64]) -> Behaviour {
+    let example = assessment.counterexample.as_ref();
     let cited = example.and_then(|example| example.instructions[side].as_ref());
     // A run that stopped early has no totals.
-    let run = comparison.shown.as_ref().map(|shown| &shown.runs[side]).filter(|run| run.stop.is_none());
+    let run = assessment.shown.as_ref().map(|shown| &shown.runs[side]).filter(|run| run.stop.is_none());
     let moved = |traffic: Traffic| (traffic.loaded + traffic.stored) as i64;
     Behaviour {
-        coverage: comparison.coverage.map(|coverage| coverage[side]),
+        coverage: assessment.coverage.map(|coverage| coverage[side]),
         value: example.and_then(|example| Some(example.values.as_ref()?[side].clone())),
         instruction: cited.map(|cited| cited.text.clone()),
         instruction_index: cited.and_then(|cited| cited.index),

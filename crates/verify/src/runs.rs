@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use warpwave_features::cell::Parsed;
 use warpwave_features::device::Code;
-use warpwave_schema::{ByVendor, ColumnName};
+use warpwave_schema::{ByVendor, ColumnName, Settings};
 
 use crate::align::{Aligned, Aligner};
 use crate::{Cells, Sides, Verified, Verifier, Watcher};
@@ -13,6 +13,7 @@ use crate::{Cells, Sides, Verified, Verifier, Watcher};
 /// Runs the pairs of one row.
 pub struct Runner<'r> {
     cells: &'r [Parsed<'r>; 6],
+    settings: Settings,
     /// Made for the first pair, since many rows have none.
     verifier: OnceCell<Verifier<'r>>,
 }
@@ -27,8 +28,8 @@ pub struct Ran {
 
 impl<'r> Runner<'r> {
     /// For a row's cells, in the order of [`ColumnName::ALL`].
-    pub fn new(cells: &'r [Parsed<'r>; 6]) -> Self {
-        Self { cells, verifier: OnceCell::new() }
+    pub fn new(cells: &'r [Parsed<'r>; 6], settings: Settings) -> Self {
+        Self { cells, settings, verifier: OnceCell::new() }
     }
 
     /// Runs one pair, and links it if `aligns`.
@@ -48,7 +49,7 @@ impl<'r> Runner<'r> {
                 source: &self.cells[ColumnName::SOURCES[vendor] as usize],
                 host: &self.cells[ColumnName::HOSTS[vendor] as usize],
             });
-            Verifier::new(cells.into(), Sides { reference: "SASS", candidate: "AMDGCN" })
+            Verifier::new(cells.into(), Sides { reference: "SASS", candidate: "AMDGCN" }, self.settings)
         })
     }
 }

@@ -1,12 +1,13 @@
 //! One kernel, decoded and studied, ready to be compared with any number of others.
 
 use warpwave_formats::fatbin::{Address, Data};
+use warpwave_formats::source::{Size, Sizes};
 use warpwave_formats::symbol::Symbol;
 use warpwave_formats::{amdgcn, sass};
-use warpwave_machine::{Dimensions, Kernel};
+use warpwave_machine::{Kernel, Launch, Memory, Run, Stop, Tracer};
 use warpwave_schema::record::Isa;
 
-use super::comparison::Cited;
+use super::assessment::Cited;
 use super::element::Declared;
 use super::usage::Usage;
 
@@ -23,7 +24,11 @@ pub struct Subject<'a> {
     pub(super) most_threads: Option<u32>,
     pub(super) static_shared_bytes: Option<u32>,
     /// Its launches in the source.
-    pub(super) launches: Vec<Stated>,
+    pub(super) launches: Vec<Sizes>,
+    /// Whether its source promises that its pointers are distinct.
+    pub(super) has_restrict: bool,
+    /// Whether its source has 64-bit integers, and so may mean an index to pass the end of `int`.
+    pub(super) has_long_integers: bool,
     /// The variables of its program, in the order of their definitions.
     pub(super) variables: Vec<Variable>,
     /// The variables that the source declares `__constant__`, if it shows them all.
@@ -47,14 +52,6 @@ pub(super) struct Slot {
     pub offset: usize,
     pub bytes: usize,
     pub is_pointer: bool,
-}
-
-/// A launch in the source, as far as it is made of constants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stated {
-    pub block: Dimensions,
-    pub grid: Option<Dimensions>,
-    pub shared_bytes: Option<u32>,
 }
 
 /// A variable, a table or a string.
@@ -136,9 +133,20 @@ impl Subject<'_> {
         self.usage.bank_reads.iter().any(|read| read.bank == bank)
     }
 
-    /// Whether the two sources launch the kernels with no block in common, so that no launch suits both.
-    pub(super) fn is_launched_unlike(&self, other: &Self) -> bool {
-        let is_shared = |ours: &Stated| other.launches.iter().any(|theirs| theirs.block == ours.block);
-        !self.launches.is_empty() && !other.launches.is_empty() && !self.launches.iter().any(is_shared)
+    /// Runs a launch, unless its block is above the kernel's bounds, which a listing of SASS does not hold itself.
+    pub(super) fn run(&self, launch: &Launch, memory: &mut Memory, tracer: Option<&mut dyn Tracer>) -> Run {
+        match self.most_threads {
+            Some(most) if launch.block.count() > most.into() => Run { stop: Some(Stop::BadLaunch), ..Run::default() },
+            _ => self.kernel.run(launch, memory, tracer),
+        }
+    }
+
+    /// Makes `block` the only one that it is launched with. The source's grid holds only for the source's own block.
+    pub(super) fn launch_with(&mut self, block: [u32; 3]) {
+        let constants = |sizes: &Sizes| sizes.block.each_ref().map(|extent| extent.as_ref().and_then(Size::constant));
+        self.launches.retain(|sizes| constants(sizes) == block.map(Some));
+        if self.launches.is_empty() {
+            self.launches.push(Sizes { block: block.map(|extent| Some(extent.into())), ..Sizes::default() });
+        }
     }
 }

@@ -71,7 +71,12 @@ fn a_line_is_counted_in_the_whole_reply_and_bare_code_hides_no_invented_start() 
 #[test]
 fn sass_is_checked_and_run_too() {
     let sass = |from, to| for_saxpy(edited("cuda_device", from, to));
-    let records = [sass("FFMA", "FFMA.FTZ"), sass("ISETP.GE", "ISETP.LT"), sass("FFMA", "FMADD"), sass("FFMA", "ffma")];
+    let records = [
+        sass("c[0x0][0x28]", "c[0x0][0x0]"),
+        sass("ISETP.GE", "ISETP.LT"),
+        sass("FFMA", "FMADD"),
+        sass("FFMA", "ffma"),
+    ];
     assert_eq!(
         column(&scores(&records, &["--task", "amdgcn-to-sass"]), "verdict"),
         ["same", "differs", "invalid", "invalid"]

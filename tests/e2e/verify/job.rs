@@ -7,7 +7,9 @@ fn only_a_run_finds_the_demos_mistranslation() {
     let sandbox = Sandbox::new();
     let summary = sandbox.run(["index", "--demo", "-o", "out", "--verify"]).succeeds().stdout;
     assert!(summary.contains("verdicts ") && summary.contains(", 2 differs"), "{summary}");
+    assert!(summary.contains("the commonest unknown is \""), "{summary}");
     let verdicts = sandbox.table("verdicts");
+    assert!(verdicts.iter().all(|it| it["explanation"].is_string() == (it["verdict"] == "unknown")));
     let differing: Vec<_> = verdicts.iter().filter(|verdict| verdict["verdict"] == "differs").collect();
     assert_eq!([&differing[0]["filename"], &differing[0]["name"]], ["histogram_equalize", "BuildLookupTable(int)"]);
     assert_eq!(json(&sandbox.path("out/manifest.json"))["counts"]["verdicts_by_verdict"]["differs"], differing.len());
@@ -46,4 +48,8 @@ fn verdicts_do_not_depend_on_threads_or_shards_and_a_job_is_not_resumed_without_
     assert!(sandbox.table("verdicts").len() > 6);
     assert_eq!(table(&sandbox.path("sharded"), "verdicts"), sandbox.table("verdicts"));
     sandbox.run(["index", "in", "-o", "out"]).fails(1, &["--verify"]);
+    sandbox.run(["index", "in", "-o", "out", "--verify", "--seed", "1"]).fails(1, &["--seed"]);
+    sandbox.run(["index", "in", "-o", "seeded", "--seed", "1"]).fails(2, &["--verify"]);
+    sandbox.run(["index", "in", "-o", "seeded", "--verify", "--seed", "1"]).succeeds();
+    assert_ne!(table(&sandbox.path("seeded"), "verdicts"), sandbox.table("verdicts"));
 }

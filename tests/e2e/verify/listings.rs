@@ -27,7 +27,7 @@ fn a_difference_is_shown_and_fails_the_command_in_either_order() {
     let sandbox = files("faulty");
     for [a, b] in [["a.sass", "b.s"], ["b.s", "a.sass"]] {
         let printed = sandbox.run(["verify", a, b, "--kernel", "wrong_sign"]).fails(1, &["1 kernel differs"]).stdout;
-        for part in ["differs  wrong_sign(", "element 0 of argument 2 is", "STG.E", "global_store_b32", "<<<2, 64>>>("]
+        for part in ["differs  wrong_sign(", "element 0 of argument 2 is", "STG.E", "global_store_b32", "<<<1, 64>>>("]
         {
             assert!(printed.contains(part), "{part} in {printed}");
         }
@@ -71,7 +71,7 @@ fn the_source_the_host_and_the_block_are_used() {
         let kernel = only_kernel(&sandbox, &[&["a.sass", "b.s", "--kernel", "assumes"], more].concat());
         kernel["launch"].as_str().unwrap().to_owned()
     };
-    assert_eq!(launch(&["--source", "a.cu"]), "<<<2, 96>>>");
+    assert_eq!(launch(&["--source", "a.cu"]), "<<<4, 96>>>");
     assert!(launch(&["--block", "96"]).starts_with("<<<2, 96"));
 }
 
@@ -86,19 +86,24 @@ fn a_missing_barrier_counts_only_in_a_block_that_the_source_launches() {
 }
 
 #[test]
-fn a_difference_in_a_block_that_the_source_never_launches_accuses_nobody() {
-    let (sandbox, row) = (files("sound"), row("sound"));
-    // Both race with more than one warp, so only a launch of 32 threads can be judged.
-    let racy = row["cuda_device"]
-        .replace("IADD3 R0, -R9, 0x5f, RZ", "LOP3.LUT R0, R9, 0x1f, RZ, 0xc0, !PT")
-        .replace("STS [R9.X4]", "STS [R0.X4]");
-    sandbox.write("racy.sass", &racy);
-    sandbox.write("wrong.sass", racy.replace("STG.E [R4.64], R7", "STG.E [R4.64], R9"));
-    let with = |more: [&str; 2]| {
-        only_kernel(&sandbox, &[&["racy.sass", "wrong.sass", "--kernel", "assumes"], &more[..]].concat())
-    };
-    assert_eq!(with(["--block", "32"])["verdict"], "differs");
-    assert_eq!(with(["--source", "a.cu"])["reason"], "differs in a block that is never launched");
+fn a_counterexample_is_saved_for_run_and_verify_to_replay() {
+    let sandbox = files("faulty");
+    for kernel in ["wrong_sign", "wrong_weight", "wrong_with_variables", "lost_barrier"] {
+        let file = format!("{kernel}.json");
+        let call = ["verify", "a.sass", "b.s", "--source", "a.cu", "--kernel", kernel, "--save", &file];
+        sandbox.run(call).fails(1, &["1 kernel differs"]);
+        sandbox.run(call).fails(1, &["cannot save", &file]);
+        let run =
+            |listing| serde_json::from_str::<Value>(&sandbox.run(["run", listing, &file, "--json"]).stdout).unwrap();
+        let (a, b) = (run("a.sass"), run("b.s"));
+        assert!(a["stop"].is_null() && b["stop"].is_null(), "{a} {b}");
+        assert!(["arguments", "variables", "hazards"].iter().any(|part| a[part] != b[part]), "{kernel}");
+        let replayed = only_kernel(&sandbox, &["a.sass", "b.s", "--launch", &file]);
+        assert_eq!([&replayed["verdict"], &replayed["input_kind"]], ["differs", "given"], "{kernel}");
+        assert_eq!(only_kernel(&sandbox, &["a.sass", "a.sass", "--launch", &file])["verdict"], "same");
+    }
+    sandbox.run(["verify", "a.sass", "b.s", "--launch", "a.cu"]).fails(1, &["the launch cannot be used"]);
+    sandbox.run(["verify", "a.sass", "b.s", "--effort", "0"]).fails(2, &["the effort is a number from"]);
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn a_difference_has_its_counterexample_and_a_warning() {
     let verdict = &verdicts(&sandbox)["wrong_bound"];
     let bound = verdict["arguments"].as_str().unwrap().strip_prefix("int32*, ").unwrap();
     assert_eq!(verdict["element"], format!("element {bound} of argument 1"));
-    assert_eq!([&verdict["launch"], &verdict["amdgcn_value"]], ["<<<2, 64>>>", "-1"]);
+    assert_eq!([&verdict["launch"], &verdict["amdgcn_value"]], ["<<<1, 64>>>", "-1"]);
     assert!(verdict["amdgcn_instruction"].as_str().unwrap().starts_with("global_store_b32"));
     assert!(verdict["sass_instruction"].is_null() && verdict["sass_value"] != "-1");
 
@@ -91,7 +91,7 @@ fn a_difference_has_its_counterexample_and_a_warning() {
 fn the_counts_are_those_of_the_launch_shown() {
     let sandbox = verified(row("sound"));
     let verdicts = verdicts(&sandbox);
-    assert_eq!(verdicts["assumes_its_block"]["launch"], "<<<2, 96>>>");
+    assert_eq!(verdicts["assumes_its_block"]["launch"], "<<<4, 96>>>");
 
     // Each thread adds `n` floats and stores one.
     let sum = &verdicts["reordered_sum"];

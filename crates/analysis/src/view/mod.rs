@@ -117,7 +117,7 @@ pub fn each_pair<E>(
     let prepared = prepare(cells, headers);
     let row = ParsedRow::read(&prepared);
     let usable = checks::run(&row, &[]).iter().all(|finding| finding.severity != Severity::Error);
-    let runner = Runner::new(&row.cells);
+    let runner = Runner::new(&row.cells, Default::default());
     let view = |(pair_id, twin): (u32, &Twin)| {
         let mut view = PairView::unlinked(pair_id, twin, &row, headers);
         view.pair.usable = usable;

@@ -22,6 +22,10 @@ pub fn print_summary(index: &Index, folder: &Path) -> anyhow::Result<()> {
         let [same, differs, unknown] = ["same", "differs", "unknown"].map(|word| of(&counts.verdicts_by_verdict, word));
         let (same, differs, unknown) = (share(same, verdicts), HumanCount(differs), HumanCount(unknown));
         writeln!(out, "verdicts  {same} same, {differs} differs, {unknown} unknown")?;
+        if let Some((reason, &count)) = counts.unknowns_by_reason.iter().rev().max_by_key(|&(_, count)| count) {
+            let (reason, count) = (crate::terminal::printable(reason), HumanCount(count));
+            writeln!(out, "          the commonest unknown is \"{reason}\" ({count}); `explanation` says what to do")?;
+        }
     }
     writeln!(out, "findings  {}", findings.join(", "))?;
     if skipped > 0 {

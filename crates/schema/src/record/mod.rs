@@ -21,4 +21,4 @@ pub use pair::{Match, Pair, PairStatus, Ratios};
 pub use program::{ApiUse, HostFunction, Launch, SourceFeatures, Translation};
 pub use row::{CellStatus, CellSummary, Row};
 pub use sketch::{Excerpt, Format1Hashes, Sketch};
-pub use verdict::{Behaviour, Conclusion, Verdict};
+pub use verdict::{Behaviour, Conclusion, InputKind, Verdict};

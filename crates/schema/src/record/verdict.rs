@@ -7,12 +7,57 @@ use crate::{columns, words};
 words! {
     /// What running two kernels on the same inputs showed.
     pub enum Conclusion {
-        /// They wrote something, and agreed within the tolerance.
+        /// They wrote something, and agreed as closely as rounding allows.
         Same = "same",
         /// They left different memory, or only one had a hazard.
         Differs = "differs",
         /// They could not be run, or no run could be compared.
         Unknown = "unknown",
+    }
+}
+
+words! {
+    /// The least usual thing about the inputs of a launch. From `aliased_pointers` on they are extreme.
+    pub enum InputKind {
+        /// The user's own launch.
+        Given = "given",
+        /// Small sizes and numbers.
+        Ordinary = "ordinary",
+        /// An argument over 500, or many blocks.
+        LargeSize = "large_size",
+        /// Floats that are all zero.
+        Zeros = "zeros",
+        /// Values at and next to one that the code compares with.
+        ComparedValues = "compared_values",
+        /// An integer argument below zero.
+        NegativeArgument = "negative_argument",
+        /// A null pointer that the code tests for.
+        NullPointer = "null_pointer",
+        /// An output that is also an input.
+        AliasedPointers = "aliased_pointers",
+        /// Floats down to 10⁻⁹.
+        TinyValues = "tiny_values",
+        /// Floats in the hundreds to the millions.
+        LargeValues = "large_values",
+        /// Floats with a large mean and a small spread.
+        LargeMean = "large_mean",
+        /// Integers up to the ends of their type.
+        FullRangeIntegers = "full_range_integers",
+        /// Zeros of both signs.
+        SignedZeros = "signed_zeros",
+        /// Denormal floats.
+        Denormals = "denormals",
+        /// Infinities.
+        Infinities = "infinities",
+        /// NaNs.
+        Nan = "nan",
+    }
+}
+
+impl InputKind {
+    /// Whether many programs never meet such inputs.
+    pub fn is_extreme(self) -> bool {
+        self >= Self::AliasedPointers
     }
 }
 
@@ -58,6 +103,8 @@ columns! {
         pub verdict: Conclusion,
         /// Why the verdict is not `same`, in words that can be counted, such as `step limit`.
         pub reason: Option<String>,
+        /// For `unknown`, what happened and what to do about it.
+        pub explanation: Option<String>,
         /// Launches that both kernels were given.
         pub runs: u32,
         /// Those in which both wrote something, met no hazard, and agreed.
@@ -66,12 +113,19 @@ columns! {
         pub hazard: Option<String>,
         /// The launch that differs, or else the agreeing launch that reached the most code, as `<<<grid, block>>>`.
         pub launch: Option<String>,
-        /// The threads that ran in `launch`. Of a large grid, only three blocks run.
+        /// The threads that ran in `launch`. Of a large grid, only a part runs.
         pub threads: Option<i64>,
         /// The arguments in `launch`.
         pub arguments: Option<String>,
         /// What the buffers held before `launch`.
         pub inputs: Option<String>,
+        /// For `differs`, the least usual thing about the inputs that showed it: `ordinary`, `large_size`, `zeros`,
+        /// `compared_values`, `negative_argument` or `null_pointer`; or an extreme one, if none of those showed it:
+        /// `aliased_pointers`, `tiny_values`, `large_values`, `large_mean`, `full_range_integers`, `signed_zeros`,
+        /// `denormals`, `infinities` or `nan`.
+        pub input_kind: Option<InputKind>,
+        /// For `differs`, the shrunk launch with its values, as the JSON that `warpwave run` takes; null if it is too large.
+        pub counterexample: Option<String>,
         /// For `differs`, the first element that differs.
         pub element: Option<String>,
         /// What NVIDIA's kernel did.

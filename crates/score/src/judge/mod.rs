@@ -54,6 +54,8 @@ pub struct Reference<'a> {
     pub device: Cell<'a>,
     /// What the source includes from its own tree.
     pub headers: &'a [Header<'a>],
+    /// How kernels are compared with its own.
+    pub settings: warpwave_schema::Settings,
 }
 
 /// A kernel that a reply should hold, as `pairs` knows it on the target's side.
@@ -223,6 +225,6 @@ pub fn judge(target: Target, reference: Reference, attempts: &[Attempt]) -> Vec<
     }
     let host = host.parse(ColumnName::HOSTS[vendor], None, &mut symbols);
     let device = machine_code::Text::new(device, arch);
-    let originals = machine_code::Originals::new(&device, &source, &host);
+    let originals = machine_code::Originals::new(&device, &source, &host, reference.settings);
     attempts.iter().map(|attempt| originals.judge(attempt)).collect()
 }

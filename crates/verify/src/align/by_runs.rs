@@ -8,7 +8,7 @@ use warpwave_schema::record::LinkBasis;
 use super::data_flow::Operation;
 use super::events::{Event, Evidence, Recorder};
 use super::links::Links;
-use crate::{Side, Watcher};
+use crate::{Sides, Watcher};
 
 /// The share of an operation's events that one twin must repeat.
 const LEAST_SHARE: f64 = 0.6;
@@ -75,11 +75,8 @@ fn basis(evidence: Evidence) -> LinkBasis {
 }
 
 impl Watcher for Agreement<'_> {
-    fn tracer(&mut self, side: Side) -> Option<&mut dyn Tracer> {
-        Some(match side {
-            Side::Reference => &mut self.recorders.nvidia,
-            Side::Candidate => &mut self.recorders.amd,
-        })
+    fn tracers(&mut self) -> Sides<&mut dyn Tracer> {
+        Sides { reference: &mut self.recorders.nvidia, candidate: &mut self.recorders.amd }
     }
 
     fn finished(&mut self, is_usable: bool) {

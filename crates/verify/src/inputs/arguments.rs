@@ -1,9 +1,12 @@
 //! A kernel's parameters: where each lies, its type, and its value in a run.
 
+use std::ops::Range;
+
 use warpwave_machine::Region;
 
-use super::buffer::{Buffers, Draw, Field};
-use super::recipe::{Floats, Recipe, Scalars, mix, without_overflow};
+use super::buffer::{Buffers, Field};
+use super::random::mix;
+use super::values::{Floats, Scalars};
 use crate::element::{Declared, Element};
 use crate::subject::{Slot, Subject};
 use crate::usage::Use;
@@ -14,8 +17,10 @@ const MOST_BYTES: usize = 32_764;
 /// The parameters that both kernels are given.
 #[derive(Clone, Debug)]
 pub(crate) struct Parameters {
-    /// The fields of each parameter. All that follow a struct whose size nothing states count as part of it.
-    all: Vec<Vec<Field>>,
+    /// The fields of all of them, in order.
+    pub fields: Vec<Field>,
+    /// Which of those each parameter has. All that follow a struct whose size nothing states count as part of it.
+    pub spans: Vec<Range<usize>>,
     bytes: usize,
 }
 
@@ -38,78 +43,91 @@ impl Parameters {
             return None;
         }
         let use_at = |offset| both.iter().filter_map(|subject| subject.usage.parameter(offset)).max();
-        let mut all = Vec::new();
+        let (mut all, mut spans) = (Vec::new(), Vec::new());
         for (index, slot) in slots.into_iter().enumerate() {
             let declared = types.get(index).copied().filter(|declared| declared.bytes() == Some(slot.bytes));
             let declared = declared.unwrap_or(Declared { indirections: slot.is_pointer.into(), base: None });
-            all.push(fields(index, slot, declared, use_at, buffers));
+            let start = all.len();
+            all.extend(fields(index, slot, declared, use_at, buffers));
+            spans.push(start..all.len());
         }
         // SASS states no layout, so a struct that the vendors pad differently shows only in how far it reads.
         let reads_past =
             |subject: &&Subject| subject.slots.is_none() && subject.usage.parameter_bytes() > bytes.next_multiple_of(8);
-        (!both.iter().any(reads_past)).then_some(Self { all, bytes })
+        (!both.iter().any(reads_past)).then_some(Self { fields: all, spans, bytes })
     }
 
-    fn fields(&self) -> impl Iterator<Item = &Field> {
-        self.all.iter().flatten()
+    /// The indices of the fields that are integers.
+    pub fn integer_fields(&self) -> impl Iterator<Item = usize> {
+        (0..self.fields.len()).filter(|&index| self.fields[index].element.is_integer())
     }
 
-    pub fn has_untyped_words(&self) -> bool {
-        self.fields().any(|field| field.element == Element::Word)
+    /// The field of the parameter at `index`, if that is one integer.
+    pub fn integer_field(&self, index: usize) -> Option<usize> {
+        let span = self.spans.get(index).filter(|span| span.len() == 1)?;
+        self.fields[span.start].element.is_integer().then_some(span.start)
     }
 
-    /// How many of their fields are integers.
-    pub fn integers(&self) -> usize {
-        self.fields().filter(|field| matches!(field.element, Element::Integer { .. } | Element::Word)).count()
+    /// The value of an integer field.
+    pub fn integer(&self, arguments: &[u64], field: usize) -> i64 {
+        self.fields[field].element.integer(arguments[field])
     }
 
-    /// The argument block of a run, in which the integer fields hold `integers`.
-    pub fn fill(&self, draw: &Draw, integers: &[i64]) -> Vec<u8> {
-        let mut block = vec![0; self.bytes];
-        let mut integers = integers.iter();
-        // A zero factor would hide all that it multiplies.
-        let positive = Recipe { floats: Floats::Positive, ..*draw.recipe };
-        for field in self.fields() {
-            let random = mix(!draw.recipe.seed, field.offset as u64);
-            let drawn = |recipe: &Recipe| recipe.element(field.element, 0, random, draw.constants);
-            let bits = match field.element {
+    /// The bits of each field. With `has_long_words`, two untyped words are one 64-bit number.
+    pub fn draw(&self, seed: u64, scalars: Scalars, floats: Floats, has_long_words: bool) -> Vec<u64> {
+        let count = self.integer_fields().count();
+        let mut ordinals = 0..count;
+        let bits = |field: &Field| {
+            let random = mix(!seed, field.offset as u64);
+            match field.element {
                 Element::Pointer(region) => region.map_or(0, Region::address),
                 Element::Bool => random >> 63,
-                Element::Float(_) => Some(drawn(draw.recipe)).filter(|&bits| bits != 0).unwrap_or(drawn(&positive)),
+                // A zero factor would hide all that it multiplies.
+                Element::Float(format) => match floats.for_arguments().draw(format, random) {
+                    0 => Floats::Positive.draw(format, random),
+                    bits => bits,
+                },
+                Element::Word if has_long_words && field.offset % 8 != 0 => 0,
                 Element::Word | Element::Integer { .. } => {
-                    let value = integers.next().copied().unwrap_or(0);
-                    let is_upper = field.element == Element::Word && draw.has_long_words && field.offset % 8 != 0;
-                    if is_upper {
-                        0
-                    } else {
-                        without_overflow(field.element, value, draw.recipe.scalars == Scalars::Wide)
-                    }
+                    scalars.draw(seed, ordinals.next().unwrap_or(0), count) as u64
                 }
-            };
+            }
+        };
+        self.fields.iter().map(bits).collect()
+    }
+
+    /// The block of arguments in which the fields have these bits.
+    pub fn block(&self, arguments: &[u64]) -> Vec<u8> {
+        let mut block = vec![0; self.bytes];
+        for (field, bits) in self.fields.iter().zip(arguments) {
             let bytes = field.element.bytes();
             block[field.offset as usize..][..bytes].copy_from_slice(&bits.to_le_bytes()[..bytes]);
         }
         block
     }
 
-    /// The arguments in `block`, as a call would list them: `float*, {37, 0.5}, 41`.
-    pub fn show(&self, block: &[u8], buffers: &Buffers) -> String {
+    /// The arguments as a call would list them: `float*, {37, 0.5}, 41`.
+    pub fn show(&self, arguments: &[u64], buffers: &Buffers) -> String {
         const MOST_FIELDS: usize = 16;
-        let field = |field: &Field| match field.element {
-            Element::Pointer(Some(region)) => match buffers.get(region).map(|buffer| buffer.filler) {
-                Some(Element::Word) | None => "void*".into(),
-                Some(filler) => filler.name() + "*",
+        let field = |index: usize| match self.fields[index].element {
+            Element::Pointer(own) => match Region::locate(arguments[index]).map(|(region, _)| region) {
+                None => "nullptr".into(),
+                Some(region) => match buffers.get(region) {
+                    Some(other) if Some(region) != own => other.name.clone(),
+                    Some(buffer) if buffer.filler != Element::Word => buffer.filler.name() + "*",
+                    _ => "void*".into(),
+                },
             },
-            element => element.show(element.read(&block[field.offset as usize..])),
+            element => element.show(arguments[index]),
         };
-        let parameter = |fields: &Vec<Field>| match &fields[..] {
-            [only] => field(only),
-            fields => {
-                let shown: Vec<_> = fields.iter().take(MOST_FIELDS).map(field).collect();
-                format!("{{{}{}}}", shown.join(", "), if fields.len() > MOST_FIELDS { ", ..." } else { "" })
+        let parameter = |span: &Range<usize>| {
+            let shown = span.clone().take(MOST_FIELDS).map(field).collect::<Vec<_>>().join(", ");
+            match span.len() {
+                1 => shown,
+                fields => format!("{{{shown}{}}}", if fields > MOST_FIELDS { ", ..." } else { "" }),
             }
         };
-        self.all.iter().map(parameter).collect::<Vec<_>>().join(", ")
+        self.spans.iter().map(parameter).collect::<Vec<_>>().join(", ")
     }
 }
 

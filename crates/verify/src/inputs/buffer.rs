@@ -2,9 +2,10 @@
 
 use warpwave_machine::{PAGE_BYTES, Region};
 
-use super::recipe::{Recipe, mix};
+use super::case::{Planted, Values};
+use super::random::{mix, pick};
+use super::values::{Floats, Integers};
 use crate::element::{Declared, Element};
-use crate::usage::Constants;
 
 /// Pointers to pointers are followed this deep. Deeper ones are null, which ends a list or a tree.
 const DEPTH: usize = 3;
@@ -83,6 +84,11 @@ impl Buffers {
 }
 
 impl Buffer {
+    /// The types of its values.
+    pub fn elements(&self) -> impl Iterator<Item = Element> {
+        self.fields.iter().map(|field| field.element).chain([self.filler])
+    }
+
     /// The value that holds the byte at `offset`.
     pub fn field_at(&self, offset: i64) -> Field {
         let within = self.stride.map_or(offset, |stride| offset.rem_euclid(stride));
@@ -93,25 +99,40 @@ impl Buffer {
     }
 }
 
-/// Draws the values of one run.
-#[derive(Clone, Copy)]
+/// Draws the values of one buffer.
 pub(crate) struct Draw<'a> {
-    pub recipe: &'a Recipe,
-    pub constants: &'a Constants,
+    buffer: &'a Buffer,
+    seed: u64,
+    floats: Floats,
+    integers: Integers,
+    planted: Vec<Planted>,
     /// Whether each untyped word at an odd place is zero, as the upper half of a 64-bit size would be.
-    pub has_long_words: bool,
+    has_long_words: bool,
 }
 
-impl Draw<'_> {
-    /// Fills the page at `offset` of a buffer.
-    pub fn fill(&self, region: Region, buffer: &Buffer, offset: i64, page: &mut [u8; PAGE_BYTES]) {
-        let seed = mix(self.recipe.seed, u64::from(region.0) << 32);
-        let draw = Draw { recipe: &self.recipe.for_buffer(seed), ..*self };
-        match buffer.filler.bytes() {
-            1 => draw.fill_evenly::<1>(seed, buffer.filler, offset, page),
-            2 => draw.fill_evenly::<2>(seed, buffer.filler, offset, page),
-            4 => draw.fill_evenly::<4>(seed, buffer.filler, offset, page),
-            _ => draw.fill_evenly::<8>(seed, buffer.filler, offset, page),
+impl<'a> Draw<'a> {
+    pub fn new(values: &Values, region: Region, buffer: &'a Buffer, has_long_words: bool) -> Self {
+        let seed = mix(values.seed, u64::from(region.0) << 32);
+        let is_full_range = values.full_range.contains(&region);
+        let integers = if is_full_range { values.wide } else { values.integers.for_buffer(seed) };
+        let belongs = |planted: &&Planted| {
+            planted.region.is_none_or(|own| own == region)
+                && buffer.elements().any(|element| element.format().is_some() == planted.is_float)
+        };
+        let planted = values.planted.iter().filter(belongs).copied().collect();
+        Self { buffer, seed, floats: values.floats, integers, planted, has_long_words }
+    }
+
+    /// Fills the page at `offset`.
+    pub fn fill(&self, offset: i64, page: &mut [u8; PAGE_BYTES]) {
+        let buffer = self.buffer;
+        // With the type as a constant, the loop has no branch on it.
+        match buffer.filler {
+            Element::FLOAT => self.fill_evenly::<4>(Element::FLOAT, offset, page),
+            filler if filler.bytes() == 1 => self.fill_evenly::<1>(filler, offset, page),
+            filler if filler.bytes() == 2 => self.fill_evenly::<2>(filler, offset, page),
+            filler if filler.bytes() == 4 => self.fill_evenly::<4>(filler, offset, page),
+            filler => self.fill_evenly::<8>(filler, offset, page),
         }
         let end = offset + PAGE_BYTES as i64;
         let stride = buffer.stride.unwrap_or(0);
@@ -120,25 +141,47 @@ impl Draw<'_> {
             for field in &buffer.fields {
                 let (at, bytes) = (record * stride + field.offset, field.element.bytes());
                 if at >= offset && at + bytes as i64 <= end {
-                    let bits = draw.value(seed, field.element, at, record);
+                    let bits = self.value(field.element, at, record);
                     page[(at - offset) as usize..][..bytes].copy_from_slice(&bits.to_le_bytes()[..bytes]);
                 }
             }
         }
     }
 
-    fn fill_evenly<const BYTES: usize>(&self, seed: u64, element: Element, offset: i64, page: &mut [u8; PAGE_BYTES]) {
+    #[inline(always)]
+    fn fill_evenly<const BYTES: usize>(&self, element: Element, offset: i64, page: &mut [u8; PAGE_BYTES]) {
         for (index, place) in (offset / BYTES as i64..).zip(page.as_chunks_mut::<BYTES>().0) {
-            place.copy_from_slice(&self.value(seed, element, index * BYTES as i64, index).to_le_bytes()[..BYTES]);
+            place.copy_from_slice(&self.value(element, index * BYTES as i64, index).to_le_bytes()[..BYTES]);
         }
     }
 
     #[inline(always)]
-    fn value(&self, seed: u64, element: Element, offset: i64, index: i64) -> u64 {
+    fn value(&self, element: Element, offset: i64, index: i64) -> u64 {
+        let random = mix(self.seed, offset as u64);
         match element {
             Element::Pointer(rows) => rows.map_or(0, |rows| rows.address() + index.rem_euclid(ROWS) as u64 * ROW_BYTES),
             Element::Word if self.has_long_words && offset % 8 != 0 => 0,
-            _ => self.recipe.element(element, index, mix(seed, offset as u64), self.constants),
+            _ if !self.planted.is_empty()
+                && let Some(bits) = self.plant(element, mix(random, 0)) =>
+            {
+                bits
+            }
+            Element::Float(format) => self.floats.draw(format, random),
+            _ => self.integers.draw(element, index, random),
         }
+    }
+
+    /// For three elements in four, a planted value, a neighbour of one, or a value well past one.
+    fn plant(&self, element: Element, random: u64) -> Option<u64> {
+        let Planted { is_float, value, .. } = pick(random, &self.planted);
+        let bits = element.bits_of(value);
+        let choices = [bits, bits, bits.wrapping_add(1), element.bits_of(2.0 * value), element.bits_of(-value)];
+        // The bits before those of a zero are a NaN, and those after it a denormal.
+        let choices = match is_float && value == 0.0 {
+            true => [bits; 6],
+            false => std::array::from_fn(|at| choices.get(at).copied().unwrap_or(bits.wrapping_sub(1))),
+        };
+        let suits = element != Element::Bool && element.format().is_some() == is_float;
+        choices.get(random as usize % 8).copied().filter(|_| suits)
     }
 }

@@ -1,17 +1,23 @@
-//! What both kernels are given: arguments, buffers, variables and launch shapes.
+//! What both kernels are given: launch shapes, arguments, buffers and variables.
 
 mod arguments;
 mod banks;
 mod buffer;
-mod recipe;
-mod shapes;
+mod case;
+mod random;
+mod shape;
+mod sites;
 mod survey;
+mod values;
 mod variables;
 
-pub(super) use arguments::Parameters;
-pub(super) use banks::{Binding, Guesses};
-pub(super) use buffer::{Buffers, Draw, Field};
-pub(super) use recipe::{Recipe, Scalars, mix};
-pub(super) use shapes::{Shape, Shapes};
-pub(super) use survey::Survey;
-pub(super) use variables::Variables;
+pub(crate) use arguments::Parameters;
+pub(crate) use banks::{Binding, Guesses};
+pub(crate) use buffer::{Buffer, Buffers, Draw, Field};
+pub(crate) use case::{Case, Planted, Values};
+pub(crate) use random::{mix, pick, within};
+pub(crate) use shape::{Grain, MOST_BLOCKS, Others, Portion, Shape, dimensions};
+pub(crate) use sites::{LaunchSite, Sites};
+pub(crate) use survey::Survey;
+pub(crate) use values::{Floats, Integers, Scalars};
+pub(crate) use variables::Variables;

@@ -28,9 +28,12 @@ impl Placed<'_> {
 
     /// A variable that starts as zeros is one that the host fills, so it gets inputs like a buffer.
     fn is_input(&self) -> bool {
-        let is_blank = |it: &&Variable| it.addresses.is_empty() && it.initial.iter().all(|&byte| byte == 0);
-        self.defined.iter().all(|variable| is_blank(variable) && !variable.is_read_only)
+        self.defined.iter().all(|variable| is_filled_by_host(variable))
     }
+}
+
+fn is_filled_by_host(variable: &Variable) -> bool {
+    !variable.is_read_only && variable.addresses.is_empty() && variable.initial.iter().all(|&byte| byte == 0)
 }
 
 /// The variables of a pair. They have the first regions, in order.
@@ -61,6 +64,24 @@ impl<'a> Variables<'a> {
             buffer.has_initial_value = !placed.is_input();
         }
         Self { all }
+    }
+
+    /// Whether one kernel uses a variable that the host fills, for which the other has values of its own or nothing. A
+    /// port may keep a table in its code, and only the host knows whether the two are equal.
+    pub fn has_lone_input(&self, subjects: Sides<&Subject>) -> bool {
+        let is_lone = |placed: &Placed, side: Side| {
+            let (own, other) = (placed.defined[side], subjects[side.other()]);
+            let defines = |subject: &Subject, variable| subject.variables.iter().any(|it| std::ptr::eq(it, variable));
+            let is_used =
+                own.is_used && (subjects[side].cubin.is_none() || !subjects[side].usage.bank_reads.is_empty());
+            let lacks = match defines(other, placed.defined[side.other()]) {
+                true => !is_filled_by_host(placed.defined[side.other()]),
+                // SASS without its cubin names no variable, so it may have any that it reads.
+                false => other.cubin.is_some() || other.usage.bank_reads.is_empty(),
+            };
+            defines(subjects[side], own) && is_used && is_filled_by_host(own) && !own.is_runtime() && lacks
+        };
+        self.all.iter().any(|placed| Side::BOTH.into_iter().any(|side| is_lone(placed, side)))
     }
 
     pub fn with_symbol(&self, side: Side, symbol: &str) -> Option<&Placed<'a>> {

@@ -21,7 +21,7 @@ use crate::subject::Subject;
 /// Instructions that a run may execute, once for each warp: enough for a product of matrices of 512 rows.
 pub const USUAL_MOST_STEPS: u64 = 100_000_000;
 /// The memory that a run may touch. The machine's own records take several times as much.
-const MOST_TOUCHED_BYTES: u64 = 512 << 20;
+pub(crate) const MOST_TOUCHED_BYTES: u64 = 512 << 20;
 /// A longer buffer is given back as `ranges`, since most of it was never touched.
 const MOST_LISTED_VALUES: i64 = 1 << 24;
 

@@ -3,8 +3,8 @@
 use warpwave_machine::{self as machine, Bank, Launch, Limits, Memory, Region, Run, Service, Tracer, UNBOUND_ADDRESS};
 
 use super::variables::find;
-use crate::element::{Declared, Element};
-use crate::launch_file::{Formal, LaunchError, LaunchFile, NumberType, Placed, Takes};
+use crate::element::Declared;
+use crate::launch_file::{Formal, LaunchError, LaunchFile, Placed, Takes};
 use crate::subject::Subject;
 
 const BANK_BYTES: u64 = 64 << 10;
@@ -104,7 +104,7 @@ impl<'a> Staged<'a> {
         };
         adjust(&mut launch);
         let mut memory = self.placed.memory();
-        (self.subject.kernel.run(&launch, &mut memory, tracer), memory)
+        (self.subject.run(&launch, &mut memory, tracer), memory)
     }
 }
 
@@ -127,9 +127,9 @@ fn formals(subject: &Subject) -> Option<Vec<Formal>> {
         bytes: declared.bytes(),
         alignment: declared.alignment(),
         takes: match (declared.indirections, declared.base) {
-            (0, Some(base)) if base.width == 1 => number_type(base.element).map_or(Takes::Unknown, Takes::Number),
+            (0, Some(base)) if base.width == 1 => base.element.number_type().map_or(Takes::Unknown, Takes::Number),
             (0, _) => Takes::Unknown,
-            (1, Some(base)) => Takes::Pointer(number_type(base.element)),
+            (1, Some(base)) => Takes::Pointer(base.element.number_type()),
             _ => Takes::Pointer(None),
         },
     };
@@ -147,13 +147,4 @@ fn formals(subject: &Subject) -> Option<Vec<Formal>> {
         }
     });
     Some(placed.collect())
-}
-
-fn number_type(element: Element) -> Option<NumberType> {
-    match element {
-        Element::Bool => Some(NumberType::Bool),
-        Element::Integer { bytes, signed } => NumberType::integer(bytes.into(), signed),
-        Element::Float(format) => Some(NumberType::float(format)),
-        _ => None,
-    }
 }

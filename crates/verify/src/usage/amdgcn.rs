@@ -61,6 +61,7 @@ fn step(flow: &mut Flow, index: u32, instruction: &Instruction) {
     let name = name.strip_prefix("dual_").unwrap_or(name);
     let stem = name.split('_').next().unwrap_or_default();
     flow.usage.cooperates |= family == "ds" || stem == "barrier" || instruction.encoding.ends_with("dpp");
+    flow.usage.crosses_lanes |= name.contains("permute") || instruction.encoding.ends_with("dpp");
     flow.usage.uses_shared_memory |=
         family == "ds" && !name.contains("permute") || family == "flat" || stem == "swappc";
     flow.usage.may_write |= matches!(family, "global" | "flat" | "buffer") && stem != "load" || stem == "swappc";
@@ -88,9 +89,6 @@ fn step(flow: &mut Flow, index: u32, instruction: &Instruction) {
         flow.mark(origins(flow, source, 0), used);
         let is_long = matches!(last, "i64" | "u64") || stem.starts_with("lsh");
         flow.mark(origins(flow, source, 1), if is_long { Use::Upper } else { Use::Flag });
-        if is_compare || matches!(stem, "min" | "max") {
-            compare(flow, source, reads);
-        }
     }
 
     for (word, register) in result.first().into_iter().flat_map(registers).enumerate() {
@@ -106,18 +104,6 @@ fn step(flow: &mut Flow, index: u32, instruction: &Instruction) {
             _ => Origins::default(),
         };
         flow.set(register, origins);
-    }
-}
-
-fn compare(flow: &mut Flow, source: &Operand, format: Option<Format>) {
-    let literal = if let [Some(Origin::Literal(value)), _] = origins(flow, source, 0) { Some(value) } else { None };
-    let constants = &mut flow.usage.constants;
-    match (&source.value, literal, format) {
-        (&Value::Float(value), ..) => constants.add_float(value),
-        (_, Some(bits), Some(Format::F64)) => constants.add_float(f64::from_bits((bits as u64) << 32)),
-        (_, Some(bits), Some(format)) => constants.add_float(format.value(u64::from(bits as u32))),
-        (_, Some(value), None) => constants.add_integer(value),
-        _ => {}
     }
 }
 

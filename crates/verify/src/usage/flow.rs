@@ -8,8 +8,6 @@ use warpwave_machine::Format;
 
 use crate::element::Element;
 
-const MOST_CONSTANTS: usize = 32;
-
 /// What the code does with a word. Of two uses, the later variant says more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Use {
@@ -75,36 +73,6 @@ pub(super) enum Origin {
 /// A sum or a selection has two origins.
 pub(super) type Origins = [Option<Origin>; 2];
 
-/// The numbers that the code compares with.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Constants {
-    pub integers: Vec<i64>,
-    pub floats: Vec<f64>,
-}
-
-impl Constants {
-    /// Numbers at the ends of a type's range are left out: they belong to the math library's special cases.
-    pub(super) fn add_integer(&mut self, value: i64) {
-        let value = i64::from(value as i32);
-        if value.abs() <= 1 << 24 && self.integers.len() < MOST_CONSTANTS && !self.integers.contains(&value) {
-            self.integers.push(value);
-        }
-    }
-
-    pub(super) fn add_float(&mut self, value: f64) {
-        if (1e-4..1e5).contains(&value.abs()) && self.floats.len() < MOST_CONSTANTS && !self.floats.contains(&value) {
-            self.floats.push(value);
-        }
-    }
-
-    pub fn with(&self, other: &Self) -> Self {
-        let mut both = self.clone();
-        other.integers.iter().for_each(|&value| both.add_integer(value));
-        other.floats.iter().for_each(|&value| both.add_float(value));
-        both
-    }
-}
-
 /// Which axes of a position the code reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Axes {
@@ -125,11 +93,12 @@ pub(crate) struct BankRead {
 /// What a kernel does with its inputs.
 #[derive(Debug, Default)]
 pub(crate) struct Usage {
-    pub constants: Constants,
     pub thread_axes: Axes,
     pub block_axes: Axes,
     /// Whether its threads work together through shared memory, barriers or shuffles.
     pub cooperates: bool,
+    /// Whether the lanes of a warp exchange values through shuffles or votes.
+    pub crosses_lanes: bool,
     /// Whether it uses shared memory, or may do so through a generic address or a call.
     pub uses_shared_memory: bool,
     /// Whether it has a store or an atomic operation on global memory, or a call that may have.

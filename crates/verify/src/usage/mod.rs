@@ -8,5 +8,5 @@ mod flow;
 mod sass;
 
 pub(super) use amdgcn::of_amdgcn;
-pub(super) use flow::{Axes, BankRead, Constants, Usage, Use};
+pub(super) use flow::{Axes, BankRead, Usage, Use};
 pub(super) use sass::of_sass;

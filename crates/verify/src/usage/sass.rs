@@ -97,6 +97,7 @@ impl Pass {
         let usage = &mut self.flow.usage;
         let is_shared = matches!(opcode, "LDS" | "LDSM" | "STS" | "ATOMS" | "LDGSTS");
         usage.cooperates |= is_shared || matches!(opcode, "BAR" | "SHFL" | "VOTE" | "REDUX" | "MATCH" | "HMMA");
+        usage.crosses_lanes |= matches!(opcode, "SHFL" | "VOTE" | "REDUX" | "MATCH");
         usage.uses_shared_memory |= is_shared || matches!(opcode, "LD" | "ST" | "ATOM");
         usage.may_write |= matches!(opcode, "STG" | "ST" | "RED" | "REDG" | "ATOM" | "ATOMG");
         if is_test || opcode.ends_with("MNMX") {
@@ -158,13 +159,8 @@ impl Pass {
 
     fn compare(&mut self, sources: &[&Operand]) {
         for source in sources {
-            if let Value::Float(value) = source.value {
-                self.flow.usage.constants.add_float(value);
-            } else if let [Some(Origin::Literal(value)), _] = self.origins(source, 0) {
-                self.flow.usage.constants.add_integer(value);
-                if value > 1 {
-                    sources.iter().for_each(|source| self.mark(source, 0, Use::Number));
-                }
+            if let [Some(Origin::Literal(2..)), _] = self.origins(source, 0) {
+                sources.iter().for_each(|source| self.mark(source, 0, Use::Number));
             }
         }
     }

@@ -34,10 +34,16 @@ pub(super) struct Originals<'c, 'a> {
     assembly: Assembly,
     excuses: Excuses,
     kind: Kind,
+    settings: warpwave_schema::Settings,
 }
 
 impl<'c, 'a> Originals<'c, 'a> {
-    pub fn new(text: &'c Text<'a>, source: &'c Parsed<'c>, host: &'c Parsed<'c>) -> Self {
+    pub fn new(
+        text: &'c Text<'a>,
+        source: &'c Parsed<'c>,
+        host: &'c Parsed<'c>,
+        settings: warpwave_schema::Settings,
+    ) -> Self {
         let kind = if text.parsed.column.vendor() == Vendor::Hip { Kind::Amdgcn } else { Kind::Sass };
         let mut build = Build::read(text.parsed.code_text, kind, None);
         (build.source, build.fatbin) = (source.source.as_ref(), host.fatbin);
@@ -45,7 +51,7 @@ impl<'c, 'a> Originals<'c, 'a> {
             Kind::Amdgcn => Assembly::of_reference(&text.listing()),
             _ => Default::default(),
         };
-        Self { text, names: Names::new(text.parsed.machine_kernels()), build, assembly, excuses, kind }
+        Self { settings, text, names: Names::new(text.parsed.machine_kernels()), build, assembly, excuses, kind }
     }
 
     pub fn judge(&self, attempt: &Attempt) -> Vec<Judgement> {

@@ -4,7 +4,7 @@ use warpwave_features::device::Code;
 use warpwave_formats::{Repair, amdgcn, excerpt, offset_of};
 use warpwave_isa::{Cause, Refusal};
 use warpwave_schema::record::Conclusion;
-use warpwave_verify::{Comparison, KernelName, Sides};
+use warpwave_verify::{Assessment, KernelName, Shown, Sides};
 
 use super::Originals;
 use super::find::Found;
@@ -130,7 +130,9 @@ impl<'c, 'r, 'w> Pair<'c, 'r, 'w> {
         let name = KernelName { symbol: &self.original.symbol, arch: self.block.arch };
         let own_name = KernelName { symbol: &self.kernel.symbol, arch: self.kernel.features.arch.as_deref() };
         match lender.kernel(name).zip(build.kernel_in_place_of(own_name, described, lender, name)) {
-            Some((reference, candidate)) => ruling_of(&warpwave_verify::compare(&reference, &candidate, None)),
+            Some((reference, candidate)) => {
+                ruling_of(&warpwave_verify::compare(&reference, &candidate, self.originals.settings, None))
+            }
             None => Ruling::new(Outcome::Unknown, "no machine code"),
         }
     }
@@ -159,7 +161,7 @@ fn taken_for_prose(block: &Text, kernel: &Code) -> Option<Refusal> {
     Some(Refusal { line: before + 1, cause: Cause::UnknownMnemonic, message })
 }
 
-fn ruling_of(comparison: &Comparison) -> Ruling {
+fn ruling_of(comparison: &Assessment) -> Ruling {
     let shown = comparison.shown.as_ref();
     let executed = shown.filter(|shown| shown.runs.iter().all(|run| run.stop.is_none())).map(|shown| {
         Sides::from_fn(|side| shown.runs[side].counts.iter().map(|count| count.threads as f64).sum::<f64>())
@@ -173,8 +175,10 @@ fn ruling_of(comparison: &Comparison) -> Ruling {
     let ruling = match comparison.counterexample.as_ref().zip(shown) {
         Some((example, shown)) => {
             let difference = example.describe(Sides { reference: "the reference", candidate: "the prediction" });
-            ruling.because(format_args!("{difference}, launched as {}({})", shown.launch, shown.arguments))
+            let Shown { launch, arguments, kind, .. } = shown;
+            ruling.because(format_args!("{difference}, launched as {launch}({arguments}), on {kind} inputs"))
         }
+        None if let Some(explanation) = &comparison.explanation => ruling.because(explanation),
         None => ruling,
     };
     Ruling {
