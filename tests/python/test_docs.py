@@ -19,7 +19,7 @@ def blocks(page, language):
 
 def test_duckdb_recipes(root, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    warpwave.index(warpwave.DEMO, "out", instructions=True, progress=False)
+    warpwave.index(warpwave.DEMO, "out", instructions=True, verify=True, progress=False)
     for query in blocks(root / "docs" / "recipes.md", "sql"):
         assert duckdb.sql(query).fetchall(), query
 
@@ -42,5 +42,5 @@ def test_the_notebook_runs_and_draws_its_plots(root):
     notebook = nbformat.read(root / "docs" / "tour.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, timeout=300, resources={"metadata": {"path": root / "docs"}}).execute()
     shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in data for data in shown) == 6
+    assert sum("image/png" in data for data in shown) == 8
     assert "s_endpgm" in shown[-1]["text/html"]

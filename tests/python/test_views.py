@@ -46,4 +46,4 @@ def test_a_pair_is_data_and_its_twins_can_light_up(demo):
 def test_the_report_and_the_list_of_tables(demo):
     page = Page(demo.report._repr_html_())
     assert list(page.tags) == ["iframe"] and "connected_components_cut_sass" in page.tags["iframe"]["srcdoc"]
-    assert demo.report.figures and "headline table" in Page(demo._repr_html_()).text
+    assert demo.report.figures and "start here" in Page(demo._repr_html_()).text

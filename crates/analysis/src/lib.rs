@@ -17,8 +17,10 @@ mod analyse;
 pub mod checks;
 mod inspect;
 pub mod sketch;
+mod unjudgeable;
 pub mod view;
 
 pub use analyse::{Options, RowRequest, analyse, analyse_all};
 pub use inspect::{Definition, Inspection, inspect};
+pub use unjudgeable::unjudgeable;
 pub use warpwave_features::lone_text::InspectError;

@@ -16,6 +16,8 @@ const EXAMPLES: &str = "Examples:
   warpwave export out -o pairs --task cuda-to-hip --keep-helpers --format chat
   warpwave export out -o pairs --clean body --tokenizer Qwen/Qwen2.5-Coder-7B --max-tokens 16384
   warpwave export out -o pairs --split 80,10,10 --against benchmark-index
+  warpwave export out -o pairs --split-by repo --format trl
+  warpwave export out -o requests --format batch --model Qwen/Qwen2.5-Coder-7B-Instruct
 
 In Python, datasets.load_dataset(\"pairs\") loads the result.";
 
@@ -32,9 +34,13 @@ pub struct Args {
     /// What to translate
     #[arg(long, value_parser = one_of!(Task), default_value_t = Options::default().task)]
     task: Task,
-    /// Parquet with input and output columns, or JSON Lines with chat messages
+    /// Parquet with input and output columns, JSON Lines with chat messages, the layout of TRL or verl, or a batch of
+    /// requests for vLLM or OpenAI
     #[arg(long, value_parser = one_of!(Format), default_value_t = Options::default().format)]
     format: Format,
+    /// The model that the requests of --format batch name
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
     /// A file or folder in which to look for inputs that have moved since they were indexed
     #[arg(long, value_name = "PATH")]
     inputs: Vec<PathBuf>,
@@ -62,6 +68,9 @@ pub struct Args {
     /// Split anew, with these shares of train, validation and test [default: the input's own splits, or else 90,5,5]
     #[arg(long, value_name = "A,B,C", value_parser = shares, help_heading = "Splits")]
     split: Option<[f64; 3]>,
+    /// Split anew, and keep the rows that share a value of this carried column in one split
+    #[arg(long, value_name = "COLUMN", help_heading = "Splits")]
+    split_by: Option<String>,
     /// Decides which rows go where
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Splits")]
     seed: u64,
@@ -87,6 +96,9 @@ pub struct Args {
     /// Leave out examples whose output is the same text as their input
     #[arg(long, help_heading = "Filters")]
     drop_equal_sides: bool,
+    /// Leave out examples whose output cannot be run, so that no translation could be judged against it
+    #[arg(long, help_heading = "Filters")]
+    drop_unjudgeable: bool,
     /// Take only pairs whose verdict is `same`; the index must be made with --verify
     #[arg(long, help_heading = "Filters")]
     verified: bool,
@@ -123,6 +135,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.keep_helpers = args.keep_helpers;
     options.format = args.format;
     options.split = args.split;
+    options.split_by = args.split_by;
+    options.model = args.model;
+    options.drop_unjudgeable = args.drop_unjudgeable;
     options.seed = args.seed;
     options.keep_duplicates = args.keep_duplicates;
     options.against = args.against;

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use indicatif::HumanCount;
 use warpwave_index::export::Task;
-use warpwave_index::score::{Options, Share, Summary};
+use warpwave_index::score::{Breakdown, Group, Options, Share, Summary};
 use warpwave_index::{Bound, Index, Threshold};
 
 use crate::arguments::{Comparing, one_of};
 use crate::job::{self, Resources};
+use crate::terminal::{self, printable};
 
 const EXAMPLES: &str = "Examples:
   warpwave score out predictions.jsonl -o scored
+  warpwave score out predictions.jsonl -o scored --examples pairs/test --by model,domain
   warpwave score out predictions.parquet -o scored --task amdgcn-to-sass
   warpwave score out predictions.parquet -o scored --min pass@1=60% --max invalid_share=5%";
 
@@ -23,12 +25,19 @@ pub struct Args {
     /// The folder that `warpwave index` wrote, and the examples were exported from
     #[arg(value_name = "DIR")]
     index: PathBuf,
-    /// Parquet or JSON Lines with `prediction`, `row_id` or a unique `filename`, and for one kernel `pair_id`
+    /// Parquet or JSON Lines with `prediction` and an `example_id`, a `row_id` or a unique `filename`; or the output of
+    /// a vLLM or OpenAI batch, or of LLaMA-Factory
     predictions: PathBuf,
     /// The folder to write; an earlier output of `score` there is replaced
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// What the model was to translate [default: each prediction's `task`, or sass-to-amdgcn]
+    /// The split of an export that was answered, such as pairs/test. An example without a prediction is then missing
+    #[arg(long, value_name = "FOLDER")]
+    examples: Option<PathBuf>,
+    /// Break the score down by these carried columns, or columns of the predictions [default: all carried ones, and model]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    by: Vec<String>,
+    /// What the model was to translate [default: that of --examples, each prediction's `task`, or sass-to-amdgcn]
     #[arg(long, value_parser = one_of!(Task))]
     task: Option<Task>,
     /// A file or folder in which to look for inputs that have moved since they were indexed
@@ -51,6 +60,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut options = Options::default();
     options.settings = args.comparing.into();
     options.task = args.task;
+    options.examples = args.examples;
+    options.by = args.by;
     options.inputs = args.inputs;
     let summary = (args.resources).run_whole(|control| {
         warpwave_index::score::score(&index, &args.predictions, &args.output, &options, control)
@@ -64,16 +75,44 @@ fn with_interval(Share { share, low, high }: Share) -> String {
     format!("{:>5.1}%  ({:.1}% to {:.1}%)", 100.0 * share, 100.0 * low, 100.0 * high)
 }
 
+/// The largest groups of a breakdown, as a table. `score.json` has the others.
+fn groups(breakdown: &Breakdown) -> String {
+    const SHOWN: usize = 12;
+    let row = |group: &Group| {
+        let value = group.value.as_str().map_or_else(|| group.value.to_string(), String::from);
+        vec![printable(&value), group.kernels.to_string(), with_interval(group.pass_at_1), group.cut_off.to_string()]
+    };
+    let rows: Vec<Vec<String>> = breakdown.groups.iter().take(SHOWN).map(row).collect();
+    let more = breakdown.values - rows.len();
+    let more = if more > 0 { format!("and {more} more\n") } else { String::new() };
+    let column = printable(&breakdown.column);
+    let heading = [column.as_str(), "Kernels", "pass@1", "Cut off"];
+    format!("\n{}{more}\n", terminal::table(&heading, &rows, terminal::width()))
+}
+
 fn print(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
     let mut out = anstream::stdout().lock();
     let count = |count: usize| HumanCount(count as u64).to_string();
     let tasks: Vec<&str> = summary.tasks.iter().map(|task| task.as_str()).collect();
     writeln!(out, "predictions {:>9}  {}", count(summary.predictions), tasks.join(", "))?;
-    writeln!(out, "kernels     {:>9}", count(summary.kernels))?;
+    if summary.outside_examples > 0 {
+        writeln!(out, "  left out  {:>9}  more, which are for none of the examples", count(summary.outside_examples))?;
+    }
+    let unanswered = count(summary.without_prediction);
+    let coverage = match summary.examples {
+        Some(_) => format!("all the examples, of which {unanswered} have no prediction"),
+        None if summary.without_prediction == 0 => "every paired kernel of the index has a prediction".into(),
+        None => format!("{unanswered} more paired kernels have no prediction, and do not count; see --examples"),
+    };
+    writeln!(out, "kernels     {:>9}  {coverage}", count(summary.kernels))?;
     writeln!(out, "scores      {:>9}  with 95% confidence intervals", count(summary.scores))?;
     for one in &summary.verdicts {
-        writeln!(out, "  {:<10}{:>9}  {}", one.verdict, count(one.count), with_interval(one.share))?;
+        let cut_off =
+            if one.cut_off > 0 { format!(", of which {} cut off", count(one.cut_off)) } else { String::new() };
+        writeln!(out, "  {:<10}{:>9}  {}{cut_off}", one.verdict, count(one.count), with_interval(one.share))?;
     }
+    writeln!(out, "wrong       {:>9}  whole replies that differ or are invalid", count(summary.wrong))?;
+    writeln!(out, "cut off     {:>9}  replies that ended too soon to be right or wrong", count(summary.cut_off))?;
     for one in &summary.pass_at {
         let (share, hopeful) = (with_interval(one.share), 100.0 * one.with_unknown);
         writeln!(out, "pass@{:<18}{share}, or {hopeful:.1}% if every unknown is right", one.k)?;
@@ -89,5 +128,6 @@ fn print(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
     for (name, figure) in figures.iter().filter_map(|(name, figure)| Some((name, figure.as_ref()?))) {
         writeln!(out, "{name:<23}{figure}")?;
     }
+    summary.breakdowns.iter().try_for_each(|breakdown| write!(out, "{}", groups(breakdown)))?;
     Ok(writeln!(out, "page                   {}", folder.join("score.html").display())?)
 }

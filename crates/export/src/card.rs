@@ -1,13 +1,11 @@
 //! The data set card, whose front matter tells the `datasets` library and the Hub what to load.
 
-use warpwave_schema::table::{Column, ColumnType};
-use warpwave_store::{Index, TOOL_VERSION, TableInfo};
+use warpwave_store::{Index, TOOL_VERSION};
 
-use crate::example::Example;
+use crate::layout::{Layout, dtype};
 use crate::options::{Format, Options};
 use crate::summary::{SplitSummary, Summary};
 use crate::task::Sides;
-use crate::writer;
 
 const MESSAGES: &str = "  - name: messages
     list:
@@ -17,26 +15,26 @@ const MESSAGES: &str = "  - name: messages
       dtype: string
 ";
 
-pub(crate) fn markdown(index: &Index, options: &Options, summary: &Summary, digest: u64) -> String {
-    let is_chat = options.format == Format::Chat;
-    let mut columns = TableInfo::of::<Example>().columns;
-    columns.retain(|column| !is_chat || !matches!(&*column.name, "input" | "output"));
+pub(crate) fn markdown(index: &Index, options: &Options, layout: &Layout, summary: &Summary, digest: u64) -> String {
     let Sides { input: from, output: to } = options.task.languages().map(|language| language.name());
     let (examples, rows, files) = (summary.examples(), summary.rows, index.manifest().inputs.len());
     let (cleaning, seed) = (options.cleaning, options.seed);
     let standalone = if options.standalone { " Each AMDGCN text assembles and links by itself." } else { "" };
 
+    let grouped =
+        options.split_by.as_ref().map(|column| format!(" Rows with the same `{column}` are in one split too."));
+    let grouped = grouped.unwrap_or_default();
     let how_split = match summary.keeps_input_splits {
         true => {
             "These are the splits of the inputs. What copies a held-out row or kernel is left out of training.".into()
         }
         false => format!(
             "Rows that are copies of each other, or share a kernel that is neither tiny nor a library's, are in one \
-             split. The seed is {seed}. Any splits of the inputs play no part."
+             split. The seed is {seed}. Any splits of the inputs play no part.{grouped}"
         ),
     };
 
-    let mut card = front_matter(&columns, options, summary, digest);
+    let mut card = front_matter(layout, summary, digest);
     card += &format!(
         "\n# Kernel pairs: {from} to {to}\n\n\
          {examples} GPU kernels, each with its twin for the other vendor, cleaned to the level `{cleaning}`.{standalone} warpwave \
@@ -54,10 +52,7 @@ pub(crate) fn markdown(index: &Index, options: &Options, summary: &Summary, dige
     card += &format!("\n## Left out\n\nThe index has {} kernels.\n\n| Kernels | Why |\n|---:|---|\n", summary.kernels);
     card.extend(summary.dropped.iter().map(|(reason, count)| format!("| {count} | {} |\n", reason.description())));
     card += "\n## Columns\n\n| Column | Meaning |\n|---|---|\n";
-    card.extend(columns.iter().map(|column| format!("| `{}` | {} |\n", column.name, column.description)));
-    if is_chat {
-        card += "| `messages` | The user's request with the input, and the assistant's answer with the output. |\n";
-    }
+    card.extend(layout.described().map(|(name, meaning)| format!("| `{name}` | {meaning} |\n")));
     card
 }
 
@@ -67,25 +62,20 @@ pub(crate) fn data_files(split: &str, extension: &str) -> String {
     format!("  - split: {}\n    path: {split}/*.{extension}\n", serde_json::json!(split))
 }
 
-fn front_matter(columns: &[Column], options: &Options, summary: &Summary, digest: u64) -> String {
+fn front_matter(layout: &Layout, summary: &Summary, digest: u64) -> String {
     let mut yaml = String::from("---\ntask_categories:\n- translation\ntags:\n- code\n- cuda\n- hip\n");
     // `datasets` keys its cache by the folder's name and this config, never by the files. Without the digest it would
     // serve an earlier export of the same name.
     yaml += &format!("configs:\n- config_name: default\n  description: Content xxh3-{digest:016x}\n  data_files:\n");
     // `datasets` refuses a split without examples.
     for split in summary.splits.iter().filter(|split| split.examples > 0) {
-        yaml += &data_files(&split.name, writer::extension(options.format));
+        yaml += &data_files(&split.name, layout.extension());
     }
     // JSON has no schema, and a column that starts with nulls would get the wrong type.
-    if options.format == Format::Chat {
+    if layout.format() == Format::Chat {
         yaml += "dataset_info:\n  features:\n";
-        for column in columns {
-            let kind = match column.kind {
-                ColumnType::Int => "int64",
-                ColumnType::Bool => "bool",
-                _ => "string",
-            };
-            yaml += &format!("  - name: {}\n    dtype: {kind}\n", column.name);
+        for column in layout.plain_columns() {
+            yaml += &format!("  - name: {}\n    dtype: {}\n", serde_json::json!(column.name), dtype(column.kind));
         }
         yaml += MESSAGES;
     }

@@ -6,12 +6,18 @@ use warpwave_schema::columns;
 use warpwave_schema::record::Origin;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::task::Task;
+
 columns! {
     /// One record per kernel and its twin.
     #[derive(Hash)]
     pub(crate) struct Example in "examples" {
         /// The kernel's `pair_id` in the index. With `row_id`, it joins `pairs`.
         pub pair_id: i64,
+        /// The example's name for `score` and `reward`, which holds its task, its key and a digest of its kernel.
+        pub example_id: String,
+        /// What it translates, such as `sass-to-amdgcn`.
+        pub task: Task,
         /// The kernel's demangled, vendor-neutral name.
         pub name: String,
         /// `user` or `library`.
@@ -32,6 +38,10 @@ columns! {
         pub unseen_symbols: Option<String>,
         /// Whether the code of the output is the same text as that of the input.
         pub equal_sides: bool,
+        /// Whether a translation can be judged by running it against the output. Null if that was not tried.
+        pub judgeable: Option<bool>,
+        /// Why it cannot. Only a translation with the output's own instructions or tokens is then `same`.
+        pub unjudgeable_because: Option<String>,
         /// With `--pieces`, which piece of its kernel it is, from 0; null for a whole kernel.
         pub piece: Option<usize>,
         /// How many pieces the kernel was cut into; null for a whole kernel.

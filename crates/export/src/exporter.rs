@@ -4,17 +4,19 @@ use std::path::Path;
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use warpwave_call::{Control, Event, Progress, Result};
+use warpwave_schema::record::Conclusion;
 use warpwave_store::output::Output;
-use warpwave_store::{Index, PairKey, RowKey};
+use warpwave_store::{CarriedRows, Index, PairKey, RowKey};
 
 use crate::copies::Copies;
 use crate::example::{self, Example};
+use crate::layout::Layout;
 use crate::maker::{Maker, Row};
-use crate::options::Options;
+use crate::options::{Format, Options};
 use crate::reason::Reason;
-use crate::select::{self, Candidate};
+use crate::select::{self, Candidate, Trial};
 use crate::split::Splits;
 use crate::summary::Summary;
 use crate::writer::Writer;
@@ -22,6 +24,8 @@ use crate::{card, tokenizer};
 
 /// Text that is cut and counted in parallel before it is written.
 const BATCH_BYTES: usize = 8 << 20;
+/// So many kernels are all run in a few seconds.
+const FEW_KERNELS: usize = 500;
 
 /// Writes a data set into `output`: a new folder, an empty one, or an earlier export, which it replaces once it is done.
 ///
@@ -40,11 +44,21 @@ pub fn export(index: &Index, output: &Path, options: &Options, control: &mut Con
     let dropped = |reason, kernels| summary.drop(reason, kernels);
     let chosen = pool.install(|| select::chosen(index, &copies, &splits, options, dropped))?;
     let rows = by_row(&chosen.held_out).count() + by_row(&chosen.others).count();
+    let has_examples = |row_id| {
+        [&chosen.held_out, &chosen.others]
+            .iter()
+            .any(|keys| keys.binary_search_by_key(&row_id, |key| key.row_id).is_ok())
+    };
+    let carried = index.carried_rows(has_examples)?;
+    let layout = Layout::new(options, &index.manifest().carried);
     let mut exporter = Exporter {
+        is_small: chosen.held_out.len() + chosen.others.len() <= FEW_KERNELS,
+        carried,
+        verdicts: select::verdicts(index)?,
         index,
         pool,
         maker: Maker { options, tokenizer },
-        writer: Writer::new(&output, &splits.names, options.format)?,
+        writer: Writer::new(&output, &splits.names, &layout, &index.manifest().carried)?,
         splits: &splits,
         summary,
         progress: Progress { total_bytes: rows as u64, ..Progress::default() },
@@ -55,8 +69,8 @@ pub fn export(index: &Index, output: &Path, options: &Options, control: &mut Con
     exporter.add(&chosen.others, control)?;
 
     let (summary, digest) = exporter.close()?;
-    output.write("README.md", card::markdown(index, options, &summary, digest).as_bytes())?;
-    output.commit(summary.json(&Options { split: splits.shares, ..options.clone() }))?;
+    output.write("README.md", card::markdown(index, options, &layout, &summary, digest).as_bytes())?;
+    output.commit(summary.json(index, &Options { split: splits.shares, ..options.clone() }))?;
     Ok(summary)
 }
 
@@ -66,6 +80,9 @@ fn by_row(keys: &[PairKey]) -> impl Iterator<Item = &[PairKey]> {
 
 struct Exporter<'a> {
     index: &'a Index,
+    is_small: bool,
+    carried: CarriedRows,
+    verdicts: FxHashMap<PairKey, Conclusion>,
     pool: ThreadPool,
     maker: Maker<'a>,
     writer: Writer<'a>,
@@ -90,7 +107,8 @@ impl Exporter<'_> {
             control.check()?;
             let changed = || Err(index.folder.damaged("its `pairs` changed during the export; export it again"));
             let next = |_| candidates.next().unwrap_or_else(changed);
-            let kernels = rows.next().unwrap_or_default().iter().map(next).collect::<Result<_>>()?;
+            let mut kernels: Vec<_> = rows.next().unwrap_or_default().iter().map(next).collect::<Result<_>>()?;
+            kernels.iter_mut().for_each(|kernel| kernel.trial = self.trial(kernel));
             let row = Row::new(kernels, row, options.task, options.pieces);
             batch_bytes += row.bytes();
             batch.push(row);
@@ -101,6 +119,21 @@ impl Exporter<'_> {
             }
             Ok(())
         })
+    }
+
+    /// A run takes far longer than cutting a text, so a large export runs only the examples that will be judged.
+    fn trial(&self, kernel: &Candidate) -> Trial {
+        let options = self.maker.options;
+        let will_be_judged = matches!(options.format, Format::Trl | Format::Verl | Format::Batch)
+            || options.drop_unjudgeable
+            || !self.splits.is_for_training(kernel.key.row_id);
+        match self.verdicts.get(&kernel.key) {
+            _ if options.task.is_source() => Trial::Skipped,
+            Some(Conclusion::Same) => Trial::Passed,
+            Some(_) => Trial::Due,
+            None if will_be_judged || self.is_small => Trial::Due,
+            None => Trial::Skipped,
+        }
     }
 
     /// The summary, and a digest of all that was written.
@@ -141,6 +174,7 @@ impl Exporter<'_> {
     fn write(&mut self, kernel: &Candidate, example: &Example) -> Result<()> {
         let split = self.splits.of(kernel.key.row_id);
         self.summary.add(split, example);
-        self.writer.push(split, RowKey { row_id: kernel.key.row_id, filename: kernel.filename.as_deref() }, example)
+        let key = RowKey { row_id: kernel.key.row_id, filename: kernel.filename.as_deref() };
+        self.writer.push(split, key, example, self.carried.of(key.row_id))
     }
 }

@@ -9,7 +9,9 @@ mod card;
 pub mod clean;
 mod copies;
 mod example;
+mod example_id;
 mod exporter;
+mod layout;
 mod maker;
 mod options;
 mod pieces;
@@ -22,6 +24,7 @@ mod text;
 mod tokenizer;
 mod writer;
 
+pub use example_id::ExampleId;
 pub use exporter::export;
 pub use options::{Cleaning, Format, Options};
 pub use reason::Reason;

@@ -11,10 +11,11 @@ use warpwave_input::InputRow;
 use warpwave_schema::ByVendor;
 
 use crate::example::Example;
+use crate::example_id::ExampleId;
 use crate::options::{Format, Options};
 use crate::pieces;
 use crate::reason::Reason;
-use crate::select::Candidate;
+use crate::select::{Candidate, Trial};
 use crate::task::{Language, Sides, Task};
 use crate::text::{Cutter, Symbols};
 
@@ -22,14 +23,15 @@ use crate::text::{Cutter, Symbols};
 pub(crate) struct Row {
     pub kernels: Vec<Candidate>,
     cells: Sides<Vec<u8>>,
-    /// All of the row, if its kernels may have to be run and aligned.
+    /// All of the row, if its kernels may have to be run.
     whole: Option<InputRow>,
 }
 
 impl Row {
     pub fn new(kernels: Vec<Candidate>, row: InputRow, task: Task, may_align: bool) -> Self {
+        let may_run = may_align || kernels.iter().any(|kernel| kernel.trial == Trial::Due);
         let cells = task.languages().map(|language| row.bytes(language.column()).unwrap_or_default().to_vec());
-        Self { kernels, cells, whole: may_align.then(|| row.detached()) }
+        Self { kernels, cells, whole: may_run.then(|| row.detached()) }
     }
 
     pub fn bytes(&self) -> usize {
@@ -85,7 +87,7 @@ impl Maker<'_> {
                 Err(reason) => Err(*reason),
             };
             examples.push(match (whole, code) {
-                (Err(Reason::Lines | Reason::Tokens), Ok(code)) if row.whole.is_some() => {
+                (Err(Reason::Lines | Reason::Tokens), Ok(code)) if self.options.pieces => {
                     over_budget.insert(kernel.key.pair_id, (place, code));
                     Err(Reason::Misplaced)
                 }
@@ -101,7 +103,37 @@ impl Maker<'_> {
                 Ok::<_, Error>(())
             })?;
         }
+        self.mark(row, &mut examples);
         Ok(examples)
+    }
+
+    /// Names each example, and says whether a translation can be judged against it.
+    fn mark(&self, row: &Row, all: &mut [Result<Vec<Example>, Reason>]) {
+        let task = self.options.task;
+        let is_whole = |examples: &Result<Vec<Example>, _>| examples.as_ref().is_ok_and(|it| it[0].piece.is_none());
+        let due = row.kernels.iter().zip(&*all).filter(|(kernel, made)| kernel.trial == Trial::Due && is_whole(made));
+        let due: FxHashSet<u32> = due.map(|(kernel, _)| kernel.key.pair_id).collect();
+        let mut faults = row.whole.as_ref().filter(|_| !due.is_empty()).map_or_else(FxHashMap::default, |whole| {
+            let (headers, vendor) = (whole.headers(), task.languages().output.vendor());
+            let is_wanted = |pair_id| due.contains(&pair_id);
+            warpwave_analysis::unjudgeable(whole.cells(), headers.as_ref().map(Vec::as_slice), vendor, is_wanted)
+        });
+        for (kernel, made) in row.kernels.iter().zip(all) {
+            let fault = match made {
+                _ if task.is_source() => Some("source is not run".into()),
+                _ if !is_whole(made) => Some("a piece cannot be run".into()),
+                _ => faults.remove(&kernel.key.pair_id),
+            };
+            if fault.is_some() && self.options.drop_unjudgeable && made.is_ok() {
+                *made = Err(Reason::Unjudgeable);
+            }
+            for example in made.iter_mut().flatten() {
+                let id = ExampleId { task, digest: kernel.digest, key: kernel.key, piece: example.piece };
+                example.example_id = id.to_string();
+                example.judgeable = (fault.is_some() || kernel.trial != Trial::Skipped).then_some(fault.is_none());
+                example.unjudgeable_because.clone_from(&fault);
+            }
+        }
     }
 
     fn cut(&self, kernel: &Candidate, cutters: &Sides<Cutter>) -> Result<Sides<Code>, Reason> {
@@ -151,7 +183,7 @@ impl Maker<'_> {
         }
         let Sides { input, output } = match options.format {
             Format::Parquet => texts,
-            Format::Chat => messages(options.task, &texts),
+            Format::Chat | Format::Trl | Format::Verl | Format::Batch => messages(options.task, &texts),
         };
         let input_tokens = self.count(&input)?;
         let is_over =
@@ -161,6 +193,8 @@ impl Maker<'_> {
         }
         let example = Example {
             pair_id: kernel.key.pair_id.into(),
+            example_id: String::new(),
+            task: options.task,
             name: kernel.name.clone(),
             origin: kernel.origin,
             cuda_symbol: kernel.symbols.nvidia.clone(),
@@ -170,6 +204,8 @@ impl Maker<'_> {
             outside_symbols,
             unseen_symbols,
             equal_sides,
+            judgeable: None,
+            unjudgeable_because: None,
             piece: None,
             pieces: None,
             input_tokens,

@@ -35,6 +35,12 @@ words! {
         Parquet = "parquet",
         /// JSON Lines with `messages`, fenced as in CASS's prompts.
         Chat = "chat",
+        /// Parquet with those messages as `prompt` and `completion`, for TRL's trainers.
+        Trl = "trl",
+        /// Parquet with `prompt`, `data_source`, `reward_model` and `extra_info`, for verl.
+        Verl = "verl",
+        /// JSON Lines of chat requests, for the batch interface of vLLM or OpenAI.
+        Batch = "batch",
     }
 }
 
@@ -60,12 +66,18 @@ pub struct Options {
     pub drop_unseen_symbols: bool,
     /// Leave out examples whose output is the same text as their input.
     pub drop_equal_sides: bool,
+    /// Leave out examples whose output cannot be run, so that no translation could be judged against it.
+    pub drop_unjudgeable: bool,
     /// Take only pairs whose verdict is `same`, from an index that was made with `verify`.
     pub verified: bool,
     /// Cut a kernel that has too many tokens or lines into aligned pieces, instead of leaving it out.
     pub pieces: bool,
     /// How to store the examples.
     pub format: Format,
+    /// The model that the requests of a batch name.
+    pub model: Option<String>,
+    /// Splits anew, and keeps the rows that share a value of this carried column in one split.
+    pub split_by: Option<String>,
     /// Splits anew, with these shares of train, validation and test in any unit. If unset, an input's own splits are
     /// kept, and an input without any is split 90, 5, 5.
     pub split: Option<[f64; 3]>,
@@ -109,6 +121,8 @@ impl Options {
         let task = self.task;
         let fault = if !self.split.is_none_or(are_shares) {
             "a split is three shares, none negative and not all 0, such as 90,5,5".into()
+        } else if (self.format == Format::Batch) != self.model.is_some() {
+            "--format batch and --model go together: each request of a batch names its model".into()
         } else if self.max_tokens.is_some() && self.tokenizer.is_none() {
             "a token budget needs a tokenizer: a tokenizer.json, or a model's name on the Hub".into()
         } else if self.keep_descriptor && task.is_source() {

@@ -60,6 +60,8 @@ reasons! {
     OutsideSymbols,
     /// its output uses a symbol that its input does not show
     UnseenSymbols,
+    /// no translation could be judged by running it against its output
+    Unjudgeable,
     /// its two sides are equal
     EqualSides,
     /// it is over the budget, and has too few links to be cut into pieces that are not

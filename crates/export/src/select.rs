@@ -10,6 +10,7 @@ use warpwave_schema::{ByVendor, projection};
 use warpwave_store::{Index, PairKey};
 
 use crate::copies::{self, Copies, Item};
+use crate::example_id::ExampleId;
 use crate::options::{ARCH_PREFIXES, Options};
 use crate::reason::Reason;
 use crate::split::Splits;
@@ -20,10 +21,22 @@ pub(crate) struct Candidate {
     pub key: PairKey,
     pub filename: Option<String>,
     pub name: String,
+    /// For its [`ExampleId`].
+    pub digest: u32,
     pub origin: Origin,
     pub symbols: ByVendor<Option<String>>,
     pub archs: ByVendor<Option<String>>,
     pub spans: Sides<Range<usize>>,
+    pub trial: Trial,
+}
+
+/// Whether an example's output is run against itself, to see if a translation could be judged against it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Trial {
+    Skipped,
+    Due,
+    /// The index's verdict shows that it could.
+    Passed,
 }
 
 projection! {
@@ -35,6 +48,7 @@ projection! {
     struct Listed {
         arch: Option<String>,
         instructions: Option<u32>,
+        code_hash: Option<i64>,
         span: Option<Span> => "span_",
     }
 
@@ -142,6 +156,11 @@ pub(crate) fn candidates(
         keys.next_if_eq(&&kernel.key)?;
         Some(Candidate {
             spans: kernel.spans(task)?,
+            digest: ExampleId::digest(
+                &kernel.name,
+                ByVendor { nvidia: kernel.sass.code_hash, amd: kernel.amdgcn.code_hash },
+            ),
+            trial: Trial::Skipped,
             key: kernel.key,
             filename: kernel.filename,
             name: kernel.name,
@@ -169,12 +188,12 @@ fn verified(index: &Index) -> Result<FxHashSet<PairKey>> {
     if !index.has::<Verdict>() {
         return Err(Error::Usage("the index has no verdicts; make it with `index --verify`".into()));
     }
-    let mut same = FxHashSet::default();
-    for concluded in index.records::<Concluded>()? {
-        let Concluded { key, verdict } = concluded?;
-        same.extend((verdict == Conclusion::Same).then_some(key));
-    }
-    Ok(same)
+    Ok(verdicts(index)?.into_iter().filter(|(_, verdict)| *verdict == Conclusion::Same).map(|(key, _)| key).collect())
+}
+
+/// None without `--verify`.
+pub(crate) fn verdicts(index: &Index) -> Result<FxHashMap<PairKey, Conclusion>> {
+    index.records::<Concluded>()?.map(|concluded| concluded.map(|it| (it.key, it.verdict))).collect()
 }
 
 impl<'a> Filter<'a> {

@@ -37,6 +37,8 @@ pub struct Summary {
     pub with_unseen_symbols: u64,
     /// Examples whose output is the same text as their input.
     pub with_equal_sides: u64,
+    /// Examples whose output was found not to be judgeable by running.
+    pub unjudgeable: u64,
     /// Kernels that were cut into pieces.
     pub cut_kernels: u64,
     /// Examples that are a piece of one of those.
@@ -78,6 +80,7 @@ impl Summary {
             with_outside_symbols: 0,
             with_unseen_symbols: 0,
             with_equal_sides: 0,
+            unjudgeable: 0,
             cut_kernels: 0,
             pieces: 0,
             warnings: Vec::new(),
@@ -99,6 +102,7 @@ impl Summary {
         self.with_outside_symbols += u64::from(example.outside_symbols.is_some());
         self.with_unseen_symbols += u64::from(example.unseen_symbols.is_some());
         self.with_equal_sides += u64::from(example.equal_sides);
+        self.unjudgeable += u64::from(example.judgeable == Some(false));
         self.cut_kernels += u64::from(example.piece == Some(0));
         self.pieces += u64::from(example.piece.is_some());
         let split = &mut self.splits[split];
@@ -107,19 +111,21 @@ impl Summary {
     }
 
     /// Each count of examples that deserve a look, with what it counts.
-    pub fn marks(&self) -> [(u64, &'static str); 3] {
+    pub fn marks(&self) -> [(u64, &'static str); 4] {
         [
             (self.with_outside_symbols, "use a symbol that they do not define"),
             (self.with_unseen_symbols, "use a symbol in the output that the input does not show"),
             (self.with_equal_sides, "have two equal sides"),
+            (self.unjudgeable, "have an output that no translation can be run against"),
         ]
     }
 
     /// Adds the warnings, once every example has been counted.
     pub(crate) fn warn(&mut self, splits: &Splits) {
         if splits.input_has_splits && splits.shares.is_some() {
-            let effect = "so rows that the input holds out may now be in train; leave --split out to keep them";
-            self.warnings.push(format!("the input has splits of its own, and --split has split it anew, {effect}"));
+            let effect =
+                "so rows that the input holds out may now be in train; leave out --split and --split-by to keep them";
+            self.warnings.push(format!("the input has splits of its own, and the call has split it anew, {effect}"));
         }
         if let Some(kernels) = self.dropped.get(&Reason::Misplaced) {
             self.warnings.push(format!(
@@ -142,13 +148,13 @@ impl Summary {
     }
 
     /// What `export.json` says of the export.
-    pub(crate) fn json(&self, options: &Options) -> Value {
+    pub(crate) fn json(&self, index: &Index, options: &Options) -> Value {
         // Folders on this machine are of no use to whoever gets the data set, and need not be UTF-8.
         let last_part = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let against = options.against.iter().map(|path| last_part(path).into());
         let tokenizer =
             options.tokenizer.clone().map(|name| if is_hub_name(&name) { name } else { last_part(name.as_ref()) });
         let options = Options { against: against.collect(), tokenizer, ..options.clone() };
-        json!({ "options": options, "summary": self })
+        json!({ "index": index.manifest().identity(), "options": options, "summary": self })
     }
 }

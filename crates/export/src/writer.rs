@@ -3,27 +3,26 @@
 use std::fs::File;
 use std::hash::Hash;
 use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
 
-use serde_json::{Value, json};
+use arrow_array::RecordBatch;
+use parquet::arrow::ArrowWriter;
+use serde_json::Value;
 use warpwave_call::{Error, Result};
-use warpwave_schema::table::Field;
-use warpwave_store::output::{Output, TableWriter};
-use warpwave_store::{RowKey, TableInfo};
+use warpwave_schema::table::CarriedColumn;
+use warpwave_store::RowKey;
+use warpwave_store::output::{Output, TableWriter, parquet_writer};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::example::Example;
+use crate::layout::Layout;
 use crate::options::Format;
 
-/// Bytes of text in a JSON Lines file.
-const FILE_BYTES: usize = 512 << 20;
-
-/// What the files of a split end in.
-pub(crate) fn extension(format: Format) -> &'static str {
-    match format {
-        Format::Parquet => "parquet",
-        Format::Chat => "jsonl",
-    }
-}
+/// OpenAI takes a batch of up to 200 MB and 50,000 requests, and JSON's escapes add to the text.
+const FILE_BYTES: usize = 150 << 20;
+const FILE_RECORDS: usize = 50_000;
+/// Bytes of text in a row group of nested records.
+const GROUP_BYTES: usize = 16 << 20;
 
 /// Every split has a file, even if it has no examples.
 pub(crate) struct Writer<'a> {
@@ -33,30 +32,27 @@ pub(crate) struct Writer<'a> {
 }
 
 enum SplitWriter<'a> {
-    Parquet(Box<TableWriter<'a, Example>>),
-    Chat(ChatWriter<'a>),
+    Flat(Box<TableWriter<'a, Example>>),
+    Nested(Box<NestedWriter<'a>>),
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(output: &'a Output, names: &'a [String], format: Format) -> Result<Self> {
-        let mut splits = Vec::new();
-        for split in names {
-            let writer = match format {
-                Format::Parquet => SplitWriter::Parquet(Box::new(output.table(split)?)),
-                Format::Chat => SplitWriter::Chat(ChatWriter::new(output, split, 0)?),
-            };
-            splits.push(writer);
-        }
+    pub fn new(output: &'a Output, names: &'a [String], layout: &'a Layout, carried: &[CarriedColumn]) -> Result<Self> {
+        let writer = |split: &'a String| match layout.format() {
+            Format::Parquet => Ok(SplitWriter::Flat(Box::new(output.table_carrying(split, carried)?))),
+            _ => Ok(SplitWriter::Nested(Box::new(NestedWriter::new(output, layout, split)?))),
+        };
         let mut digest = Xxh3::new();
-        names.hash(&mut digest);
-        Ok(Self { splits, digest })
+        (names, layout.format()).hash(&mut digest);
+        layout.described().for_each(|column| column.hash(&mut digest));
+        Ok(Self { splits: names.iter().map(writer).collect::<Result<_>>()?, digest })
     }
 
-    pub fn push(&mut self, split: usize, key: RowKey, example: &Example) -> Result<()> {
-        (split, key.row_id, key.filename, example).hash(&mut self.digest);
+    pub fn push(&mut self, split: usize, key: RowKey, example: &Example, carried: &[Value]) -> Result<()> {
+        (split, key.row_id, key.filename, example, carried).hash(&mut self.digest);
         match &mut self.splits[split] {
-            SplitWriter::Parquet(table) => table.push(key, example),
-            SplitWriter::Chat(chat) => chat.push(key, example),
+            SplitWriter::Flat(table) => table.push_carrying(key, example, carried),
+            SplitWriter::Nested(nested) => nested.push(key, example, carried),
         }
     }
 
@@ -64,52 +60,105 @@ impl<'a> Writer<'a> {
     pub fn close(self) -> Result<u64> {
         for writer in self.splits {
             match writer {
-                SplitWriter::Parquet(table) => table.close()?,
-                SplitWriter::Chat(mut chat) => chat.flush()?,
+                SplitWriter::Flat(table) => table.close()?,
+                SplitWriter::Nested(nested) => nested.part.close().map_err(Error::io(nested.output.path()))?,
             }
         }
         Ok(self.digest.digest())
     }
 }
 
-/// One of the numbered JSON Lines files of a split.
-struct ChatWriter<'a> {
+/// The numbered files of a split whose records have messages.
+struct NestedWriter<'a> {
     output: &'a Output,
+    layout: &'a Layout<'a>,
     split: &'a str,
-    number: usize,
-    file: BufWriter<File>,
-    bytes: usize,
-    columns: Vec<String>,
+    part: Part,
+    parts: usize,
+    records: u64,
 }
 
-impl<'a> ChatWriter<'a> {
-    fn new(output: &'a Output, split: &'a str, number: usize) -> Result<Self> {
-        let file = BufWriter::new(output.create(&format!("{split}/part-{number:05}.{}", extension(Format::Chat)))?);
-        let columns = TableInfo::of::<Example>().columns.into_iter().map(|column| column.name).collect();
-        Ok(Self { output, split, number, file, bytes: 0, columns })
+impl<'a> NestedWriter<'a> {
+    fn new(output: &'a Output, layout: &'a Layout, split: &'a str) -> Result<Self> {
+        Ok(Self { output, layout, split, part: Part::create(output, layout, split, 0)?, parts: 1, records: 0 })
     }
 
-    fn push(&mut self, key: RowKey, example: &Example) -> Result<()> {
-        if self.bytes >= FILE_BYTES {
-            self.flush()?;
-            *self = Self::new(self.output, self.split, self.number + 1)?;
+    fn push(&mut self, key: RowKey, example: &Example, carried: &[Value]) -> Result<()> {
+        let failed = Error::io(self.output.path());
+        if self.part.bytes >= FILE_BYTES || self.part.records == FILE_RECORDS {
+            let next = Part::create(self.output, self.layout, self.split, self.parts)?;
+            self.parts += 1;
+            std::mem::replace(&mut self.part, next).close().map_err(&failed)?;
         }
-        self.bytes += example.input.len() + example.output.len();
-        self.write_line(key, example).map_err(Error::io(self.output.path()))
+        let record = self.layout.record(key, example, carried, self.records);
+        self.records += 1;
+        self.part.push(record, example.input.len() + example.output.len()).map_err(failed)
+    }
+}
+
+/// One file.
+struct Part {
+    sink: Sink,
+    bytes: usize,
+    records: usize,
+}
+
+enum Sink {
+    Lines(BufWriter<File>),
+    Parquet(Box<RowGroups>),
+}
+
+struct RowGroups {
+    file: ArrowWriter<File>,
+    schema: arrow_schema::SchemaRef,
+    held: Vec<Value>,
+    held_bytes: usize,
+}
+
+impl Part {
+    fn create(output: &Output, layout: &Layout, split: &str, number: usize) -> Result<Self> {
+        let file = output.create(&format!("{split}/part-{number:05}.{}", layout.extension()))?;
+        let sink = if matches!(layout.format(), Format::Chat | Format::Batch) {
+            Sink::Lines(BufWriter::new(file))
+        } else {
+            let schema = Arc::new(layout.nested_schema());
+            let file = parquet_writer(file, schema.clone()).map_err(|cause| Error::io(output.path())(cause.into()))?;
+            Sink::Parquet(Box::new(RowGroups { file, schema, held: Vec::new(), held_bytes: 0 }))
+        };
+        Ok(Self { sink, bytes: 0, records: 0 })
     }
 
-    fn write_line(&mut self, key: RowKey, example: &Example) -> io::Result<()> {
-        let mut values: Vec<Value> = vec![key.row_id.into(), key.filename.into()];
-        example.write(&mut values);
-        let mut line: serde_json::Map<_, _> = self.columns.iter().cloned().zip(values).collect();
-        let said = [("user", "input"), ("assistant", "output")];
-        let messages = said.map(|(role, column)| json!({ "role": role, "content": line.shift_remove(column) }));
-        line.insert("messages".into(), messages.into());
-        serde_json::to_writer(&mut self.file, &line)?;
-        self.file.write_all(b"\n")
+    fn push(&mut self, record: Value, bytes: usize) -> io::Result<()> {
+        self.bytes += bytes;
+        self.records += 1;
+        match &mut self.sink {
+            Sink::Lines(file) => writeln!(file, "{record}"),
+            Sink::Parquet(groups) => {
+                groups.held.push(record);
+                groups.held_bytes += bytes;
+                if groups.held_bytes >= GROUP_BYTES { groups.flush() } else { Ok(()) }
+            }
+        }
     }
 
-    fn flush(&mut self) -> Result<()> {
-        self.file.flush().map_err(Error::io(self.output.path()))
+    fn close(self) -> io::Result<()> {
+        match self.sink {
+            Sink::Lines(mut file) => file.flush(),
+            Sink::Parquet(mut groups) => groups.flush().and_then(|()| Ok(groups.file.close().map(drop)?)),
+        }
+    }
+}
+
+impl RowGroups {
+    fn flush(&mut self) -> io::Result<()> {
+        let records = std::mem::take(&mut self.held);
+        self.held_bytes = 0;
+        let column = |field: &arrow_schema::FieldRef| {
+            let values: Vec<&Value> = records.iter().map(|record| &record[field.name()]).collect();
+            warpwave_input::array_of(&values, field.data_type())
+        };
+        let batch = RecordBatch::try_new(self.schema.clone(), self.schema.fields().iter().map(column).collect());
+        self.file.write(&batch.map_err(io::Error::other)?)?;
+        Ok(self.file.flush()?)
     }
 }

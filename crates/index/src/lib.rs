@@ -47,7 +47,7 @@ pub mod compare {
 
 /// Training examples.
 pub mod export {
-    pub use warpwave_export::{Cleaning, Format, Options, Reason, SplitSummary, Summary, Task, export};
+    pub use warpwave_export::{Cleaning, ExampleId, Format, Options, Reason, SplitSummary, Summary, Task, export};
 }
 
 /// An index's figures, the gates on them, and its page.
@@ -59,7 +59,9 @@ pub mod report {
 
 /// A model's translations, judged against an index's own.
 pub mod score {
-    pub use warpwave_score::{Key, Options, Score, Scorer, Share, Summary, score, threshold};
+    pub use warpwave_score::{
+        Breakdown, Group, Key, Options, Request, Score, Scorer, Share, Summary, score, threshold,
+    };
 }
 
 /// A whole index in a browser.

@@ -32,5 +32,5 @@ pub use {
     reread::read_rows,
     row::{RawRow, Value},
     table::{read_table, table_files},
-    whole::{CommonColumns, Loss, WholeBatch, WholeRows},
+    whole::{CommonColumns, Loss, WholeBatch, WholeRows, array_of},
 };

@@ -3,15 +3,17 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Map, Value as Json};
 use warpwave_call::{Error, Options, Result};
 use warpwave_schema::ColumnName;
 
+use crate::carried::CarriedValues;
 use crate::find::files_under;
 use crate::layout::{NoColumn, place};
 use crate::panics;
 use crate::paths::slashed;
-use crate::read::{self, ArrowColumn, Format};
-use crate::row::Value;
+use crate::read::{self, Format};
+use crate::whole::WholeRows;
 
 /// The file at `path`, or the tables in that folder in the order of their names.
 pub fn table_files(path: &Path) -> Result<Vec<PathBuf>> {
@@ -26,34 +28,47 @@ pub fn table_files(path: &Path) -> Result<Vec<PathBuf>> {
     }
 }
 
-/// The values of the columns `names` in each record of a file. The first is text, and the only one that must be there.
-pub fn read_table<const N: usize>(path: &Path, names: [&str; N]) -> Result<Vec<[Value; N]>> {
-    let cause = |cause: io::Error| match cause.get_ref().and_then(|inner| inner.downcast_ref()) {
-        Some(NoColumn { name, found, .. }) => format!("it has no column {name:?}; {found}"),
+/// Hands `visit` each record of a file, as an object with those of the columns `names` that are not null in it.
+///
+/// The file must have one of the `required` columns, of which the first is the one to ask for.
+pub fn read_table(
+    path: &Path,
+    required: &[&str],
+    names: &[&str],
+    mut visit: impl FnMut(Map<String, Json>) -> Result<()>,
+) -> Result<()> {
+    let cause = |cause: io::Error| match no_column(&cause) {
+        Some(NoColumn { found, .. }) => format!("it has no column {:?}; {found}", required[0]),
         None => cause.to_string(),
     };
     let unreadable = |error| Error::Unreadable {
         input: path.display().to_string(),
         cause: cause(error).replace(char::is_control, " "),
     };
-    panics::as_error(|| read(path, names)).map_err(unreadable)
+    let WholeRows { schema, mut batches } = panics::as_error(|| open(path, required)).map_err(unreadable)?;
+    let present: Vec<&str> = schema.fields().iter().map(|field| field.name().as_str()).collect();
+    let places = names.iter().map(|name| place(&present, name)).collect::<io::Result<_>>().map_err(unreadable)?;
+    let mut values = CarriedValues::new(places);
+    while let Some(batch) = panics::as_error(|| batches.next().transpose()).map_err(unreadable)? {
+        values.take(&batch.records);
+        for row in 0..batch.records.num_rows() {
+            let named = names.iter().map(|&name| name.to_owned()).zip(values.of(row).map_err(unreadable)?);
+            visit(named.filter(|(_, value)| !value.is_null()).collect())?;
+        }
+    }
+    Ok(())
 }
 
-fn read<const N: usize>(path: &Path, names: [&str; N]) -> io::Result<Vec<[Value; N]>> {
+fn no_column(error: &io::Error) -> Option<&NoColumn> {
+    error.get_ref()?.downcast_ref()
+}
+
+fn open(path: &Path, required: &[&str]) -> io::Result<WholeRows> {
     // The readers tell a table's header from other text by a cell's name.
-    let columns = [(ColumnName::HipDevice.to_string(), names[0].to_owned())].into();
     let mut options = Options::default();
-    options.columns = columns;
-    let rows = read::open(path, &options)?.whole_rows()?;
-    let present: Vec<&str> = rows.schema.fields().iter().map(|field| field.name().as_str()).collect();
-    let places = names.iter().map(|name| place(&present, name)).collect::<io::Result<Vec<_>>>()?;
-    let mut records = Vec::new();
-    for batch in rows.batches {
-        let batch = batch?.records;
-        let column = |place: &Option<usize>| place.map(|place| ArrowColumn::new(batch.column(place))).transpose();
-        let columns = places.iter().map(column).collect::<io::Result<Vec<_>>>()?;
-        let value = |row, column: usize| columns[column].as_ref().map_or(Value::NoColumn, |values| values.get(row));
-        records.extend((0..batch.num_rows()).map(|row| std::array::from_fn(|column| value(row, column))));
+    options.columns = [(ColumnName::HipDevice.to_string(), required[0].to_owned())].into();
+    match read::open(path, &options) {
+        Err(error) if no_column(&error).is_some() && required.len() > 1 => open(path, &required[1..]),
+        opened => opened?.whole_rows(),
     }
-    Ok(records)
 }

@@ -129,7 +129,7 @@ mod _native {
         to_json(&watch.run(job)?)
     }
 
-    /// Scores one string at a time.
+    /// Scores a few strings at a time.
     #[pyclass(frozen)]
     struct Scorer(warpwave_index::score::Scorer);
 
@@ -140,19 +140,15 @@ mod _native {
             py.detach(|| warpwave_index::score::Scorer::new(Index::open(folder)?)).map(Self).map_err(raise)
         }
 
-        fn score(
-            &self,
-            py: Python,
-            prediction: String,
-            key: &str,
-            task: &str,
-            inputs: Vec<PathBuf>,
-            settings: &str,
-        ) -> PyResult<String> {
-            let (key, task) = (from_json(key)?, from_json(task)?);
-            let settings = from_json(settings)?;
-            let scores = py.detach(|| self.0.score(prediction, key, task, &inputs, settings)).map_err(raise)?;
-            to_json(&warpwave_index::objects(&scores))
+        /// The records of each of the `requests`.
+        fn score(&self, py: Python, requests: &str, inputs: Vec<PathBuf>, threads: Option<usize>) -> PyResult<String> {
+            let requests = from_json(requests)?;
+            let scores = py.detach(|| {
+                let mut control = Control::default();
+                control.threads = threads.and_then(std::num::NonZero::new);
+                self.0.score(requests, &inputs, &control)
+            });
+            to_json(&scores.map_err(raise)?.iter().map(|scores| warpwave_index::objects(scores)).collect::<Vec<_>>())
         }
     }
 

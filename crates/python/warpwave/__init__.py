@@ -6,13 +6,14 @@
 ['row_id', 'filename', 'pair_id', 'kernel']
 """
 
-from . import _native
+from . import _native, plot
 from ._clean import clean
 from ._compare import Comparison, compare, similar
 from ._export import export
 from ._job import DEMO, index
 from ._memory import inspect, to_tables, verify
 from ._pair import Pair
+from ._reward import Reward, reward
 from ._run import Run, run
 from ._score import score
 from ._tables import Index, Tables, open
@@ -49,6 +50,7 @@ __all__ = [
     "Pair",
     "Report",
     "Run",
+    "Reward",
     "StorageError",
     "Tables",
     "UnfinishedIndexError",
@@ -60,6 +62,8 @@ __all__ = [
     "index",
     "inspect",
     "open",
+    "plot",
+    "reward",
     "run",
     "score",
     "similar",

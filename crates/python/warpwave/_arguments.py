@@ -25,7 +25,11 @@ def words(values: str | Iterable[str]) -> list[str]:
 
 
 def options(**values: object) -> str:
-    return json.dumps(values, default=_integer)
+    return to_json(values)
+
+
+def to_json(value: object) -> str:
+    return json.dumps(value, default=_integer)
 
 
 def settings(seed: int, effort: float, tolerance: float) -> dict[str, object]:

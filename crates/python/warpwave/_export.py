@@ -15,7 +15,8 @@ def export(
     output: StrPath,
     *,
     task: Task = "sass-to-amdgcn",
-    format: Literal["parquet", "chat"] = "parquet",
+    format: Literal["parquet", "chat", "trl", "verl", "batch"] = "parquet",
+    model: str | None = None,
     clean: Literal["raw", "no-encodings", "body"] = "no-encodings",
     keep_descriptor: bool = False,
     keep_helpers: bool = False,
@@ -23,6 +24,7 @@ def export(
     pieces: bool = False,
     tokenizer: StrPath | None = None,
     split: Sequence[float] | None = None,
+    split_by: str | None = None,
     seed: int = 0,
     keep_duplicates: bool = False,
     against: Paths = (),
@@ -31,6 +33,7 @@ def export(
     drop_outside_symbols: bool = False,
     drop_unseen_symbols: bool = False,
     drop_equal_sides: bool = False,
+    drop_unjudgeable: bool = False,
     verified: bool = False,
     arch: str | Iterable[str] = (),
     min_instructions: int | None = None,
@@ -47,7 +50,9 @@ def export(
         index: An `Index`, or its folder.
         output: A new or empty folder, or an earlier export, which is replaced.
         task: What to translate.
-        format: Parquet with `input` and `output`, or JSON Lines with `messages`.
+        format: Parquet with `input` and `output`, JSON Lines with `messages`, the layout of TRL or verl, or a batch of
+            requests for vLLM or OpenAI.
+        model: The model that the requests of a batch name.
         clean: The text as it is, without encodings, or instructions alone with canonical labels.
         keep_descriptor: Add the AMD kernel descriptor.
         keep_helpers: Add the device functions that each kernel calls.
@@ -56,6 +61,7 @@ def export(
         tokenizer: Count tokens with a `tokenizer.json`, a folder that has one, or a Hub model's.
         split: Split anew, with these shares of train, validation and test. By default the input's own splits are
             kept, and an input without any is split 90, 5, 5.
+        split_by: Split anew, and keep the rows that share a value of this carried column in one split.
         seed: Decides which rows go where.
         keep_duplicates: Keep duplicate rows and kernels; copies still share a split.
         against: Leave out whatever overlaps these indexes, such as a benchmark's.
@@ -64,6 +70,7 @@ def export(
         drop_outside_symbols: Leave out examples that use a function or variable that they do not define.
         drop_unseen_symbols: Leave out examples whose output uses a function or variable that their input does not name.
         drop_equal_sides: Leave out examples whose output is the same text as their input.
+        drop_unjudgeable: Leave out examples whose output cannot be run, so that no translation could be judged.
         verified: Take only pairs whose verdict is `same`; the index must be made with `verify=True`.
         arch: Take only these architectures.
         min_instructions: The fewest instructions on either side.
@@ -90,6 +97,9 @@ def export(
         keep_helpers=keep_helpers,
         tokenizer=None if tokenizer is None else _arguments.path(tokenizer),
         split=None if split is None else list(split),
+        split_by=split_by,
+        model=model,
+        drop_unjudgeable=drop_unjudgeable,
         seed=seed,
         keep_duplicates=keep_duplicates,
         against=_arguments.paths(against),

@@ -48,7 +48,7 @@ def index(
     Args:
         inputs: One or more parquet or JSON Lines files, folders, globs or `hf://datasets/OWNER/NAME` addresses,
             or `warpwave.DEMO`. Or rows in memory: a `datasets.Dataset` or `DatasetDict`, a pandas or Polars frame, a
-            pyarrow table or a dict of columns. Those are saved within `output`, since exports and scores need their text.
+            pyarrow table or a dict of columns. Those are saved within `output`, where exports and scores read them.
         output: A new or empty folder, or one that holds the same job.
         columns: The input's names for warpwave's columns, such as `{"cuda_device": "cuda"}`.
         carry: The input's own columns to take into `rows`, `overview`, exports and scores, such as `["license"]`.

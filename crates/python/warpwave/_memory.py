@@ -101,7 +101,8 @@ def to_tables(
 ) -> Tables:
     """Indexes rows that are in memory, without touching disk. A row's `row_id` is its position in `data`.
 
-    What compares rows with each other needs `index`: `overview`, the duplicate tables, the corpus-wide findings and the report.
+    What compares rows with each other needs `index`: `overview`, the duplicate tables, the corpus-wide findings and
+    the report.
 
     Args:
         data: A pyarrow `Table`, `RecordBatch` or `RecordBatchReader`, a `datasets.Dataset` or `IterableDataset`,

@@ -202,14 +202,19 @@ class Index(Tables):
         Raises:
             UsageError: The index has no such row or kernel.
         """
+        request = {"filename" if isinstance(row, str) else "row_id": row, "pair_id": pair_id, "task": task}
+        settings = _arguments.settings(seed, effort, tolerance)
+        return self._score([{**request, "text": prediction, "settings": settings}], inputs)[0]
+
+    def _score(
+        self, requests: list[dict[str, Any]], inputs: Paths, threads: int | None = None
+    ) -> list[list[dict[str, Any]]]:
         if self._scorer is None:
             self._scorer = _native.Scorer(self.path)
-        row_id, filename = (None, row) if isinstance(row, str) else (row, None)
-        key = _arguments.options(row_id=row_id, filename=filename, pair_id=pair_id)
-        settings = _arguments.options(**_arguments.settings(seed, effort, tolerance))
-        text = prediction.encode(errors="replace").decode()
-        scores: list[dict[str, Any]] = json.loads(
-            self._scorer.score(text, key, json.dumps(task), _arguments.paths(inputs), settings)
+        # A sampled token can be half of a character.
+        sound = [{**request, "text": request["text"].encode(errors="replace").decode()} for request in requests]
+        scores: list[list[dict[str, Any]]] = json.loads(
+            self._scorer.score(_arguments.to_json(sound), _arguments.paths(inputs), threads)
         )
         return scores
 

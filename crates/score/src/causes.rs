@@ -31,7 +31,7 @@ pub(crate) struct Cause {
 
 #[derive(Serialize)]
 pub(crate) struct Example {
-    prediction_id: usize,
+    prediction_id: Option<usize>,
     /// As text, since JavaScript's numbers are too short for it.
     row_id: String,
     name: Option<String>,

@@ -8,11 +8,12 @@ use warpwave_schema::ColumnName;
 use warpwave_schema::record::{Class, Vendor};
 
 use crate::causes::Example;
-use crate::judge::{self, Attempt, Judgement, Reference, Ruling, Target, Wanted};
+use crate::judge::{self, Attempt, Judgement, Outcome, Reference, Ruling, Target, Wanted};
 use crate::measures::edit_distance;
-use crate::predictions::Prediction;
+use crate::predictions::{Ending, Prediction};
 use crate::record::Score;
 use crate::references::{Kernel, References};
+use crate::reward::reward;
 
 /// A record of `scores`, with what the page needs beside it.
 pub(crate) struct Scored {
@@ -20,6 +21,27 @@ pub(crate) struct Scored {
     pub score: Score,
     /// The classes of the reference's opcodes.
     pub classes: Vec<Class>,
+    /// Its prediction's.
+    pub labels: Vec<Option<String>>,
+}
+
+/// The judge's cause for a kernel that stops short.
+const CUT_OFF: &str = "cut off";
+
+/// Where a kernel is missing or broken because of how its reply ended, makes that the cause.
+fn blame_ending(ruling: &mut Ruling, prediction: &Prediction) {
+    let cause = match (prediction.ending, ruling.outcome) {
+        (Ending::Absent, _) => "no prediction",
+        (Ending::Failed, _) => "the request failed",
+        (Ending::Length, Outcome::Missing | Outcome::Invalid) => CUT_OFF,
+        (Ending::Usual, Outcome::Missing) if judge::stops_short(&prediction.text) => CUT_OFF,
+        _ => return,
+    };
+    if cause != CUT_OFF {
+        *ruling = Ruling::new(Outcome::Missing, cause);
+    } else if ruling.cause.replace(CUT_OFF.into()).is_some_and(|earlier| earlier != CUT_OFF) {
+        ruling.reason = ruling.reason.take().map(|reason| format!("{CUT_OFF}: {reason}"));
+    }
 }
 
 fn target(task: Task) -> Target {
@@ -72,7 +94,8 @@ pub(crate) fn judge(
         (scored, example)
     };
     let mut records = Vec::new();
-    for ((prediction, kernels), judgements) in predictions.iter().zip(kernels).zip(judged) {
+    for ((prediction, kernels), mut judgements) in predictions.iter().zip(kernels).zip(judged) {
+        judgements.iter_mut().for_each(|judgement| blame_ending(&mut judgement.ruling, prediction));
         if kernels.is_empty() {
             records.push(record(prediction, None, Judgement::without_reference("the row has no such kernel")));
         }
@@ -87,7 +110,10 @@ fn scored(prediction: &Prediction, kernel: Option<&Kernel>, judgement: Judgement
     let written = written.unwrap_or_default();
     let machine_code = reference.as_ref().filter(|_| !target.is_source);
     let registers = written.registers.zip(machine_code.and_then(|it| it.registers).filter(|&count| count > 0));
+    let cut_off = ruling.cause.as_deref() == Some(CUT_OFF);
     let score = Score {
+        cut_off,
+        reward: reward(ruling.outcome, cut_off, likeness.map(|likeness| likeness.chrf)),
         prediction_id: prediction.id,
         task: prediction.task,
         pair_id: kernel.map(|kernel| kernel.pair_id),
@@ -106,5 +132,6 @@ fn scored(prediction: &Prediction, kernel: Option<&Kernel>, judgement: Judgement
         executed_ratio: ruling.executed_ratio,
         cuda_leftovers,
     };
-    Scored { row_id: prediction.row_id, score, classes: reference.unwrap_or_default().classes }
+    let classes = reference.unwrap_or_default().classes;
+    Scored { row_id: prediction.row_id, score, labels: prediction.labels.clone(), classes }
 }

@@ -1,12 +1,13 @@
 //! Judges a model's translations against an index's own.
 //!
 //! [`score`] does a file of predictions, which it holds in memory while the reference rows stream past. A [`Scorer`]
-//! does one string at a time, and keeps the rows that it has read.
+//! does a few strings at a time, and keeps the rows that it has read.
 //!
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
 mod breakdown;
 mod causes;
+mod groups;
 mod judge;
 mod judging;
 mod measures;
@@ -14,29 +15,36 @@ mod page;
 mod predictions;
 mod record;
 mod references;
+mod reward;
 mod scorer;
 mod statistics;
 mod summary;
+mod test_set;
 
 use std::path::{Path, PathBuf};
 
+pub use groups::{Breakdown, Group};
 use rayon::prelude::*;
 pub use record::Score;
 pub use references::Key;
-pub use scorer::Scorer;
+use rustc_hash::FxHashSet;
+pub use scorer::{Request, Scorer};
 use serde::Deserialize;
 pub use statistics::Share;
 pub use summary::{Summary, threshold};
 use warpwave_call::{Control, Event, Progress, Result};
 use warpwave_export::Task;
 use warpwave_input::InputRow;
+use warpwave_schema::record::PairStatus;
 use warpwave_store::output::Output;
-use warpwave_store::{Index, RowKey};
+use warpwave_store::{Index, PairKey, RowKey};
 
 use causes::Causes;
+use groups::OwnColumns;
 use judging::Scored;
-use predictions::Prediction;
+use predictions::{Coverage, Prediction, Record};
 use references::References;
+use test_set::TestSet;
 
 /// Text of reference rows that is held while their predictions are judged.
 const BATCH_BYTES: u64 = 16 << 20;
@@ -52,6 +60,11 @@ const ROW_BYTES_PER_PREDICTION: u64 = 32 << 10;
 pub struct Options {
     /// What the model was to translate. If unset, it is each record's `task`, or else SASS into AMDGCN.
     pub task: Option<Task>,
+    /// One split of an export. It gives the task, and an example without a prediction counts as `missing`.
+    pub examples: Option<PathBuf>,
+    /// The columns to break the score down by: carried ones, or the predictions' own. By default, every carried one
+    /// and `model`.
+    pub by: Vec<String>,
     /// Where to look for inputs that have moved since they were indexed.
     pub inputs: Vec<PathBuf>,
     /// The seed, the effort and the tolerance with which kernels are compared.
@@ -64,21 +77,45 @@ pub struct Options {
 pub fn score(index: &Index, path: &Path, output: &Path, options: &Options, control: &mut Control) -> Result<Summary> {
     options.settings.checked().map_err(|error| warpwave_call::Error::Usage(error.to_string()))?;
     let files = warpwave_input::table_files(path)?;
-    let records = predictions::read(&files)?;
-    let references = References::read(index, records.iter().map(|record| &record.key))?;
-    let mut predictions = predictions::resolve(path, records, &references, options.task, control)?;
-    let output = Output::begin(output, "score", &[files, index.input_files(), options.inputs.clone()].concat())?;
+    let mut columns = OwnColumns::new(index, &options.by);
+    let mut records = predictions::read(&files, &columns.of_predictions)?;
+    columns.keep_present(&mut records)?;
+    let test_set = test_set(index, path, &mut records, options)?;
+    let of_examples = test_set.iter().flat_map(TestSet::keys).map(|key| key.row_id).collect();
+    let references = References::read(index, records.iter().map(|record| &record.key), of_examples)?;
+    test_set.as_ref().map_or(Ok(()), |test_set| test_set.check_against(&references))?;
+    let task = options.task.or(test_set.as_ref().map(|test_set| test_set.task));
+    let mut predictions = predictions::resolve(path, records, &references, task, control)?;
+    let Coverage { outside, samples } = match &test_set {
+        Some(test_set) => predictions::hold_to(test_set, &mut predictions, &columns.of_predictions)?,
+        None => Coverage { outside: 0, samples: 1 },
+    };
+    let example_files = test_set.iter().flat_map(|test_set| test_set.files.clone()).collect();
+    let output =
+        Output::begin(output, "score", &[files, example_files, index.input_files(), options.inputs.clone()].concat())?;
 
     predictions.sort_by_key(|prediction| (prediction.row_id, prediction.task));
     let (mut scores, causes) = judge_all(index, &predictions, &references, options, control)?;
-    scores.sort_by_key(|scored| scored.score.prediction_id);
-    let mut table = output.table::<Score>("scores")?;
-    for Scored { row_id, score, .. } in &scores {
-        table.push(RowKey { row_id: *row_id, filename: references.filename(*row_id) }, score)?;
+    if let Some(test_set) = &test_set {
+        // A prediction for a whole row is judged for all its kernels.
+        scores.retain(|it| {
+            it.score.pair_id.is_some() && test_set.kernels_of(it.row_id, it.score.pair_id).next().is_some()
+        });
+    }
+    scores.sort_by_key(|scored| scored.score.prediction_id.unwrap_or(usize::MAX));
+    let carried = index.carried_rows(|row_id| references.has(row_id))?;
+    let mut table = output.table_carrying::<Score>("scores", &columns.columns())?;
+    for scored @ Scored { row_id, score, .. } in &scores {
+        let key = RowKey { row_id: *row_id, filename: references.filename(*row_id) };
+        table.push_carrying(key, score, &OwnColumns::values(scored, &carried))?;
     }
     table.close()?;
 
-    let mut summary = Summary::of(&scores);
+    let mut summary = Summary::of(&scores, samples);
+    summary.examples = test_set.as_ref().map(|test_set| test_set.keys().count());
+    summary.without_prediction = without_prediction(index, summary.examples, &scores, &references);
+    summary.outside_examples = outside;
+    summary.breakdowns = columns.breakdowns(&scores, &carried, samples);
     // Examples of the opposite task show the model just these texts.
     summary.may_be_echoes = predictions.iter().all(|one| !one.is_task_stated && one.pair_id.is_some())
         && scores.iter().all(|scored| scored.score.exact_match == Some(true));
@@ -88,6 +125,27 @@ pub fn score(index: &Index, path: &Path, output: &Path, options: &Options, contr
     output.write("score.html", page::html(path, index, &summary, &scores, causes).as_bytes())?;
     output.commit(serde_json::json!({ "summary": summary }))?;
     Ok(summary)
+}
+
+/// The examples that `options` names, if any. They give their keys to the records that have none.
+fn test_set(index: &Index, path: &Path, records: &mut [Record], options: &Options) -> Result<Option<TestSet>> {
+    let keyless = records.iter().position(|record| record.texts.is_some());
+    let Some(folder) = &options.examples else {
+        let cause = "it names no example, as LLaMA-Factory's do not; give the examples with --examples";
+        return keyless.map_or(Ok(None), |id| Err(predictions::refusal(path, id, cause)));
+    };
+    let test_set = TestSet::read(folder, index, keyless.is_some())?;
+    test_set.identify(records).map_err(|id| predictions::refusal(path, id, "its prompt and label are no example's"))?;
+    Ok(Some(test_set))
+}
+
+/// How many of the `examples`, or without any of the index's paired kernels, no prediction is for.
+fn without_prediction(index: &Index, examples: Option<usize>, scores: &[Scored], references: &References) -> usize {
+    let answered = scores.iter().filter(|scored| scored.score.prediction_id.is_some());
+    let keys = answered.filter_map(|it| Some(PairKey { row_id: it.row_id, pair_id: it.score.pair_id? }));
+    let paired: FxHashSet<PairKey> = keys.filter(|&key| references.is_paired(key)).collect();
+    let of_index = index.manifest().counts.pairs_by_status.get(PairStatus::Paired.as_str()).copied().unwrap_or(0);
+    examples.unwrap_or(of_index as usize).saturating_sub(paired.len())
 }
 
 /// `predictions` are in the order of their rows, and within a row of their tasks.

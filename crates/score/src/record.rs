@@ -8,8 +8,8 @@ use crate::judge::Outcome;
 columns! {
     /// One record per prediction and kernel.
     pub struct Score in "scores" {
-        /// The prediction's number in its file, from 0.
-        pub prediction_id: usize,
+        /// The prediction's number in its file, from 0; null for an example that has no prediction.
+        pub prediction_id: Option<usize>,
         /// What the model was to translate.
         pub task: Task,
         /// The kernel's record in the index's `pairs`; null if the row has no kernel to judge.
@@ -24,6 +24,10 @@ columns! {
         pub reason: Option<String>,
         /// The same in a few words that can be counted, such as `unknown mnemonic`.
         pub cause: Option<String>,
+        /// Whether the reply was cut off before the kernel's end. It is then unfinished, and not known to be wrong.
+        pub cut_off: bool,
+        /// The credit in training, from 0 to 1: 1 for `same`, 0 for `missing`, and from 0.1 to 0.4 for the others.
+        pub reward: f64,
         /// For `invalid`, the line of the prediction, from 1.
         pub line: Option<usize>,
         /// The share of the predicted kernel's instructions that ran; null if it was not run.

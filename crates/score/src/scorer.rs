@@ -1,16 +1,19 @@
-//! Scores one string at a time, as a reward in training does.
+//! Scores a few strings at a time, as a reward in training does.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use warpwave_call::{Error, Result};
+use serde::Deserialize;
+use warpwave_call::{Control, Error, Result};
 use warpwave_export::Task;
 use warpwave_input::InputRow;
+use warpwave_schema::Settings;
 use warpwave_store::Index;
 
 use crate::judging;
-use crate::predictions::Prediction;
+use crate::predictions::{Ending, Prediction};
 use crate::record::Score;
 use crate::references::{Key, References};
 
@@ -26,6 +29,21 @@ pub struct Scorer {
     kept: Mutex<Kept>,
 }
 
+/// One reply to judge.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Request {
+    /// What the model wrote.
+    pub text: String,
+    /// What it is for, named as in a file of predictions.
+    #[serde(flatten)]
+    pub key: Key,
+    /// What the model was to translate; by default what the `example_id` says, or else SASS into AMDGCN.
+    pub task: Option<Task>,
+    /// How it is compared with its reference.
+    #[serde(default)]
+    pub settings: Settings,
+}
+
 #[derive(Default)]
 struct Kept {
     rows: FxHashMap<i64, Arc<InputRow>>,
@@ -38,37 +56,44 @@ impl Scorer {
         Ok(Self { references: References::read_all(&index)?, index, kept: Mutex::default() })
     }
 
-    /// The records of one prediction. Its row is named as in a file of predictions.
-    pub fn score(
-        &self,
-        text: String,
-        key: Key,
-        task: Task,
-        moved_to: &[PathBuf],
-        settings: warpwave_schema::Settings,
-    ) -> Result<Vec<Score>> {
-        settings.checked().map_err(|error| Error::Usage(error.to_string()))?;
-        let row_id = self.references.find(&key).map_err(Error::Usage)?;
-        let prediction = Prediction { id: 0, row_id, pair_id: key.pair_id, task, is_task_stated: true, text };
-        let judged =
-            judging::judge(&*self.row(row_id, moved_to)?, &[prediction], &self.references, settings, &|_| false);
-        Ok(judged.into_iter().map(|(scored, _)| scored.score).collect())
+    /// The records of each request. Several are judged side by side, on the threads of `control`.
+    pub fn score(&self, requests: Vec<Request>, moved_to: &[PathBuf], control: &Control) -> Result<Vec<Vec<Score>>> {
+        let judge = |Request { text, key, task, settings }: Request| {
+            settings.checked().map_err(|error| Error::Usage(error.to_string()))?;
+            let (row_id, pair_id) = self.references.find(&key).map_err(Error::Usage)?;
+            let task = task.or(key.task()).unwrap_or_default();
+            let (ending, labels) = (Ending::Usual, Vec::new());
+            let prediction =
+                Prediction { id: Some(0), row_id, pair_id, task, is_task_stated: true, text, ending, labels };
+            let judged =
+                judging::judge(&*self.row(row_id, moved_to)?, &[prediction], &self.references, settings, &|_| false);
+            Ok(judged.into_iter().map(|(scored, _)| scored.score).collect())
+        };
+        if requests.len() < 2 {
+            return requests.into_iter().map(judge).collect();
+        }
+        control.pool()?.install(|| requests.into_par_iter().with_max_len(1).map(judge).collect())
     }
 
     fn row(&self, row_id: i64, moved_to: &[PathBuf]) -> Result<Arc<InputRow>> {
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
-        if !kept.rows.contains_key(&row_id) {
-            if kept.bytes > KEPT_BYTES {
-                *kept = Kept::default();
-            }
-            let first = row_id - row_id % NEIGHBOURS;
-            let row_ids: Vec<i64> = (first..first + NEIGHBOURS).filter(|&id| self.references.has(id)).collect();
-            self.index.read_rows(&row_ids, moved_to, |id, row| {
-                kept.bytes += row.text_bytes();
-                kept.rows.insert(id, Arc::new(row.detached()));
-                Ok::<_, Error>(())
-            })?;
+        let kept = || self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(row) = kept().rows.get(&row_id) {
+            return Ok(row.clone());
         }
-        Ok(kept.rows[&row_id].clone())
+        // Other threads go on meanwhile.
+        let first = row_id - row_id % NEIGHBOURS;
+        let row_ids: Vec<i64> = (first..first + NEIGHBOURS).filter(|&id| self.references.has(id)).collect();
+        let mut read = FxHashMap::default();
+        self.index.read_rows(&row_ids, moved_to, |id, row| {
+            read.insert(id, Arc::new(row.detached()));
+            Ok::<_, Error>(())
+        })?;
+        let (wanted, mut kept) = (read[&row_id].clone(), kept());
+        if kept.bytes > KEPT_BYTES {
+            *kept = Kept::default();
+        }
+        kept.bytes += read.values().map(|row| row.text_bytes()).sum::<u64>();
+        kept.rows.extend(read);
+        Ok(wanted)
     }
 }

@@ -17,6 +17,8 @@ const VERDICTS = [
   { name: "unknown", ink: "plain" },
 ];
 
+const MOST_GROUPS = 30;
+
 const interval = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
 const inkOf = (name) => VERDICTS.find((verdict) => verdict.name === name).ink;
 const verdictBadge = (name) => badge(inkOf(name), name);
@@ -41,7 +43,16 @@ function headline({ summary, by_cause: causes, predictions: file, index }) {
     prose("Each range is a 95% confidence interval. `same` is evidence from runs on a CPU, not proof."),
   ];
   const echoes = summary.may_be_echoes && notice("Every prediction is the reference itself. If the model was to translate the other way, it only echoed its input.");
-  return [el("h1", mainSentence(causes, summary)), el("p.lead", lead), echoes, tiles(verdicts.map(tile))];
+  return [el("h1", mainSentence(causes, summary)), el("p.lead", lead), echoes, coverage(summary), tiles(verdicts.map(tile))];
+}
+
+function coverage({ examples, without_prediction: unanswered, cut_off: cutOff }) {
+  const sentences = [
+    unanswered > 0 && examples != null && `${number(unanswered)} of the ${counted(examples, "example")} lack a prediction, and count as missing. `,
+    unanswered > 0 && examples == null && `Not counted: ${counted(unanswered, "paired kernel")} of the index without a prediction. `,
+    cutOff > 0 && `Cut off before the kernel's end, and so unfinished rather than wrong: ${counted(cutOff, "score")}.`,
+  ].filter(Boolean);
+  return sentences.length > 0 && el("p.note", sentences);
 }
 
 function passCard({ pass_at: passes }) {
@@ -83,6 +94,20 @@ function groupsCard(title, note, heading, groups) {
   return wide(card(title, note, groups.length ? [legend(VERDICTS), table(columns, groups)] : nothing("Only machine code has this.")));
 }
 
+/** The scores by a column of the user's own. */
+function columnCard({ column, values, groups }) {
+  const columns = [
+    { heading: column, cell: (group) => String(group.value ?? "–") },
+    { heading: "Kernels", isNumber: true, cell: (group) => number(group.kernels) },
+    { heading: "pass@1", isNumber: true, cell: (group) => percent(group.pass_at_1.share) },
+    { heading: "Interval", isNumber: true, cell: (group) => interval(group.pass_at_1) },
+    { heading: "Cut off", isNumber: true, cell: (group) => number(group.cut_off) },
+  ];
+  const shown = groups.slice(0, MOST_GROUPS);
+  const note = shown.length < values ? `The ${shown.length} largest of ${number(values)} values.` : "The largest first.";
+  return wide(card(`By ${column}`, note, table(columns, shown)));
+}
+
 /** Some lines of a reply, with a rule wherever others are left out. */
 function replyLines(lines, faultyLine) {
   const drawn = lines.map(({ number: at, text }, place) => {
@@ -109,7 +134,7 @@ function example(one) {
   const [before, after] = (one.reason ?? "").split(new RegExp(`\\bline ${one.line}\\b(.*)`, "s"));
   const onclick = () => shown.querySelector(".faulty")?.scrollIntoView({ block: "center" });
   const reason = [prose(before), after != null && [el("button.jump", { onclick }, `line ${one.line}`), prose(after)]];
-  const head = el("p", one.name && el("b", el("code", one.name)), " ", el("small", `prediction ${one.prediction_id}, row ${one.row_id}`));
+  const head = el("p", one.name && el("b", el("code", one.name)), " ", el("small", `${one.prediction_id == null ? "" : `prediction ${one.prediction_id}, `}row ${one.row_id}`));
   return el("div.example", head, el("p.reason", reason), shown);
 }
 
@@ -140,6 +165,7 @@ function causesCard(causes, { scores }) {
 export function start(data) {
   const { summary, by_length: byLength, by_class: byClass, by_cause: byCause } = data;
   const breakdown = cards(
+    ...summary.breakdowns.map(columnCard),
     groupsCard("By kernel length", "The operations in the reference.", "Operations", byLength),
     groupsCard("By opcode class", "The kernels whose reference uses the class, hardest first.", "Class", byClass),
   );

@@ -111,3 +111,17 @@ fn a_template_is_one_source_example() {
     let distinct: BTreeSet<_> = export.column("filename").into_iter().zip(export.column("input")).collect();
     assert!(distinct.len() == export.examples.len() && export.dropped("same_definition") > 0);
 }
+
+#[test]
+fn an_output_that_cannot_be_run_is_marked_and_can_be_left_out() {
+    let mut odd = demo_row("saxpy_bandwidth");
+    *odd.get_mut("hip_device").unwrap() = odd["hip_device"].replace("global_store_b32", "image_made_up");
+    let sandbox = Sandbox::indexed(&[odd, demo_row("floyd_warshall")]);
+    let marks = |options: &[&str]| {
+        let export = Export::of(&sandbox, "out", options);
+        [0, export.examples.len() - 1].map(|place| export.examples[place]["judgeable"].as_bool())
+    };
+    assert_eq!(marks(&[]), [Some(false), Some(true)]);
+    assert_eq!(marks(&["--task", "amdgcn-to-sass"]), [Some(true), Some(true)]);
+    assert_eq!(Export::of(&sandbox, "out", &["--drop-unjudgeable"]).dropped("unjudgeable"), 1);
+}

@@ -62,3 +62,23 @@ fn an_input_that_is_all_train_is_split_by_shares() {
     let export = Export::of(&Sandbox::indexed(&rows), "out", &[]);
     assert_eq!(export.column("split").into_iter().collect::<BTreeSet<_>>().len(), 3);
 }
+
+#[test]
+fn rows_that_share_a_carried_value_share_a_split() {
+    let rows = crate::harness::demo_rows().into_iter().take(12).zip(["a", "b", "c"].into_iter().cycle());
+    let with_repo = |(mut row, repo): (Row, &str)| {
+        row.extend([("repo".into(), repo.into()), ("name".into(), "mine".into())]);
+        row
+    };
+    let sandbox = Sandbox::new();
+    crate::harness::write_parquet(&sandbox.path("in.parquet"), &rows.map(with_repo).collect::<Vec<_>>());
+    sandbox.run(["index", "in.parquet", "-o", "out", "--carry", "repo,name"]).succeeds();
+    let places = |options: &[&str]| {
+        let export = Export::of(&sandbox, "out", &[&["--task", "cuda-to-hip", "--split", "1,1,1"], options].concat());
+        assert!(export.column("carried_name").iter().all(|name| *name == "mine"));
+        export.column("repo").into_iter().zip(export.column("split")).collect::<BTreeSet<_>>().len()
+    };
+    assert!(places(&[]) > 3);
+    assert_eq!([places(&["--split-by", "repo"]), places(&["--split-by", "repo", "--format", "chat"])], [3, 3]);
+    sandbox.run(["export", "out", "-o", "pairs", "--split-by", "owner"]).fails(2, &["--carry owner"]);
+}

@@ -1,6 +1,7 @@
 //! `warpwave score`.
 
 mod calls;
+mod examples;
 mod loading;
 mod replies;
 mod verdicts;

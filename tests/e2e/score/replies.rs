@@ -35,7 +35,7 @@ fn the_final_answer_counts_and_never_a_draft() {
         (format!("{right}{}", ";\n".repeat(1_000_000)), "invalid"),
     ];
     let scores = scores(&cases.each_ref().map(|(reply, _)| for_saxpy(reply)), &["--task", "sass-to-amdgcn"]);
-    let cut_off = column(&scores, "cause").into_iter().map(|cause| cause == "cut off");
+    let cut_off = scores.iter().map(|score| score["cut_off"] == true && score["verdict"] != "missing");
     let found =
         column(&scores, "verdict").into_iter().zip(cut_off).map(|(it, cut_off)| if cut_off { "unknown" } else { it });
     assert_eq!(found.collect::<Vec<_>>(), cases.each_ref().map(|(_, verdict)| *verdict));

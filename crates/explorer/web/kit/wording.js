@@ -4,6 +4,8 @@ export const UNKNOWN = "–";
 
 const DIGITS = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 const CAPITALS = /\b(sass|amdgcn|ptx|cuda|hip|api|isa|lds|llvm|[avs]gpr|flop|utf8|fp\d\d)(?=s?\b)/g;
+/** Counts over the code, which would pass for the work that a kernel does. */
+const STATIC_COUNT = /^(sass_|amdgcn_|)(flops|flop_ratio|global_bytes(?:_ratio)?|(?:shared|local)_access_bytes)$/;
 
 export function number(value) {
   return value == null ? UNKNOWN : DIGITS.format(value).replace("-", "−");
@@ -41,5 +43,5 @@ export function inWords(name) {
 
 /** The same, within a sentence. */
 export function inLowerWords(name) {
-  return name.replaceAll("_", " ").replace(CAPITALS, (word) => word.toUpperCase());
+  return name.replace(STATIC_COUNT, "$1static_$2").replaceAll("_", " ").replace(CAPITALS, (word) => word.toUpperCase());
 }

@@ -7,12 +7,10 @@ use std::io::{self, BufWriter, Write};
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::SchemaRef;
 use parquet::arrow::ArrowWriter;
-use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::ParquetError;
-use parquet::file::properties::WriterProperties;
 use serde_json::json;
 use warpwave_call::{Error, Result};
-use warpwave_store::output::Output;
+use warpwave_store::output::{Output, parquet_writer};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::reasons::Row;
@@ -147,11 +145,8 @@ impl<'a> Writer<'a> {
         }
         let file = self.output.create(&format!("{}/part-{:05}.parquet", split.written.name, split.parts))?;
         split.parts += 1;
-        let part = ZstdLevel::try_new(3).and_then(|level| {
-            let properties = WriterProperties::builder().set_compression(Compression::ZSTD(level)).build();
-            ArrowWriter::try_new(DigestedFile { file, digest: Xxh3::new() }, self.schema.clone(), Some(properties))
-        });
-        part.map_err(|cause| self.failed(cause))
+        parquet_writer(DigestedFile { file, digest: Xxh3::new() }, self.schema.clone())
+            .map_err(|cause| self.failed(cause))
     }
 
     fn close_part(&mut self, place: usize, part: ArrowWriter<DigestedFile>) -> Result<()> {

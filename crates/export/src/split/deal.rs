@@ -28,10 +28,16 @@ struct Dealt {
     split: Split,
 }
 
-/// The split of every usable row that has a paired kernel.
-pub(super) fn assign(index: &Index, copies: &Copies, shares: [f64; 3], seed: u64) -> Result<FxHashMap<i64, usize>> {
+/// The split of every usable row that has a paired kernel. Copies share a split, and so do the rows of `links`.
+pub(super) fn assign(
+    index: &Index,
+    copies: &Copies,
+    links: &[(i64, i64)],
+    shares: [f64; 3],
+    seed: u64,
+) -> Result<FxHashMap<i64, usize>> {
     let mut families = Families::default();
-    copies.links.iter().for_each(|&(a, b)| families.join(a, b));
+    copies.links.iter().chain(links).for_each(|&(a, b)| families.join(a, b));
 
     // A family weighs what it adds to an export without duplicates.
     let (mut family_of, mut weights) = (FxHashMap::default(), FxHashMap::<i64, u64>::default());

@@ -6,7 +6,7 @@ mod names;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use warpwave_call::Result;
+use warpwave_call::{Error, Result};
 use warpwave_schema::{projection, words};
 use warpwave_store::{Index, IndexedRow};
 
@@ -57,9 +57,12 @@ impl Splits {
         }
         let mut names = SplitNames::default();
         Split::ALL.into_iter().try_for_each(|split| names.number(split.as_str()).map(drop))?;
-        let shares = options.split.or((!input_has_splits).then_some(DEFAULT_SHARES));
+        let shares = options.split.or((!input_has_splits || options.split_by.is_some()).then_some(DEFAULT_SHARES));
         let of_row = match shares {
-            Some(shares) => deal::assign(index, copies, shares, options.seed)?,
+            Some(shares) => {
+                let links = options.split_by.as_deref().map(|column| links_by(index, column)).transpose()?;
+                deal::assign(index, copies, &links.unwrap_or_default(), shares, options.seed)?
+            }
             None => of_input(index, &mut names)?,
         };
         let is_held_out = names.names.iter().map(|name| shares.is_none() && !is_for_training(name)).collect();
@@ -76,10 +79,31 @@ impl Splits {
         self.of_row.get(&row_id).copied().filter(|&split| self.is_held_out[split])
     }
 
+    pub fn is_for_training(&self, row_id: i64) -> bool {
+        is_for_training(&self.names[self.of(row_id)])
+    }
+
     /// Whether the user expects a split to have examples.
     pub fn is_expected(&self, split: usize) -> bool {
         self.shares.map_or_else(|| self.of_row.values().any(|&own| own == split), |shares| shares[split] > 0.0)
     }
+}
+
+/// Links each row to the first that has the same value in a carried column. Null is no value.
+fn links_by(index: &Index, column: &str) -> Result<Vec<(i64, i64)>> {
+    let place = index.manifest().carried.iter().position(|carried| carried.name.eq_ignore_ascii_case(column));
+    let place = place.ok_or_else(|| {
+        Error::Usage(format!("the index has no column {column:?} to split by; make it with `index --carry {column}`"))
+    })?;
+    let carried = index.carried_rows(|_| true)?;
+    let (mut first_rows, mut links) = (FxHashMap::default(), Vec::new());
+    for row in index.records::<Row>()? {
+        let row_id = row?.row_id;
+        if let Some(value) = carried.of(row_id).get(place).filter(|value| !value.is_null()) {
+            links.push((*first_rows.entry(value).or_insert(row_id), row_id));
+        }
+    }
+    Ok(links)
 }
 
 fn of_input(index: &Index, names: &mut SplitNames) -> Result<FxHashMap<i64, usize>> {

@@ -45,8 +45,8 @@ pub(crate) fn type_of(value: &Json, known: &DataType) -> DataType {
     common_type(known, &own).filter(|kind| !is_map(kind)).unwrap_or(DataType::Utf8)
 }
 
-/// The values as a column of the type that [`type_of`] found for them.
-pub(crate) fn array_of(values: &[&Json], kind: &DataType) -> ArrayRef {
+/// JSON values as a column of a type that holds them.
+pub fn array_of(values: &[&Json], kind: &DataType) -> ArrayRef {
     let each = values.iter().copied();
     match kind {
         DataType::Null => Arc::new(NullArray::new(values.len())),

@@ -11,7 +11,8 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, StringArray};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 pub use columns::CommonColumns;
-pub(crate) use json::{NUMBER_MARK, array_of, is_rounded, type_of};
+pub use json::array_of;
+pub(crate) use json::{NUMBER_MARK, is_rounded, type_of};
 pub(crate) use types::{common_type, conform, exact_float, plain_type};
 
 /// Rows in a batch. They are few, since one row may hold many megabytes.

@@ -19,7 +19,7 @@ use warpwave_schema::record::{Class, Vendor};
 use warpwave_schema::{Cell, ColumnName, words};
 
 use crate::measures::chrf;
-pub use reply::kind_of;
+pub use reply::{kind_of, stops_short};
 
 words! {
     /// What became of one kernel in one prediction.

@@ -34,7 +34,7 @@ use warpwave_schema::table::{CarriedColumn, Record};
 use crate::checksum::{self, Checksums};
 use crate::folder::{Access, Folder, Lock};
 use crate::stage::{Stage, is_inside, make_parent, refusal};
-pub use table::TableWriter;
+pub use table::{TableWriter, parquet_writer};
 
 /// A folder that one call is writing. If it is dropped before [`Output::commit`], the folder stays as it was.
 pub struct Output {

@@ -1,10 +1,11 @@
 //! A table of any size, written as numbered parquet parts.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
+use arrow_schema::SchemaRef;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::ParquetError;
@@ -19,6 +20,12 @@ use crate::table_info::TableInfo;
 /// Bytes of values in a row group, and in a part.
 const GROUP_BYTES: usize = 16 << 20;
 const PART_BYTES: usize = 512 << 20;
+
+/// Starts a parquet file, compressed as all of an output's are.
+pub fn parquet_writer<W: Write + Send>(file: W, schema: SchemaRef) -> Result<ArrowWriter<W>, ParquetError> {
+    let properties = WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::try_new(3)?)).build();
+    ArrowWriter::try_new(file, schema, Some(properties))
+}
 
 /// Starts the file with this path in the output folder.
 type Create<'a> = Box<dyn Fn(&str) -> Result<File> + Send + Sync + 'a>;
@@ -78,11 +85,7 @@ impl<'a, R: Record> TableWriter<'a, R> {
         let file = (self.create)(&format!("{}/part-{:05}.parquet", self.name, self.parts))?;
         self.parts += 1;
         self.part_bytes = 0;
-        let part = ZstdLevel::try_new(3).and_then(|level| {
-            let properties = WriterProperties::builder().set_compression(Compression::ZSTD(level)).build();
-            ArrowWriter::try_new(file, self.table.schema(), Some(properties))
-        });
-        part.map_err(|cause| self.failed(cause))
+        parquet_writer(file, self.table.schema()).map_err(|cause| self.failed(cause))
     }
 
     fn flush(&mut self) -> Result<()> {

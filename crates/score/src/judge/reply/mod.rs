@@ -74,6 +74,12 @@ pub(super) fn is_all_thought(reply: &str) -> bool {
     answer::stretches(reply).is_empty()
 }
 
+/// Whether a reply ends before its answer does: among its thoughts, or inside a fence.
+pub fn stops_short(reply: &str) -> bool {
+    let is_within_limit = !reply.trim().is_empty() && reply.len() <= MOST_BYTES;
+    is_within_limit && (is_all_thought(reply) || blocks(reply).last().is_some_and(|block| block.is_unclosed))
+}
+
 fn split_at_fences<'a>(text: &'a str, mut take: impl FnMut(Piece<'a>)) {
     let mut open: Option<Fence> = None;
     let mut start = 0;
