@@ -187,7 +187,10 @@ impl<'m, 'a> Lowering<'_, 'm, 'a> {
             }
             None => self.read(&Operand::Name(Named { name, offset: 0 }), width.unsigned().into())?,
         };
-        let address = LaneAddress::new(base, width, offset);
+        let address = match base {
+            Src::Constant(start) => LaneAddress::new(Src::ZERO, width, offset.wrapping_add_unsigned(start)),
+            _ => LaneAddress::new(base, width, offset),
+        };
         Ok(match space {
             None => Accessed::Memory(Space::Generic, address),
             Some(StateSpace::Shared) => Accessed::Memory(Space::Shared, address),

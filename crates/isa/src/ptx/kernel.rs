@@ -30,8 +30,6 @@ pub struct LoweredKernel {
     pub variables: Vec<InitialData>,
     /// The bytes of the `.shared` variables that it names, up to where dynamic shared memory starts.
     pub shared_bytes: u32,
-    /// Whether it names dynamic shared memory.
-    pub has_dynamic_shared: bool,
 }
 
 /// Lowers a kernel whose variables and functions are those of `module`. An instruction that is not known becomes a stop.
@@ -50,7 +48,7 @@ pub fn lower<'a>(kernel: &Function<'a>, module: &Module<'a>) -> LoweredKernel {
     LoweredKernel {
         program: lay_out(emit.finish(), routines),
         shared_bytes: linker.static_shared_bytes(),
-        has_dynamic_shared: linker.dynamic_alignment.is_some(),
+
         variables: linker.variables,
     }
 }

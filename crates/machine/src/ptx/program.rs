@@ -10,7 +10,7 @@ use warpwave_lane::LaneCode;
 use crate::block::{Block, LAUNCH_DATA, Layout, PROGRAM_DATA};
 use crate::driver::{Isa, Pause};
 use crate::lanes::LANES;
-use crate::launch::Launch;
+use crate::launch::{Dimensions, Launch};
 use crate::memory::{PAGE_BYTES, UNBOUND_ADDRESS};
 use crate::nvidia::{LOCAL_BYTES, Warp};
 use crate::stop::Stop;
@@ -25,6 +25,8 @@ pub struct Program {
     data: Vec<u8>,
     /// Where each variable lies in `data`, if it does.
     offsets: Vec<Option<usize>>,
+    required_block: Option<Dimensions>,
+    most_threads: u64,
 }
 
 impl Program {
@@ -43,7 +45,9 @@ impl Program {
             })
         };
         let offsets = lowered.variables.iter().map(place).collect();
-        let mut program = Self { lowered, data, offsets };
+        let required_block = kernel.required_block.map(|[x, y, z]| Dimensions::new(x, y, z));
+        let most_threads = kernel.max_threads.map_or(u64::MAX, u64::from);
+        let mut program = Self { lowered, data, offsets, required_block, most_threads };
         for (variable, start) in program.lowered.variables.iter().zip(&program.offsets) {
             let Some(start) = start else { continue };
             for pointer in &variable.pointers {
@@ -67,11 +71,6 @@ impl Program {
     /// The bytes of its own shared variables.
     pub fn static_shared_bytes(&self) -> u32 {
         self.lowered.shared_bytes
-    }
-
-    /// Whether it names `extern` shared memory, whose size the launch must give.
-    pub fn has_dynamic_shared(&self) -> bool {
-        self.lowered.has_dynamic_shared
     }
 
     /// The address of a function, or of a variable in the read-only copy.
@@ -110,6 +109,9 @@ impl Isa for Program {
     type Warp = Warp;
 
     fn layout(&self, launch: &Launch<'_>) -> Result<Layout<'_>, Stop> {
+        if self.required_block.is_some_and(|block| block != launch.block) || launch.block.count() > self.most_threads {
+            return Err(Stop::BadLaunch);
+        }
         Ok(Layout {
             warp_size: LANES as u32,
             instructions: self.code().instructions(),

@@ -168,6 +168,15 @@ fn no_run_passes_text_that_was_lost() {
 }
 
 #[test]
+fn a_block_must_be_one_that_the_kernel_allows() {
+    for (bound, stop) in
+        [("reqntid 32", None), ("reqntid 16, 2", Some(Stop::BadLaunch)), ("maxntid 16", Some(Stop::BadLaunch))]
+    {
+        assert_eq!(run_text(&format!(".entry k() .{bound} {{ ret; }}")).unwrap().0.stop, stop);
+    }
+}
+
+#[test]
 fn no_change_of_one_word_panics() {
     let instructions = "ld.global.v4.u32 {d, x, y, t}, [w]; mov.b64 {x, y}, w; cvt.rn.f16x2.f32 d, x, y; atom.cas.b32 d, [w], x, y;
         shfl.sync.up.b32 d|p, t, 1, 0, -1; bar.red.popc.u32 d, 0, p; mad.hi.cc.u32 d, x, y, t; sad.u32 d, x, y, t;
