@@ -177,6 +177,29 @@ fn a_block_must_be_one_that_the_kernel_allows() {
 }
 
 #[test]
+fn a_warp_group_finds_its_matrices_by_their_descriptors() {
+    let byte = |address: u32| address * address % 251 % 8;
+    for (mode, row_bytes) in [(0_u64, 16), (1, 128), (2, 64), (3, 32)] {
+        let element = |start: u32, row: u32, k: u32| {
+            let plain = start + row % 8 * row_bytes + row / 8 * 1024 + k % row_bytes + k / row_bytes * 128;
+            byte(plain ^ (plain / 128 % (row_bytes / 16) * 16))
+        };
+        let descriptor = |start: u64| (mode << 62) | (64 << 32) | (8 << 16) | (start / 16);
+        let body = format!(
+            "mov.u32 x, t; FILL: mul.lo.u32 y, x, x; rem.u32 y, y, 251; and.b32 y, y, 7; mov.u32 d, all; add.u32 d, d, x;
+            st.shared.u8 [d], y; add.u32 x, x, 32; setp.lt.u32 p, x, 3072; @p bra FILL; bar.sync 0; mov.u32 d, 5;
+            wgmma.mma_async.sync.aligned.m64n8k32.s32.u8.u8 {{x, y, %r1, d}}, {}, {}, 1;",
+            descriptor(0),
+            descriptor(2048)
+        );
+        let body = format!("mov.u32 %r1, 0; {body}");
+        let product =
+            |t: u32| (0..32).map(|k| element(0, 8 + t / 4, k) * element(2048, 2 * (t % 4) + 1, k)).sum::<u32>();
+        check(".shared .align 1024 .b8 all[3072];", &body, |t| 5 + product(t));
+    }
+}
+
+#[test]
 fn no_change_of_one_word_panics() {
     let instructions = "ld.global.v4.u32 {d, x, y, t}, [w]; mov.b64 {x, y}, w; cvt.rn.f16x2.f32 d, x, y; atom.cas.b32 d, [w], x, y;
         shfl.sync.up.b32 d|p, t, 1, 0, -1; bar.red.popc.u32 d, 0, p; mad.hi.cc.u32 d, x, y, t; sad.u32 d, x, y, t;
