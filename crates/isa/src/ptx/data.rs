@@ -33,7 +33,8 @@ impl InitialData {
     /// `None` for a variable of another state space, and for one whose size or initialiser cannot be read.
     pub fn of(variable: &Variable<'_>) -> Option<Self> {
         let kind = DataType::named(variable.element).filter(|kind| (8..=64).contains(&kind.bits()))?;
-        let text = variable.initialiser;
+        let text = without_comments(variable.initialiser);
+        let text = text.trim();
         let is_list = text.starts_with('{');
         if !matches!(variable.space, Space::Global | Space::Constant) || (!is_list && text.contains(',')) {
             return None;
@@ -64,4 +65,14 @@ impl InitialData {
             pointers,
         })
     }
+}
+
+fn without_comments(mut text: &str) -> String {
+    let mut kept = String::new();
+    while let Some(start) = text.find('/').filter(|&start| text[start + 1..].starts_with(['/', '*'])) {
+        kept += &text[..start];
+        let close = if text[start..].starts_with("//") { "\n" } else { "*/" };
+        text = text[start + 2..].split_once(close).map_or("", |(_, rest)| rest);
+    }
+    kept + text
 }

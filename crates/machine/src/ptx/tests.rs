@@ -90,7 +90,7 @@ fn lanes_meet_again_however_the_blocks_are_listed() {
 
 #[test]
 fn variables_and_parameters_are_found_in_every_space() {
-    let variables = ".const .b16 table[4] = {1, -2}; .global .u64 pointer = generic(table)+2; .global .u32 given = 1;
+    let variables = ".const .b16 table[4] = {1, // one\n /* two */ -2}; .global .u64 pointer = generic(table)+2; .global .u32 given = 1;
         .global .u32 absent; .shared .b8 first[3]; .extern .shared .align 8 .b8 rest[];";
     check(variables, "ld.const.s16 d, [table+2];", |_| -2_i32 as u32);
     check(variables, "ld.global.u64 w, [pointer]; ld.u16 d, [w];", |_| 0xfffe);

@@ -170,7 +170,6 @@ fn estimate(it: &mut Lowering<'_, '_, '_>, function: Approximation) -> Outcome {
     finish(it, kind, |emit, format, [mut a]| {
         if matches!(function, Approximation::SinTurns | Approximation::CosTurns) {
             a = emit.compute(FloatMultiply(format), &[a, (FRAC_1_PI / 2.0).to_bits().into()]);
-            emit.last().flops = 0;
         }
         if format != Format::F64 || emit.mode == ModeSrc::default() {
             return emit.compute(Approximate(format, function), &[a]);
