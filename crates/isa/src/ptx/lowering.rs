@@ -2,7 +2,7 @@
 
 use warpwave_formats::excerpt;
 use warpwave_formats::ptx::{Instruction, Target};
-use warpwave_lane::LaneFunction::{ConvertInteger, Extract};
+use warpwave_lane::LaneFunction::{Add, ConvertInteger, Extract};
 use warpwave_lane::{Dst, Emitter, Integer, Mask, MaskDst, Src, Unsupported, Width};
 
 use super::addresses::is_position;
@@ -290,7 +290,10 @@ impl<'l, 'm, 'a> Lowering<'l, 'm, 'a> {
         let value = match operand.parts() {
             [Operand::Number(number)] => number.bits_as(kind).map(Src::Constant),
             [Operand::Name(named)] => match self.held(named.name, false) {
-                Some(held) => self.value_in(held, kind).filter(|_| named.offset == 0),
+                Some(held) if named.offset == 0 => self.value_in(held, kind),
+                Some(held) => self.value_in(held, kind).zip(kind.integer()).map(|(value, integer)| {
+                    self.emit.compute(Add(integer.width()), &[value, Src::Constant(named.offset as u64)])
+                }),
                 None => return self.special_or_address(*named, kind),
             },
             _ => None,

@@ -130,6 +130,7 @@ fn rarer_instructions_follow_the_manual() {
     check("", "fns.b32 d, 0xaaaa0f0f, t, 0;", |t| set_bits(&mut (t..=t), 0).unwrap_or(u32::MAX));
     check("", "sub.cc.u32 x, t, 16; subc.u32 d, 5, 0;", |t| 5 - u32::from(t < 16));
     check("", "mad.lo.cc.u32 x, t, 0x8000000, 0x80000000; madc.hi.u32 d, t, -1, 1;", |t| t.max(1) + u32::from(t >= 16));
+    check("", "mov.u32 d, t + 3;", |t| t + 3);
     check("", "mul24.hi.s32 d, t, 0xff0000;", |t| t.wrapping_neg());
     check("", "sub.u32 x, t, 3; slct.u32.s32 d, 1, 2, x;", |t| if t >= 3 { 1 } else { 2 });
     check("", "setp.lt.u32 q, t, 20; setp.lt.and.u32 p|q, t, 9, q; selp.u32 d, 1, 0, q;", |t| {
