@@ -41,7 +41,7 @@ pub(super) struct Schedule {
     pub convergence: [u32; 16],
     /// What the lanes that wait at a `BAR` will tell it.
     pub arrival: Arrival,
-    /// Whether lanes went on without those that they waited for, which could not come.
+    /// Whether lanes went on without those that they waited for, which could not come or came to another barrier.
     pub gave_up: bool,
     parked: Vec<Group>,
     /// The next instruction at which a parked group is ready to join.
@@ -122,6 +122,8 @@ impl Schedule {
         while !self.run_first_ready() {
             let spins = self.waiting(|wait| wait == Wait::Turn) != 0;
             if self.waiting(|wait| wait == Wait::Block) == self.live {
+                // Each group waits at a barrier instruction of its own.
+                self.gave_up |= self.parked.len() > 1;
                 self.release(|wait| wait == Wait::Block);
                 return Ok(Some(Pause::Barrier(std::mem::take(&mut self.arrival))));
             } else if spins && !self.release(|wait| matches!(wait, Wait::Convergence(_))) {

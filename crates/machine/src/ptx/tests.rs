@@ -86,6 +86,8 @@ fn lanes_meet_again_however_the_blocks_are_listed() {
     let apart =
         "setp.lt.u32 p, t, 9; @p bra B; vote.sync.ballot.b32 d, p, -1; bra END; B: vote.sync.ballot.b32 d, p, -1; END:";
     assert_eq!(hazards("", apart), [HazardKind::DivergentBarrier]);
+    let apart = "mov.u32 d, 0; setp.lt.u32 p, t, 9; @p bra B; bar.sync 0; bra END; B: bar.sync 0; END:";
+    assert_eq!(hazards("", apart), [HazardKind::DivergentBarrier]);
 }
 
 #[test]
