@@ -3,6 +3,7 @@
 //! Each vendor has its own routine for a division or a sine, with other steps and other values. What the two routines
 //! share is the linked operations that they start from and lead to, and their place in the kernel.
 
+use rustc_hash::FxHashMap;
 use warpwave_schema::ByVendor;
 use warpwave_schema::record::{LinkBasis, Vendor};
 
@@ -21,7 +22,7 @@ const LEAST_SCORE: f32 = 0.8;
 const HALVING_DISTANCE: f32 = 20.0;
 
 /// A set of linked operations and parameters, hashed into a few words.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Landmarks([u64; 8]);
 
 impl Landmarks {
@@ -33,45 +34,101 @@ impl Landmarks {
         self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own |= other);
     }
 
-    /// The Jaccard index.
-    fn likeness(self, other: Self) -> f32 {
-        let count =
-            |join: fn(u64, u64) -> u64| self.0.iter().zip(other.0).map(|(&a, b)| join(a, b).count_ones()).sum::<u32>();
-        count(|a, b| a & b) as f32 / count(|a, b| a | b).max(1) as f32
+    fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
     }
 }
 
-/// An arithmetic operation, with the nearest landmarks in each direction of the data flow.
+/// The distinct sets of landmarks of a kernel's steps. The steps of one expression mostly have the same.
+#[derive(Default)]
+struct Sets {
+    numbers: FxHashMap<Landmarks, u32>,
+    /// Each set with its size.
+    all: Vec<(Landmarks, u32)>,
+}
+
+impl Sets {
+    fn number(&mut self, set: Landmarks) -> u32 {
+        *self.numbers.entry(set).or_insert_with(|| {
+            self.all.push((set, set.count()));
+            self.all.len() as u32 - 1
+        })
+    }
+}
+
+/// For each set, its Jaccard index with the set that it was last compared with.
+struct Likenesses<'s> {
+    sets: &'s Sets,
+    last: Vec<(u32, f32)>,
+}
+
+impl<'s> Likenesses<'s> {
+    fn new(sets: &'s Sets) -> Self {
+        Self { sets, last: vec![(u32::MAX, 0.0); sets.all.len()] }
+    }
+
+    #[inline]
+    fn of(&mut self, own: u32, other: u32) -> f32 {
+        let (compared_with, likeness) = &mut self.last[other as usize];
+        if *compared_with != own {
+            let [(ours, our_size), (theirs, their_size)] = [own, other].map(|set| &self.sets.all[set as usize]);
+            let shared = Landmarks(std::array::from_fn(|word| ours.0[word] & theirs.0[word])).count();
+            *likeness = shared as f32 / (our_size + their_size - shared).max(1) as f32;
+            *compared_with = own;
+        }
+        *likeness
+    }
+}
+
+/// An arithmetic operation, with the set of the nearest landmarks in each direction of the data flow.
 struct Step {
     operation: u32,
-    inputs: Landmarks,
-    outputs: Landmarks,
+    work: Option<Work>,
+    flops: u8,
+    inputs: u32,
+    outputs: u32,
 }
 
 /// Adds to `links`.
 pub fn link(operations: ByVendor<&[Operation]>, links: &mut Links) {
-    let steps = ByVendor::from_fn(|vendor| steps(vendor, operations[vendor], links));
+    if !(0..).zip(operations.nvidia).any(|(index, it)| it.is_float_arithmetic() && !links.has_nvidia(index)) {
+        return;
+    }
+    let mut sets = Sets::default();
+    let steps = ByVendor {
+        nvidia: steps(Vendor::Cuda, operations.nvidia, links, &mut sets),
+        amd: steps(Vendor::Hip, operations.amd, links, &mut sets),
+    };
+    let mut inputs = Likenesses::new(&sets);
+    let mut outputs = Likenesses::new(&sets);
     let expected = expected_places(&steps, links);
     let mut found = Vec::new();
-    for (step, expected) in steps.nvidia.iter().zip(expected).filter(|(step, _)| !links.has_nvidia(step.operation)) {
-        let own = &operations.nvidia[step.operation as usize];
-        let near = steps.amd.iter().enumerate().skip((expected as usize).saturating_sub(WINDOW)).take(2 * WINDOW);
-        let scored = near.filter_map(|(place, other)| {
-            let theirs = &operations.amd[other.operation as usize];
+    for (own, expected) in steps.nvidia.iter().zip(expected).filter(|(step, _)| !links.has_nvidia(step.operation)) {
+        let first = (expected as usize).saturating_sub(WINDOW).min(steps.amd.len());
+        let near = &steps.amd[first..steps.amd.len().min(first + 2 * WINDOW)];
+        let mut best = None;
+        let mut best_score = LEAST_SCORE;
+        for (place, other) in (first..).zip(near) {
+            if other.work != own.work {
+                continue;
+            }
+            let shared = inputs.of(own.inputs, other.inputs) + outputs.of(own.outputs, other.outputs);
+            if shared + PLACE_WEIGHT + FLOPS_WEIGHT < best_score {
+                continue;
+            }
             let nearness = 1.0 / (1.0 + (place as f32 - expected).abs() / HALVING_DISTANCE);
-            let score = step.inputs.likeness(other.inputs)
-                + step.outputs.likeness(other.outputs)
-                + PLACE_WEIGHT * nearness
-                + FLOPS_WEIGHT * f32::from(own.flops == theirs.flops);
-            (theirs.work == own.work).then_some((score, other.operation))
-        });
-        let best = scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|&(score, _)| score >= LEAST_SCORE);
-        found.extend(best.map(|(_, amd)| ByVendor { nvidia: step.operation, amd }));
+            let score = shared + PLACE_WEIGHT * nearness + FLOPS_WEIGHT * f32::from(own.flops == other.flops);
+            if score >= best_score {
+                best_score = score;
+                best = Some(other.operation);
+            }
+        }
+        found.extend(best.map(|amd| ByVendor { nvidia: own.operation, amd }));
     }
     found.into_iter().for_each(|ends| links.add(ends, LinkBasis::Expression));
 }
 
-fn steps(vendor: Vendor, operations: &[Operation], links: &Links) -> Vec<Step> {
+fn steps(vendor: Vendor, operations: &[Operation], links: &Links, sets: &mut Sets) -> Vec<Step> {
     // A landmark goes by its AMD end. Two routines can agree in an integer by chance, so those are none.
     let landmark = |(index, operation): (u32, &Operation)| {
         let twins = &links.twins[vendor][index as usize];
@@ -105,10 +162,12 @@ fn steps(vendor: Vendor, operations: &[Operation], links: &Links) -> Vec<Step> {
     }
     let arithmetic = (0..).zip(operations).filter(|(_, operation)| operation.is_float_arithmetic());
     arithmetic
-        .map(|(operation, _)| Step {
+        .map(|(operation, &Operation { work, flops, .. })| Step {
             operation,
-            inputs: inputs[operation as usize],
-            outputs: outputs[operation as usize],
+            work,
+            flops,
+            inputs: sets.number(inputs[operation as usize]),
+            outputs: sets.number(outputs[operation as usize]),
         })
         .collect()
 }

@@ -13,6 +13,7 @@ mod events;
 mod links;
 mod reaching;
 mod records;
+mod surroundings;
 mod traits;
 mod work;
 

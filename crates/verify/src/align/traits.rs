@@ -1,30 +1,18 @@
-//! What identifies an operation without running it: its own shape, and the linked operations around it.
+//! What identifies an operation without running it, and without any link: its own shape.
 
 use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
 use super::data_flow::{Operation, Source};
 use super::work::Work;
 
 /// Shapes take in this many steps of the data flow.
 const SHAPE_DEPTH: usize = 3;
-/// The search for the nearest linked operations visits this many.
-const MOST_VISITS: usize = 48;
 
-/// A fact about an operation that its twin is likely to share. Linked operations go by the index of their AMD end.
+/// A fact about an operation that its twin is likely to share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Trait {
-    /// It is this AMD operation, or looks just like a SASS operation that is linked to it.
-    CopyOf(u32),
-    /// It uses this operation's result.
-    Uses(u32),
-    /// This operation uses its result.
-    UsedBy(u32),
-    /// It depends on this operation, through unlinked ones.
-    After(u32),
-    /// This operation depends on it, through unlinked ones.
-    Before(u32),
     /// Its block holds an operation that is linked to one in this AMD block.
     Block(u32),
     /// A hash of what it is computed from, to some depth.
@@ -51,9 +39,8 @@ impl Trait {
     /// How much it says, if only one AMD operation has it.
     pub fn weight(self) -> f32 {
         match self {
-            Self::CopyOf(_) => 4.0,
-            Self::Uses(_) | Self::UsedBy(_) | Self::Array(_) => 2.0,
-            Self::After(_) | Self::Before(_) | Self::Block(_) | Self::Operand(_) => 1.5,
+            Self::Array(_) => 2.0,
+            Self::Block(_) | Self::Operand(_) => 1.5,
             Self::Inputs(_) | Self::Outputs(_) | Self::AddressFrom(_) => 1.0,
             Self::Offset(_) | Self::Size { .. } | Self::LoopDepth(_) => 0.5,
         }
@@ -75,6 +62,7 @@ fn parameter_bit(source: Source) -> u64 {
 
 /// The traits of a kernel's operations that do not depend on any link.
 pub struct Shapes {
+    /// In order, and only for the operations whose shapes can be compared.
     pub traits: Vec<Vec<Trait>>,
     /// A hash that the unrolled copies of an operation share.
     pub looks: Vec<u64>,
@@ -86,36 +74,47 @@ impl Shapes {
         let arrays: Vec<u64> = address_parameters(operations).iter().map(|words| words & shared_parameters).collect();
         let own: Vec<u64> =
             operations.iter().zip(&arrays).map(|(one, array)| hash((one.work, one.flops, array))).collect();
-        let mut traits: Vec<_> = operations.iter().zip(arrays).map(|(one, array)| own_traits(one, array)).collect();
-        let (mut inputs, mut outputs) = (own.clone(), own.clone());
+        let is_comparable = |index: u32| operations[index as usize].work.is_some_and(Work::has_comparable_shape);
+        let comparable =
+            || (0..).zip(operations).filter(|&(index, _)| is_comparable(index)).map(|(at, one)| (at as usize, one));
+        let mut traits = vec![Vec::new(); operations.len()];
+        comparable().for_each(|(index, operation)| traits[index] = own_traits(operation, arrays[index]));
+        let mut inputs = own.clone();
+        let mut outputs = own.clone();
         let mut looks = Vec::new();
+        let mut members = Vec::new();
         for depth in 0..SHAPE_DEPTH {
-            let is_comparable = |index: u32| operations[index as usize].work.is_some_and(Work::has_comparable_shape);
+            let shallower_inputs = inputs.clone();
+            let shallower_outputs = outputs.clone();
             let input = |source: &Source| match *source {
-                Source::Result(index) if is_comparable(index) => inputs[index as usize],
+                Source::Result(index) if is_comparable(index) => shallower_inputs[index as usize],
                 Source::Result(_) => 0,
                 leaf => hash(leaf),
             };
-            let output = |&user: &u32| if is_comparable(user) { outputs[user as usize] } else { 0 };
-            let both = || operations.iter().zip(&own);
-            (inputs, outputs) = (
-                both().map(|(one, own)| hash_set(*own, depth, one.values.iter().map(input))).collect(),
-                both().map(|(one, own)| hash_set(*own, depth, one.users.iter().map(output))).collect(),
-            );
-            for (index, traits) in traits.iter_mut().enumerate() {
-                traits.extend([Trait::Inputs(inputs[index]), Trait::Outputs(outputs[index])]);
+            let output = |&user: &u32| if is_comparable(user) { shallower_outputs[user as usize] } else { 0 };
+            for (index, operation) in comparable() {
+                inputs[index] = hash((own[index], depth, as_set(operation.values.iter().map(input), &mut members)));
+                outputs[index] = hash((own[index], depth, as_set(operation.users.iter().map(output), &mut members)));
+                traits[index].extend([Trait::Inputs(inputs[index]), Trait::Outputs(outputs[index])]);
             }
             if depth == 0 {
                 looks = inputs.iter().zip(&outputs).map(hash).collect();
             }
+        }
+        for traits in &mut traits {
+            traits.sort_unstable();
+            traits.dedup();
         }
         Self { traits, looks }
     }
 }
 
 fn own_traits(operation: &Operation, array: u64) -> Vec<Trait> {
-    let mut traits =
-        vec![Trait::Size { flops: operation.flops, bytes: operation.bytes }, Trait::LoopDepth(operation.loop_depth)];
+    let mut traits = Vec::with_capacity(4 * SHAPE_DEPTH);
+    traits.extend([
+        Trait::Size { flops: operation.flops, bytes: operation.bytes },
+        Trait::LoopDepth(operation.loop_depth),
+    ]);
     let leaves = operation.values.iter().filter(|source| !matches!(source, Source::Result(_)));
     traits.extend(leaves.map(|&leaf| Trait::Operand(leaf)));
     if operation.work.is_some_and(Work::is_access) {
@@ -145,55 +144,15 @@ fn address_parameters(operations: &[Operation]) -> Vec<u64> {
     operations.iter().map(|operation| words(&operation.address, &in_result)).collect()
 }
 
-/// The linked operations around each one of a kernel.
-pub struct Surroundings<'k> {
-    pub operations: &'k [Operation],
-    /// For each operation, the AMD operations that stand for it; none if it is not linked.
-    pub names: Vec<Vec<u32>>,
-}
-
-impl Surroundings<'_> {
-    pub fn add_traits(&self, index: usize, traits: &mut Vec<Trait>) {
-        let producers = |index: usize| self.operations[index].producers().collect();
-        let users = |index: usize| self.operations[index].users.iter().take(MOST_VISITS).copied().collect();
-        self.add_nearest(index, producers, Trait::Uses, Trait::After, traits);
-        self.add_nearest(index, users, Trait::UsedBy, Trait::Before, traits);
-    }
-
-    /// Walks outwards by `neighbours`, and stops at each linked operation.
-    fn add_nearest(
-        &self,
-        start: usize,
-        neighbours: impl Fn(usize) -> Vec<u32>,
-        adjacent: fn(u32) -> Trait,
-        reached: fn(u32) -> Trait,
-        traits: &mut Vec<Trait>,
-    ) {
-        let mut queue = neighbours(start);
-        let direct = queue.len();
-        let mut seen: FxHashSet<u32> = queue.iter().copied().collect();
-        for visit in 0..MOST_VISITS {
-            let Some(&index) = queue.get(visit) else { break };
-            let names = &self.names[index as usize];
-            traits.extend(names.iter().map(|&name| reached(name)));
-            if visit < direct {
-                traits.extend(names.iter().map(|&name| adjacent(name)));
-            }
-            if names.is_empty() {
-                queue.extend(neighbours(index as usize).into_iter().filter(|&next| seen.insert(next)));
-            }
-        }
-    }
-}
-
 fn hash(value: impl Hash) -> u64 {
     FxBuildHasher.hash_one(value)
 }
 
-/// A hash that ignores order and repeats, which unrolling changes.
-fn hash_set(own: u64, depth: usize, members: impl Iterator<Item = u64>) -> u64 {
-    let mut members: Vec<u64> = members.collect();
-    members.sort_unstable();
-    members.dedup();
-    hash((own, depth, members))
+/// `members` without their order and their repeats, which unrolling changes.
+fn as_set(members: impl Iterator<Item = u64>, set: &mut Vec<u64>) -> &[u64] {
+    set.clear();
+    set.extend(members);
+    set.sort_unstable();
+    set.dedup();
+    set
 }
