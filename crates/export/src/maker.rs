@@ -62,7 +62,7 @@ impl Maker<'_> {
 
     fn examples_unguarded(&self, row: &Row) -> Result<Vec<Result<Vec<Example>, Reason>>> {
         let task = self.options.task;
-        let decoded = row.cells.as_ref().map(|cell| String::from_utf8_lossy(cell));
+        let decoded = row.cells.as_ref().map(|cell| warpwave_formats::lossy_utf8(cell));
         let repaired = decoded.as_ref().map(|text| repair(text).text);
         let cutters = repaired.as_ref().zip(task.languages()).map(|(text, language)| {
             Cutter::new(text, language, row.kernels[0].archs[language.vendor()].as_deref(), self.options)

@@ -6,7 +6,7 @@ use crate::scan::all_positions;
 
 /// The lines of `text`, without their `\n`. A `\r` stays, as white space at the end.
 #[inline]
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     line_spans(text).map(|span| &text[span])
 }
 

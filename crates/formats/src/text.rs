@@ -7,3 +7,8 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, replaced) = encoding_rs::UTF_8.decode(bytes);
     (text, replaced)
 }
+
+/// As [`String::from_utf8_lossy`], which takes several times as long over sound text.
+pub fn lossy_utf8(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}

@@ -33,7 +33,7 @@ impl Value {
 
     /// The same as a string.
     pub fn text(&self) -> Option<String> {
-        self.clone().into_bytes().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        self.clone().into_bytes().map(|bytes| warpwave_formats::lossy_utf8(&bytes).into_owned())
     }
 }
 

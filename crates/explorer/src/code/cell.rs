@@ -27,7 +27,7 @@ pub(crate) struct Part<'a> {
 impl CellText {
     pub fn of(row: &InputRow, column: ColumnName) -> Self {
         let Some(bytes) = row.bytes(column) else { return Self::default() };
-        let decoded = String::from_utf8_lossy(bytes);
+        let decoded = warpwave_formats::lossy_utf8(bytes);
         let repaired = warpwave_formats::repair(&decoded);
         let repairs = repaired.repairs.iter().map(|repair| repair.description()).collect();
         Self { text: repaired.text.into_owned(), repairs }

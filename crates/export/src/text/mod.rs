@@ -122,15 +122,31 @@ fn push_lines(out: &mut String, text: &str, cleaning: Cleaning, without_encoding
     if cleaning == Cleaning::Raw {
         return out.extend([text, "\n"]);
     }
-    for line in text.lines() {
+    out.reserve(text.len() / 2);
+    for line in warpwave_formats::lines(text) {
         let before = out.len();
-        without_encoding(line)
-            .into_iter()
-            .flat_map(str::split_ascii_whitespace)
-            .for_each(|word| out.extend([word, " "]));
+        for part in without_encoding(line) {
+            let mut rest = without_indent(part);
+            while !rest.is_empty() {
+                let (word, after) =
+                    rest.split_at(rest.bytes().position(|it| it.is_ascii_whitespace()).unwrap_or(rest.len()));
+                out.push_str(word);
+                out.push(' ');
+                rest = without_indent(after);
+            }
+        }
         if out.len() > before {
             out.pop();
             out.push('\n');
         }
     }
+}
+
+/// Half of a SASS listing is the blanks that align its columns, so they are passed eight at a time.
+fn without_indent(mut text: &str) -> &str {
+    const BLANKS: [u8; 8] = [b' '; 8];
+    while text.as_bytes().first_chunk() == Some(&BLANKS) {
+        text = &text[BLANKS.len()..];
+    }
+    text.trim_ascii_start()
 }

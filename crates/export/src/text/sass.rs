@@ -59,6 +59,16 @@ fn key<'a>(symbol: Reference<'a>, beside: &Function) -> (Reference<'a>, Option<S
 
 /// The line around its `/* 0x000fe40000000f00 */`. After an instruction there is one, or two in a pasted listing.
 fn without_encoding(line: &str) -> [&str; 2] {
-    let around = |open| Some([&line[..line.find(open)?], line[line.rfind(open)?..].split_once("*/")?.1]);
+    let bytes = line.as_bytes();
+    let starting = |start: usize, text: &'static str| {
+        let places = memchr::memchr_iter(text.as_bytes()[0], &bytes[start..]).map(move |at| start + at);
+        places.filter(move |&at| bytes[at..].starts_with(text.as_bytes()))
+    };
+    let around = |open| {
+        let mut opens = starting(0, open);
+        let first = opens.next()?;
+        let close = starting(opens.last().unwrap_or(first), "*/").next()?;
+        Some([&line[..first], &line[close + "*/".len()..]])
+    };
     around("/* 0x").or_else(|| around("/*0x")).unwrap_or([line, ""])
 }

@@ -1,9 +1,15 @@
 //! The symbols that a listing's text uses, and those that it defines.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 /// What the linker puts in place of `name@...` in AMDGCN.
 const RELOCATIONS: [&str; 3] = ["@rel", "@abs", "@gotpcrel"];
+/// nvdisasm writes `(name), 32@lo(name) and 32@hi(name).
+const QUOTES: [&str; 3] = ["`(", "@lo(", "@hi("];
+const ADDRESS_DIRECTIVES: [&str; 2] = [".quad", ".long"];
 
 /// The functions and variables that one side of an example uses.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -16,6 +22,12 @@ pub(crate) struct Symbols {
 impl Symbols {
     /// Those of a SASS or AMDGCN text, apart from its kernel's own symbol.
     pub fn of_listing(text: &str, kernel: &str) -> Self {
+        static SIGNS: LazyLock<Vec<Finder>> =
+            LazyLock::new(|| RELOCATIONS.iter().chain(&QUOTES).chain(&ADDRESS_DIRECTIVES).map(Finder::new).collect());
+        // Most kernels use no symbol, which is quicker to see in the whole text than line by line.
+        if !SIGNS.iter().any(|sign| sign.find(text.as_bytes()).is_some()) {
+            return Self::default();
+        }
         let (mut used, mut defined) = (BTreeSet::new(), BTreeSet::new());
         for line in text.lines().map(statement) {
             used.extend(addressed(line).into_iter().filter(|&name| name != kernel));
@@ -53,7 +65,7 @@ pub(super) fn statement(line: &str) -> &str {
 
 /// The symbols whose addresses a statement takes.
 pub(super) fn addressed<'a>(statement: &'a str) -> Vec<&'a str> {
-    if let Some(values) = statement.strip_prefix(".quad").or_else(|| statement.strip_prefix(".long")) {
+    if let Some(values) = ADDRESS_DIRECTIVES.iter().find_map(|directive| statement.strip_prefix(directive)) {
         let value = |value: &'a str| words(value.split('@').next().unwrap_or_default());
         return values.split(',').flat_map(value).map(|(word, _)| word).collect();
     }
@@ -62,8 +74,7 @@ pub(super) fn addressed<'a>(statement: &'a str) -> Vec<&'a str> {
     }
     let is_relocated = |rest: &str| RELOCATIONS.iter().any(|kind| rest.starts_with(kind));
     let amdgcn = words(statement).filter(|(_, rest)| is_relocated(rest));
-    // nvdisasm writes `(name), 32@lo(name) and 32@hi(name).
-    let quoted = ["`(", "@lo(", "@hi("].into_iter().filter_map(|open| words(statement.split_once(open)?.1).next());
+    let quoted = QUOTES.into_iter().filter_map(|open| words(statement.split_once(open)?.1).next());
     amdgcn.chain(quoted.filter(|(word, _)| !word.starts_with(".L"))).map(|(word, _)| word).collect()
 }
 

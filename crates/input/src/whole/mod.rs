@@ -91,7 +91,7 @@ pub(crate) fn text_column(
     losses: &mut Vec<Loss>,
 ) -> ArrayRef {
     let mut text = |row: usize, bytes: &[u8]| {
-        let text = String::from_utf8_lossy(bytes);
+        let text = warpwave_formats::lossy_utf8(bytes);
         losses.extend(matches!(text, Cow::Owned(_)).then(|| Loss::new(row, column, NOT_UTF8)));
         text.into_owned()
     };
