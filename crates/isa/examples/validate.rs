@@ -3,9 +3,10 @@
 fn main() -> std::io::Result<()> {
     for path in std::env::args().skip(1) {
         let text = std::fs::read_to_string(&path)?;
+        let definitions = warpwave_isa::amdgcn::DefinedNames::of(&text);
         for function in &warpwave_formats::amdgcn::parse(&text).functions {
-            if let Some(refusal) = warpwave_isa::amdgcn::validate(&text, function, function) {
-                println!("{path}:{}: {}", refusal.line, refusal.message);
+            if let Some(refusal) = warpwave_isa::amdgcn::validate(&definitions, function, function) {
+                println!("{path}:{}: {}", refusal.line(&text), refusal.message);
             }
         }
     }

@@ -8,12 +8,19 @@ use warpwave_formats::{excerpt, offset_of};
 /// The first thing in a function that the vendor's assembler would refuse.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
-    /// Its line in the text, counted from 1.
-    pub line: usize,
+    /// Where it starts in the text.
+    pub offset: usize,
     /// The kind of fault.
     pub cause: Cause,
     /// What is wrong, in a sentence that quotes the text.
     pub message: String,
+}
+
+impl Refusal {
+    /// Its line in `text`, counted from 1.
+    pub fn line(&self, text: &str) -> usize {
+        1 + text[..self.offset].matches('\n').count()
+    }
 }
 
 /// A kind of fault. Its text can be counted, since it names nothing of the function.
@@ -80,8 +87,11 @@ impl<'a> Objection<'a> {
     /// The refusal for whichever of `objections` comes first in `text`.
     pub fn first(text: &str, objections: impl IntoIterator<Item = Option<Self>>) -> Option<Refusal> {
         let first = objections.into_iter().flatten().min_by_key(|objection| objection.quoted.as_ptr())?;
-        let line = 1 + text.bytes().take(offset_of(text, first.quoted)).filter(|&byte| byte == b'\n').count();
-        Some(Refusal { line, cause: first.cause, message: format!("`{}` {}", excerpt(first.quoted), first.complaint) })
+        Some(Refusal {
+            offset: offset_of(text, first.quoted),
+            cause: first.cause,
+            message: format!("`{}` {}", excerpt(first.quoted), first.complaint),
+        })
     }
 }
 

@@ -37,4 +37,4 @@ pub use lower::{
 pub use operand::{Half, Modifier, Operand, Setting, Symbol, Value};
 pub use outline::{Scheduling, control_flow, outline};
 pub use table::help;
-pub use validate::validate;
+pub use validate::{DefinedNames, validate};

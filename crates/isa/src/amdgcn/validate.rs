@@ -27,16 +27,29 @@ use line::{Target, Written};
 /// The words in the mnemonics of gfx6 to gfx10.1 that no known generation uses, and the suffixes.
 const OTHER_WORDS: &str = "bvhcnt cmps cmpsx e32 e64 dpp sdwa sc src2 waveid workgroup t16 fake16";
 
-/// The first thing in `function`, which was parsed from `text`, that the assembler would refuse.
+/// The labels and values that a text defines. They are found when first needed, once for all of its functions.
+pub struct DefinedNames<'a> {
+    text: &'a str,
+    all: OnceCell<FxHashMap<&'a str, Definition>>,
+}
+
+impl<'a> DefinedNames<'a> {
+    /// Those of this text.
+    pub fn of(text: &'a str) -> Self {
+        Self { text, all: OnceCell::new() }
+    }
+}
+
+/// The first thing in `function`, which was parsed from the text of `definitions`, that the assembler would refuse.
 ///
 /// `described` gives the architecture, and the size of a wave if `function` states none. It may be `function` itself.
-pub fn validate(text: &str, function: &Function<'_>, described: &Function<'_>) -> Option<Refusal> {
+pub fn validate(definitions: &DefinedNames, function: &Function<'_>, described: &Function<'_>) -> Option<Refusal> {
+    let text = definitions.text;
     let target = described.arch.as_deref().and_then(version);
     let generation = described.arch.as_deref().and_then(Generation::of);
     let mask_words =
         function.stated.wavefront_size.or(described.stated.wavefront_size).map(|lanes| (lanes / 32) as u16);
-    let names =
-        Names { text, labels: function.labels.iter().map(|&(label, _)| label).collect(), elsewhere: OnceCell::new() };
+    let names = Names { labels: function.labels.iter().map(|&(label, _)| label).collect(), elsewhere: definitions };
     let mut lines = function.instructions.chunk_by(|_, next| next.is_second_half);
     let in_instructions = lines.find_map(|line| {
         let line: Vec<_> = line.iter().map(|parsed| written(parsed, &names)).collect();
@@ -54,11 +67,9 @@ pub fn validate(text: &str, function: &Function<'_>, described: &Function<'_>) -
 }
 
 /// The names that a function may use.
-struct Names<'a> {
-    text: &'a str,
-    labels: FxHashSet<&'a str>,
-    /// All that the text defines, found when first needed.
-    elsewhere: OnceCell<FxHashMap<&'a str, Definition>>,
+struct Names<'n, 'a> {
+    labels: FxHashSet<&'n str>,
+    elsewhere: &'n DefinedNames<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +79,7 @@ enum Definition {
     Value,
 }
 
-impl<'a> Names<'a> {
+impl<'a> Names<'_, 'a> {
     fn definition(&self, name: &str) -> Option<Definition> {
         let defined = |line: &'a str| {
             let line = line.trim_ascii_start();
@@ -79,7 +90,12 @@ impl<'a> Names<'a> {
         match name {
             _ if name == "." || self.labels.contains(name) => Some(Definition::Label),
             _ if name.starts_with(".amdgcn.") => Some(Definition::Value),
-            _ => self.elsewhere.get_or_init(|| self.text.lines().filter_map(defined).collect()).get(name).copied(),
+            _ => self
+                .elsewhere
+                .all
+                .get_or_init(|| self.elsewhere.text.lines().filter_map(defined).collect())
+                .get(name)
+                .copied(),
         }
     }
 }

@@ -34,7 +34,7 @@ fn the_usual_slips_are_refused_as_ptxas_refuses_them() {
         "barrier 0;",
     ] {
         let text = kernel_text(slip);
-        assert_eq!(validate(&text, &parse(&text).functions[0]).map(|refusal| refusal.line), Some(2), "{slip}");
+        assert_eq!(validate(&text, &parse(&text).functions[0]).map(|refusal| refusal.line(&text)), Some(2), "{slip}");
     }
 }
 

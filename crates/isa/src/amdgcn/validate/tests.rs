@@ -11,7 +11,7 @@ fn refusal(arch: &str, code: &str) -> Option<Refusal> {
          .amdhsa_kernel k\n.amdhsa_wavefront_size32 1\n.end_amdhsa_kernel\n"
     );
     let listing = parse(&text);
-    validate(&text, &listing.functions[0], &listing.functions[0])
+    validate(&DefinedNames::of(&text), &listing.functions[0], &listing.functions[0])
 }
 
 #[test]
@@ -85,9 +85,9 @@ fn each_fault_has_its_cause() {
 }
 
 #[test]
-fn a_refusal_names_the_first_faulty_line() {
+fn a_refusal_names_the_first_fault() {
     let refusal = refusal("gfx1100", "s_nop 0\nglobal_store_b64 v[0:1], v2, off\nv_mov_b32 v999, 0").unwrap();
-    assert_eq!((refusal.line, &*refusal.message), (5, "`v2` stands where `global_store_b64` takes 2 vector registers"));
+    assert_eq!(refusal.message, "`v2` stands where `global_store_b64` takes 2 vector registers");
 }
 
 #[test]

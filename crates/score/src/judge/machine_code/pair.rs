@@ -36,8 +36,8 @@ impl<'c, 'r, 'w> Pair<'c, 'r, 'w> {
     pub fn rule(&self) -> Ruling {
         let code = self.block.with_callees(self.kernel, self.originals.text);
         let own: Vec<&Code> = code.iter().copied().filter(|code| self.block.holds(code)).collect();
-        let refused = self.refusal(&own).map(|Refusal { line, cause, message }| {
-            Ruling::new(Outcome::Invalid, &cause.to_string()).on_line(line + self.block.lines_before, &message)
+        let refused = self.refusal(&own).map(|Refusal { offset, cause, message }| {
+            Ruling::new(Outcome::Invalid, &cause.to_string()).on_line(self.block.line_of(offset), &message)
         });
         let ruling = match self.kernel.amdgcn() {
             Some(_) => self.rule_on_amdgcn(refused, &code, &own),
@@ -63,9 +63,9 @@ impl<'c, 'r, 'w> Pair<'c, 'r, 'w> {
                 let described = if code.features.arch.is_some() { *code } else { self.original };
                 warpwave_isa::sass::validate(text, function, described.sass()?)
             }
-            None => warpwave_isa::amdgcn::validate(text, code.amdgcn()?, self.original.amdgcn()?),
+            None => warpwave_isa::amdgcn::validate(&self.block.definitions, code.amdgcn()?, self.original.amdgcn()?),
         };
-        own.iter().filter_map(of_function).chain(taken_for_prose(self.block, self.kernel)).min_by_key(|it| it.line)
+        own.iter().filter_map(of_function).chain(taken_for_prose(self.block, self.kernel)).min_by_key(|it| it.offset)
     }
 
     /// `code` is the kernel with all that it calls, and `own` the part of that which the reply holds.
@@ -156,9 +156,9 @@ fn taken_for_prose(block: &Text, kernel: &Code) -> Option<Refusal> {
         block.parsed.text.get(start..start + line.len()).is_some_and(|now| now.trim().is_empty())
     };
     let is_statement = |line: &str| line.split_whitespace().nth(1).is_some_and(is_register);
-    let (before, line) = block.written.lines().enumerate().find(|(_, line)| is_statement(line) && is_blanked(line))?;
+    let line = block.written.lines().find(|line| is_statement(line) && is_blanked(line))?;
     let message = format!("`{}` is not an instruction", excerpt(line));
-    Some(Refusal { line: before + 1, cause: Cause::UnknownMnemonic, message })
+    Some(Refusal { offset: offset_of(block.written, line), cause: Cause::UnknownMnemonic, message })
 }
 
 fn ruling_of(comparison: &Assessment) -> Ruling {

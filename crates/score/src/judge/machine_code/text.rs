@@ -8,6 +8,7 @@ use warpwave_features::device::Code;
 use warpwave_formats::Kind;
 use warpwave_formats::amdgcn::{self, DataObject};
 use warpwave_isa::Printer;
+use warpwave_isa::amdgcn::DefinedNames;
 use warpwave_isa::flow::Reference;
 use warpwave_verify::Build;
 
@@ -25,6 +26,7 @@ pub(in crate::judge) struct Text<'a> {
     pub is_unclosed: bool,
     /// The reference's architecture.
     pub arch: Option<&'a str>,
+    pub definitions: DefinedNames<'a>,
     build: OnceCell<Build<'a>>,
     assembly: OnceCell<Assembly>,
     /// Whether it changes no function and no data of the reference's.
@@ -39,6 +41,7 @@ impl<'a> Text<'a> {
     pub fn new(parsed: Parsed<'a>, arch: Option<&'a str>) -> Self {
         Self {
             written: parsed.text,
+            definitions: DefinedNames::of(parsed.code_text),
             parsed,
             lines_before: 0,
             is_unclosed: false,
