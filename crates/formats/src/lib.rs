@@ -24,6 +24,6 @@ mod text;
 pub use diagnostic::{Diagnostic, Diagnostics, Fault, excerpt};
 pub use kind::{Kind, declined_dialect, detect};
 pub use line_table::LineTable;
-pub use lines::{count_lines, lines, offset_of};
+pub use lines::{count_lines, lines, offset_of, push_words};
 pub use repair::{Repair, Repaired, repair};
 pub use text::{decode, lossy_utf8};

@@ -31,6 +31,26 @@ pub fn count_lines(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty() && !text.ends_with('\n'))
 }
 
+/// Adds each word of `text` to `out`, with one space after it.
+pub fn push_words(out: &mut String, mut text: &str) {
+    // Half of a SASS listing is the blanks that align its columns, so they are passed eight at a time.
+    const BLANKS: [u8; 8] = [b' '; 8];
+    loop {
+        while text.as_bytes().first_chunk() == Some(&BLANKS) {
+            text = &text[BLANKS.len()..];
+        }
+        text = text.trim_ascii_start();
+        if text.is_empty() {
+            return;
+        }
+        let (word, rest) =
+            text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
+        out.push_str(word);
+        out.push(' ');
+        text = rest;
+    }
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

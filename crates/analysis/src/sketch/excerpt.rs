@@ -36,11 +36,13 @@ pub(crate) fn excerpts(texts: [Option<&str>; 6], pairs: &[Pair]) -> Vec<Excerpt>
 
 fn sass(listing: &str) -> String {
     let squeezed = |line: &str| {
-        let code = line.split_once("/* 0x").map_or(line, |(code, _)| code);
-        code.split_whitespace().collect::<Vec<_>>().join(" ")
+        let encoding = memchr::memchr_iter(b'/', line.as_bytes()).find(|&at| line[at..].starts_with("/* 0x"));
+        let mut words = String::new();
+        warpwave_formats::push_words(&mut words, &line[..encoding.unwrap_or(line.len())]);
+        words.pop();
+        words
     };
-    let code = listing
-        .lines()
+    let code = warpwave_formats::lines(listing)
         .map(squeezed)
         .filter(|line| !line.is_empty() && (!line.starts_with('.') || line.ends_with(':')));
     let mut lines: Vec<String> = code.take(LINES + 1).collect();

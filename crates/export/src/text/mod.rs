@@ -125,28 +125,10 @@ fn push_lines(out: &mut String, text: &str, cleaning: Cleaning, without_encoding
     out.reserve(text.len() / 2);
     for line in warpwave_formats::lines(text) {
         let before = out.len();
-        for part in without_encoding(line) {
-            let mut rest = without_indent(part);
-            while !rest.is_empty() {
-                let (word, after) =
-                    rest.split_at(rest.bytes().position(|it| it.is_ascii_whitespace()).unwrap_or(rest.len()));
-                out.push_str(word);
-                out.push(' ');
-                rest = without_indent(after);
-            }
-        }
+        without_encoding(line).into_iter().for_each(|part| warpwave_formats::push_words(out, part));
         if out.len() > before {
             out.pop();
             out.push('\n');
         }
     }
-}
-
-/// Half of a SASS listing is the blanks that align its columns, so they are passed eight at a time.
-fn without_indent(mut text: &str) -> &str {
-    const BLANKS: [u8; 8] = [b' '; 8];
-    while text.as_bytes().first_chunk() == Some(&BLANKS) {
-        text = &text[BLANKS.len()..];
-    }
-    text.trim_ascii_start()
 }
