@@ -17,6 +17,9 @@ use crate::folder::Folder;
 use crate::table_info::TableInfo;
 use column::Column;
 
+/// On listings, level 3 takes longer and saves about 1% of the bytes.
+pub(crate) const ZSTD_LEVEL: i32 = 1;
+
 /// The row that a record belongs to.
 #[derive(Clone, Copy, Debug)]
 pub struct RowKey<'a> {

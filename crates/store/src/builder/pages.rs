@@ -23,7 +23,6 @@ use crate::table_info::TableInfo;
 /// at about this size.
 const PAGE_BYTES: usize = 1 << 20;
 const DICTIONARY_VALUES: usize = 1 << 16;
-const ZSTD_LEVEL: i32 = 1;
 /// Parquet packs bits for this many values at a time.
 const GROUP: usize = 8;
 
@@ -35,7 +34,7 @@ pub(super) fn file(table: &TableInfo, columns: &[Column]) -> Result<Vec<u8>> {
     add_encoded_arrow_schema_to_metadata(&schema, &mut properties);
     let mut file = SerializedFileWriter::new(Vec::new(), leaves.root_schema_ptr(), properties.into())?;
     if columns.iter().any(|column| !column.keys.is_empty()) {
-        let (mut group, mut compressor) = (file.next_row_group()?, Compressor::new(ZSTD_LEVEL)?);
+        let (mut group, mut compressor) = (file.next_row_group()?, Compressor::new(super::ZSTD_LEVEL)?);
         for (column, leaf) in columns.iter().zip(leaves.columns()) {
             let (bytes, closed) = chunk(column, leaf, &mut compressor)?;
             group.append_column(&bytes, closed)?;

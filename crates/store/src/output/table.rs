@@ -14,7 +14,7 @@ use serde_json::Value;
 use warpwave_call::{Error, Result};
 use warpwave_schema::table::{CarriedColumn, Record};
 
-use crate::builder::{RowKey, TableBuilder};
+use crate::builder::{RowKey, TableBuilder, ZSTD_LEVEL};
 use crate::table_info::TableInfo;
 
 /// Bytes of values in a row group, and in a part.
@@ -23,7 +23,8 @@ const PART_BYTES: usize = 512 << 20;
 
 /// Starts a parquet file, compressed as all of an output's are.
 pub fn parquet_writer<W: Write + Send>(file: W, schema: SchemaRef) -> Result<ArrowWriter<W>, ParquetError> {
-    let properties = WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::try_new(3)?)).build();
+    let properties =
+        WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::try_new(ZSTD_LEVEL)?)).build();
     ArrowWriter::try_new(file, schema, Some(properties))
 }
 
