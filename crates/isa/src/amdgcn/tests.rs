@@ -169,3 +169,60 @@ fn an_opcode_of_another_generation_is_classed_by_its_start() {
         assert_eq!((meaning.class, meaning.bytes, meaning.flops), (class, bytes, flops), "{opcode}");
     }
 }
+
+struct Unlinked;
+
+impl Link for Unlinked {
+    fn address(&self, instruction: u32) -> u64 {
+        instruction.into()
+    }
+
+    fn relocate(&self, _: Symbol<'_>, _: u32) -> Option<Relocation> {
+        None
+    }
+}
+
+/// An operand that fits a slot, or every `wrong`th time one that may not.
+fn fitting(slot: table::Slot, count: &mut usize, wrong: usize) -> String {
+    const ODD: [&str; 9] = ["0", "1.0", "null", "off", "scc", "s8", "v255", "-|v8.h|", "a@rel32@lo"];
+    let run = |file: &str| format!("{file}[8:{}]", 7 + slot.kind.words().max(1));
+    *count += 1;
+    match slot.place {
+        _ if count.is_multiple_of(wrong) => ODD[*count / wrong % ODD.len()].into(),
+        table::Place::Scalar | table::Place::Uniform | table::Place::ScalarBase | table::Place::Offset => run("s"),
+        table::Place::Literal | table::Place::Immediate | table::Place::Fields => "1".into(),
+        table::Place::Accumulator => run("a"),
+        table::Place::Mask => "vcc".into(),
+        _ => run("v"),
+    }
+}
+
+#[test]
+fn no_opcode_makes_the_validator_or_the_lowering_panic() {
+    const MODIFIERS: [&str; 7] =
+        ["", "clamp", "op_sel:[1,1,1,1] mul:2", "row_shr:1", "src0_sel:BYTE_1 dst_sel:WORD_1", "glc offen", "lds"];
+    let mut count = 0;
+    for (arch, wrong) in [("gfx90a", 1000), ("gfx950", 2), ("gfx1030", 3), ("gfx1150", 4), ("gfx1201", 5)] {
+        let generation = Generation::of(arch).unwrap();
+        let setup = Setup {
+            generation,
+            warp_size: 64,
+            mode: 0,
+            is_ieee: false,
+            has_scratch_buffer: true,
+            declared: Default::default(),
+        };
+        for (number, opcode) in table::opcodes().filter(|opcode| opcode.generations.has(generation)).enumerate() {
+            let operands: Vec<_> =
+                opcode.slots(false).all().iter().map(|&slot| fitting(slot, &mut count, wrong)).collect();
+            for modifiers in ["", MODIFIERS[number % MODIFIERS.len()]] {
+                let line = format!("{} {} {modifiers}", opcode.name(), operands.join(", "));
+                let text =
+                    &format!(".amdgcn_target \"amdgcn-amd-amdhsa--{arch}\"\n.type k,@function\nk:\n{line}\ns_endpgm\n");
+                let function = &warpwave_formats::amdgcn::parse(text).functions[0];
+                validate(text, function, function);
+                assert_eq!(lower(&[function], &setup, &Unlinked, |_| {}).steps.len(), function.instructions.len());
+            }
+        }
+    }
+}

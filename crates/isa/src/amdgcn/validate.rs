@@ -192,9 +192,9 @@ fn check_other_target<'a>(written: &Written<'a>, target: Option<(u32, u32, u32)>
 }
 
 fn undefined_label<'a>(instruction: &Instruction<'a>, names: &Names) -> Option<Objection<'a>> {
-    let branches = Form::nearest(instruction).slots.all().iter().any(|slot| slot.place == Place::Label);
+    let branches = || Form::nearest(instruction).slots.all().iter().any(|slot| slot.place == Place::Label);
     let mut named = instruction.operands.iter().flat_map(|operand| match operand.value {
-        Value::Label(label) if branches => [Some(label), None],
+        Value::Label(label) if branches() => [Some(label), None],
         Value::Distance { to, from, .. } => [to, from].map(|label| label.starts_with(".L").then_some(label)),
         _ => [None; 2],
     });

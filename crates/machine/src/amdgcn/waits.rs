@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use warpwave_isa::amdgcn::registers::RegisterSet;
-use warpwave_isa::amdgcn::{Counter, Generation, Wait};
+use warpwave_isa::amdgcn::{Counter, Generation, Step, Wait};
 
 use super::copy::Cargo;
 use crate::memory::UnfinishedStores;
@@ -64,7 +64,8 @@ pub(super) struct Outstanding {
     /// What the scalar loads fill.
     scalar: RegisterSet,
     /// What any of them fills.
-    pub registers: RegisterSet,
+    registers: RegisterSet,
+    digest: u64,
 }
 
 impl Outstanding {
@@ -77,7 +78,14 @@ impl Outstanding {
             shared: Queue::default(),
             scalar: none,
             registers: none,
+            digest: 0,
         }
+    }
+
+    /// Whether an instruction uses a register that is still being filled.
+    #[inline(always)]
+    pub fn holds_up(&self, step: &Step) -> bool {
+        step.digest & self.digest != 0 && step.uses.meets(&self.registers)
     }
 
     /// Whether an earlier load could still arrive after one that `counter` counts, and fill these registers last.
@@ -93,6 +101,7 @@ impl Outstanding {
 
     pub fn issue(&mut self, counter: Counter, pending: Pending) {
         self.registers.add_bits(pending.fills.clone());
+        self.digest = self.registers.digest();
         let (queue, most) = match counter {
             Counter::Scalar => return self.scalar.add_bits(pending.fills),
             Counter::Loads => (&mut self.loads, MOST_OUTSTANDING),
@@ -136,6 +145,7 @@ impl Outstanding {
 
     fn gather_registers(&mut self) {
         self.registers = self.scalar.union(&self.loads.fills).union(&self.shared.fills);
+        self.digest = self.registers.digest();
     }
 
     pub fn unfinished_stores(&self) -> UnfinishedStores {

@@ -101,7 +101,7 @@ fn settle_exec(interpreter: &mut Interpreter<'_, '_, '_>) -> u64 {
 impl Progress {
     #[inline(always)]
     fn check(&self, step: &Step, block: &mut Block<'_, '_>) {
-        if step.uses.meets(&self.outstanding.registers) {
+        if self.outstanding.holds_up(step) {
             block.flag(HazardKind::MissingWait);
         }
         if step.is_too_early {

@@ -167,6 +167,7 @@ pub(super) fn from_integer<const N: usize>(
     match (from, to, given.rounding) {
         (Integer::S32, Format::F32, Rounding::Nearest) => output.words(given, |a, _, _| (a as i32 as f32).to_bits()),
         (Integer::U32, Format::F32, Rounding::Nearest) => output.words(given, |a, _, _| (a as f32).to_bits()),
+        (Integer::U32, Format::F64, _) => output.set_pairs(&given.a.lower.map(|word| f64::from(word).to_bits())),
         (Integer::S32, Format::F64, _) => {
             output.set_pairs(&from_fn(|lane| f64::from(given.a.lower[lane] as i32).to_bits()));
         }
@@ -184,7 +185,8 @@ pub(super) fn signalling_extreme<const N: usize>(
         true => extreme(format, Format::min, false, given, output),
         false => extreme(format, Format::max, false, given, output),
     }
-    let has_nan = holds(Relation::UNORDERED, &values(format, given.a), &values(format, given.b));
+    compare(format, Relation::UNORDERED, given, output);
+    let has_nan = output.flags.take().unwrap_or(0);
     for lane in lanes_of(has_nan & given.lanes).map(|lane| lane % N) {
         let sources = [given.a, given.b].map(|source| source.pair(lane) & format.mask());
         if let Some(nan) = sources.into_iter().find(|&x| format.is_nan(x) && format.abs(x) < format.nan()) {

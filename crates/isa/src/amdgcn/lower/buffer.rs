@@ -5,7 +5,7 @@
 use warpwave_lane::LaneFunction::{self, Add, ConvertInteger, Minimum, Move, ShiftRight, SubtractBorrow};
 use warpwave_lane::Width::{Pair, Word};
 use warpwave_lane::table::{A, B, C};
-use warpwave_lane::{Action, Dst, Integer, LaneAddress, Relation, Space, Src};
+use warpwave_lane::{Action, Dst, Integer, LaneAddress, Mask, Relation, Space, Src};
 
 use super::expression::spread;
 use super::lowering::{Lowered, Lowering};
@@ -50,7 +50,7 @@ pub(super) fn target(x: &mut Lowering<'_>, offset: i64) -> Lowered<Target> {
 }
 
 /// Whether the descriptor is of another kind than a plain run of bytes: swizzled, of records, or without a format.
-fn is_odd(x: &mut Lowering<'_>, descriptor: Src) -> warpwave_lane::Mask {
+fn is_odd(x: &mut Lowering<'_>, descriptor: Src) -> Mask {
     let is_cdna = x.generation().is_cdna();
     let swizzles: u32 = if x.generation() >= Generation::Rdna3 { 3 << 30 } else { 1 << 31 };
     let format: u32 = if is_cdna { 0xf << 15 } else { 0x7f << 12 };

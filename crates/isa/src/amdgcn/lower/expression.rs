@@ -98,6 +98,14 @@ impl Lowering<'_> {
         value
     }
 
+    /// A function of `value` and of constants, which for a scalar runs once.
+    fn of_one(&mut self, function: LaneFunction, value: Src, constants: [u32; 2]) -> Src {
+        let is_uniform = self.emitter.is_uniform || !value.is_vector();
+        self.emitter.uniformly(is_uniform, |emitter| {
+            emitter.compute(function, &[value, constants[0].into(), constants[1].into()])
+        })
+    }
+
     /// Runs `emit` in some of the lanes that run.
     pub(super) fn only_where<T>(&mut self, condition: Mask, emit: impl FnOnce(&mut Self) -> T) -> T {
         let narrowed = self.emitter.combine(A, &[condition]);
@@ -156,21 +164,20 @@ impl Lowering<'_> {
         match word {
             _ if integer.bits() == 32 => word,
             Src::Constant(bits) => (integer.value(bits >> offset) as u32).into(),
-            _ => {
-                self.apply(Extract(Integer::new(32, integer.is_signed)), &[word, offset.into(), integer.bits().into()])
-            }
+            _ => self.of_one(Extract(Integer::new(32, integer.is_signed)), word, [offset, integer.bits()]),
         }
     }
 
-    /// An integer of the type `kind`, extended to `width`. It is an operation unless it has that width already.
+    /// An integer of the type `kind`, extended to `width`.
     pub fn extended(&mut self, value: Src, kind: Type, width: Width) -> Src {
         let from = kind.integer();
         match value {
             _ if from.bits() >= width.bits() => value,
             Src::Constant(bits) => Src::Constant(width.unsigned().value(from.value(bits) as u64) as u64),
-            _ => self.apply(
+            _ => self.of_one(
                 ConvertInteger { from, to: Integer::new(width.bits(), from.is_signed), saturates: false },
-                &[value],
+                value,
+                [0; 2],
             ),
         }
     }
@@ -182,7 +189,7 @@ impl Lowering<'_> {
                 let kept = if is_absolute { format.abs(bits) } else { bits & format.mask() };
                 Src::Constant(kept ^ if is_negated { format.sign() } else { 0 })
             }
-            _ => self.emitter.compute(Sign { format, is_absolute, is_negated }, &[value]),
+            _ => self.of_one(Sign { format, is_absolute, is_negated }, value, [0; 2]),
         }
     }
 

@@ -6,6 +6,7 @@ use warpwave_lane::{
     Action, Dst, Emitter, Format, LOCAL_WINDOW, LaneFunction, Mask, Rounding, SHARED_WINDOW, Src, Unsupported,
 };
 
+use super::expression::spread;
 use super::indexed::Indexing;
 use super::registers::{self, SCC, VCC, VectorFile, scalar_number};
 use super::spacing::Delay;
@@ -297,7 +298,7 @@ impl<'a> Lowering<'a> {
         Ok(self.emitter.uniformly(true, |emitter| {
             let is_missing = emitter.test(LaneFunction::Move(Pair), &[address]).negated();
             let lanes = std::mem::replace(&mut emitter.lanes, Mask::TRUE);
-            let condition = emitter.uniformly(false, |emitter| super::expression::spread(emitter, is_missing));
+            let condition = emitter.uniformly(false, |emitter| spread(emitter, is_missing));
             emitter.push(Action::Stop { condition, reason: Unsupported::Symbol(symbol.name.into()) });
             emitter.lanes = lanes;
             emitter.compute(LaneFunction::Add(Pair), &[address, Src::Constant(relocation.addend)]).word(word)

@@ -30,7 +30,8 @@ use super::generation::Generation;
 use super::instruction::Instruction;
 use super::operand::Symbol;
 use super::table::{self, Opcode, Quirk, Semantics, Use};
-use crate::register::File;
+use crate::class::Class;
+use crate::register::{File, Registers};
 use lowering::Surroundings;
 use registers::{Declared, EXEC, MODE, RegisterSet, SCC, SGPRS, VectorFile, WIDE_MODE};
 use spacing::Timed;
@@ -171,8 +172,7 @@ fn scc_liveness(timed: &[Timed<'_>]) -> Vec<bool> {
     let mut after = vec![true; timed.len()];
     for (one, after) in timed.iter().zip(&mut after).rev() {
         *after = is_live;
-        let leaves =
-            one.form.is_none_or(|form| matches!(form.opcode.class(), crate::Class::Branch | crate::Class::Call));
+        let leaves = one.form.is_none_or(|form| matches!(form.opcode.class(), Class::Branch | Class::Call));
         is_live = leaves || one.reads.has(SCC) || is_live && !one.writes.has(SCC);
     }
     after
@@ -193,9 +193,10 @@ fn described(step: Step, timed: &Timed<'_>, setup: &Setup) -> Step {
             }
         });
     }
-    let writes_exec = timed.writes.meets(&RegisterSet::of(crate::Registers::new(File::Exec, 0, 2)));
+    let writes_exec = timed.writes.meets(&RegisterSet::of(Registers::new(File::Exec, 0, 2)));
     Step {
         uses,
+        digest: uses.digest(),
         is_masked: form.opcode.reads().exec && !form.opcode.unit.is_uniform(),
         writes_exec,
         is_undeclared,

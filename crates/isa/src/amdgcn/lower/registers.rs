@@ -188,6 +188,13 @@ impl RegisterSet {
         self.bits.iter().zip(&other.bits).fold(0, |shared, (ours, theirs)| shared | (ours & theirs)) != 0
     }
 
+    /// Its bits folded into one word. Two sets that meet have digests that meet.
+    #[inline]
+    pub fn digest(&self) -> u64 {
+        // The scalars are turned away from the first vector registers, since both are used from their lowest numbers.
+        self.bits[0].rotate_left(32) | self.bits[1..].iter().fold(0, |all, word| all | word)
+    }
+
     /// Its VGPRs and accumulator registers.
     pub(super) fn vectors(&self) -> Self {
         Self { bits: std::array::from_fn(|word| if word < 2 { 0 } else { self.bits[word] }) }

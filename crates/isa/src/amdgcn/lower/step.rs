@@ -13,6 +13,8 @@ pub struct Step {
     pub control: Control,
     /// The registers that no load on its way may be filling.
     pub uses: RegisterSet,
+    /// Their [`RegisterSet::digest`].
+    pub digest: u64,
     /// How it is counted, if it must be waited for.
     pub issue: Option<Issue>,
     /// Whether it does nothing while no lane is active.

@@ -95,7 +95,8 @@ pub(super) fn find(mnemonic: &str, generation: Generation) -> Option<(Opcode, Su
 pub(super) fn nearest(mnemonic: &str, fits: impl Fn(Opcode) -> bool) -> Opcode {
     let (mut opcodes, _) = candidates(mnemonic);
     let Some(first) = opcodes.next() else { return stems::opcode(&mnemonic.to_ascii_lowercase()) };
-    if fits(first) { first } else { opcodes.find(|&other| fits(other)).unwrap_or(first) }
+    let mut others = opcodes.peekable();
+    if others.peek().is_none() || fits(first) { first } else { others.find(|&other| fits(other)).unwrap_or(first) }
 }
 
 /// Every opcode that the table names in full.

@@ -2,7 +2,7 @@
 
 use super::entry::{Entry, Quirk};
 use super::index::INDEX;
-use super::notation::{Generations, Implied, Number, Place, Slot, Slots, Type, Use};
+use super::notation::{Generations, Implied, Number, Place, Slot, Slots, Type, Use, split};
 use super::{FAMILIES, NameRange};
 use crate::amdgcn::facts::{Facts, Role};
 use crate::amdgcn::generation::Generation;
@@ -35,8 +35,8 @@ pub(in crate::amdgcn) enum Unit {
 impl Unit {
     /// The unit of a name, and the rest of the name.
     pub(super) const fn of(name: &[u8]) -> (Self, &[u8]) {
-        let (first, Some(rest)) = super::notation::split(name, b'_') else { return (Self::Other, name) };
-        match (first, super::notation::split(rest, b'_')) {
+        let (first, Some(rest)) = split(name, b'_') else { return (Self::Other, name) };
+        match (first, split(rest, b'_')) {
             (b"s", (b"buffer", Some(rest))) => (Self::ScalarBuffer, rest),
             (b"s", (b"scratch", Some(rest))) => (Self::ScalarScratch, rest),
             (b"v", (b"pk", Some(rest))) => (Self::Packed, rest),

@@ -42,22 +42,26 @@ pub(super) fn opcode(name: &str) -> Opcode {
 pub(super) const ENTRIES: &[Entry] = &[
     entry("other:*", "T = *", "").class(Unclassified),
 
-    entry("other:alu_{mov,accvgpr,movk,getreg,get,memtime,memrealtime}_*", "T = *", "Copies a value.").class(Move).role(Role::ScalarLogic),
+    entry("other:alu_{mov,accvgpr,movk,getreg,get,memtime,memrealtime}_*", "T = *", "Copies a value.")
+        .class(Move).role(Role::ScalarLogic),
     entry("other:s_setreg_*", "= *", "Writes a hardware register.").class(Move),
     entry("other:alu_movrel{s,d,sd}_*", "T = * [m0]", "Copies a value between registers that M0 picks.").class(Move),
     entry("other:v_swap{,rel}_*", "+T +T = *", "Swaps two registers.").class(Move),
     entry("other:v_cmp_* other:alu_cndmask_*", "T = *", "Compares or selects.").class(CompareSelect),
-    entry("other:v_cmpx_*", "[exec] = *", "Compares, and switches lanes off.").class(CompareSelect).role(Role::NarrowsExec),
+    entry("other:v_cmpx_*", "[exec] = *", "Compares, and switches lanes off.")
+        .class(CompareSelect).role(Role::NarrowsExec),
     entry("other:s_cmp{,k}_*", "[scc] = *", "Compares two scalars.").class(CompareSelect),
     entry("other:alu_{cvt,floor,ceil,trunc,rndne}_*", "T = *", "Converts or rounds a number.").class(Conversion),
     entry("other:alu_{rcp,rsq,sqrt,log,exp,sin,cos,tanh}_*", "T = *", "Approximates a function.").class(Transcendental),
     entry("other:v_{mfma,wmma}_*", "T = *", "Multiplies two matrices, and adds a third.").class(Matrix),
     entry("other:v_{smfmac,swmmac}_*", "+T = *", "Adds the product of a sparse matrix and a dense one.").class(Matrix),
-    entry("other:v_permlane{,16,x16,32,64}_* other:ds_{bpermute,permute,swizzle}_*", "T = *", "Moves values between lanes.").class(CrossLane),
+    entry("other:v_permlane{,16,x16,32,64}_* other:ds_{bpermute,permute,swizzle}_*", "T = *",
+        "Moves values between lanes.").class(CrossLane),
     entry("other:alu_pack_*", "T = *", "Packs numbers.").class(Integer),
     entry("other:alu_{add,sub,subrev,mul}_*", "T = *", "Adds, subtracts or multiplies.").flops(1),
     entry("other:alu_{fma,fmaak,fmamk,mad,madak,madmk}_*", "T = *", "Multiplies and adds.").flops(2),
-    entry("other:alu_{fmac,mac}_* other:v_{fma,mad}_mix{lo,hi}_*", "+T = *", "Multiplies and adds into its result.").flops(2),
+    entry("other:alu_{fmac,mac}_* other:v_{fma,mad}_mix{lo,hi}_*", "+T = *", "Multiplies and adds into its result.")
+        .flops(2),
     entry("other:v_mad_co_*", "T mask = *", "Multiplies and adds, with a carry."),
     entry("other:alu_dot2_*", "T = *", "Adds a dot product.").flops(4),
     entry("other:alu_dot2{c,acc}_*", "+T = *", "Adds a dot product to its result.").flops(4),
@@ -67,7 +71,8 @@ pub(super) const ENTRIES: &[Entry] = &[
         other:alu_{bitop3,lshl,lshr,ashr,lshlrev,lshrrev,ashrrev,bfe,bfi,bfm,perm,sad,msad,qsad,mqsad,sat,dot8,prng}_*",
         "T = *", "Computes a number."),
 
-    entry("other:s_{get_pc,getpc}_*", "T = *", "Reads the address of the next instruction.").class(Move).role(Role::GetPc),
+    entry("other:s_{get_pc,getpc}_*", "T = *", "Reads the address of the next instruction.")
+        .class(Move).role(Role::GetPc),
     entry("other:s_{set_pc,setpc}_*", "= *", "Jumps to an address.").class(Call).role(Role::SetPc),
     entry("other:s_{swappc,call,swap}_*", "T = *", "Calls a function.").class(Call),
     entry("other:s_cbranch_*", "= *", "Branches on a condition.").class(Branch).role(Role::ConditionalJump),
@@ -76,13 +81,16 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry("other:s_barrier_*", "= *", "Works on a barrier.").class(Barrier),
     entry("other:s_{waitcnt,wait}_*", "= *", "Waits for a counter.").class(WaitHint).role(Role::Wait),
     entry("other:s_{sleep,monitor,wakeup,setprio,set,inst,prefetch,dcache,icache,atc,singleuse}_* \
-        other:mem_{gl0,gl1,inv,invl2,wb,wbl2,wbinv,wbinvl1,prefetch}_*", "= *", "Steers timing or a cache.").class(WaitHint),
+        other:mem_{gl0,gl1,inv,invl2,wb,wbl2,wbinv,wbinvl1,prefetch}_*", "= *", "Steers timing or a cache.")
+        .class(WaitHint),
 
     entry("other:mem_load_* other:ds_{load,read}_*", "T = @ *", "Loads from memory.").class(LoadGlobal),
     entry("other:mem_load_{d16,format_d16}_*", "+T = @ *", "Loads into halves of registers.").class(LoadGlobal),
     entry("other:mem_store_* other:ds_{store,write}_*", "= @ T *", "Stores to memory.").class(StoreGlobal),
-    entry("other:mem_load_{lds,async_to_lds}_*", "= * [m0]", "Copies from memory to LDS.").class(LoadGlobal).quirk(Quirk::Copies),
-    entry("other:mem_store_async_from_lds_*", "= *", "Copies from LDS to memory.").class(StoreGlobal).quirk(Quirk::Copies),
+    entry("other:mem_load_{lds,async_to_lds}_*", "= * [m0]", "Copies from memory to LDS.")
+        .class(LoadGlobal).quirk(Quirk::Copies),
+    entry("other:mem_store_async_from_lds_*", "= *", "Copies from LDS to memory.")
+        .class(StoreGlobal).quirk(Quirk::Copies),
     // The size of a tensor is in its descriptor.
     entry("other:tensor_load<=b0>_*", "= * [m0]", "Copies a tensor to LDS.").class(LoadGlobal).quirk(Quirk::Copies),
     entry("other:tensor_store<=b0>_*", "= *", "Copies a tensor from LDS.").class(StoreGlobal).quirk(Quirk::Copies),

@@ -87,7 +87,7 @@ fn encodings(form: &Form<'_>, suffix: Suffix, is_plain: bool, generation: Genera
     let is_long = opcode.unit != Unit::Dual && opcode.entry().has_long_encoding;
     let is_allowed = |encoding: &Encoding| match (encoding, suffix) {
         (Encoding::Short, Suffix::None) => is_short,
-        (Encoding::Short, Suffix::Short) => is_short && !has_dpp,
+        (Encoding::Short, Suffix::Short) => is_short && !has_dpp && !form.instruction.is_second_half,
         (Encoding::Short, Suffix::Dpp) => is_short && wants_dpp,
         (Encoding::Long, Suffix::None) => is_long,
         (Encoding::Long, Suffix::Long) => is_long && !has_dpp,
@@ -132,7 +132,8 @@ fn encoded<'f, 'a>(
         }
         let needs_fields = modifiers::is_list_of_fields(opcode) && instruction.modifiers.is_empty();
         let must_omit_masks = opcode.unit == Unit::Dual && slots.iter().any(|slot| slot.place == Place::Mask);
-        let needs_masks = encoding == Encoding::Long || encoding == Encoding::Sdwa && slots[0].place == Place::Mask;
+        let needs_masks = encoding == Encoding::Long
+            || encoding == Encoding::Sdwa && slots.first().is_some_and(|first| first.place == Place::Mask);
         let counts = match form.counts() {
             _ if must_omit_masks => slots.len() - 1..=slots.len() - 1,
             _ if needs_fields || form.omits_masks && needs_masks => slots.len()..=slots.len(),

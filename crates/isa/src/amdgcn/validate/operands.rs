@@ -106,7 +106,7 @@ impl<'a> Encoded<'_, 'a> {
                     .or_else(|misfit| if is_exponent { self.constant(value, Type::B32, has_room) } else { Err(misfit) })
             }
             // LLVM 19 takes a VGPR here.
-            Place::Uniform if self.form.opcode.unit == Unit::VectorOnScalars && kind.bits == 16 => {
+            Place::Uniform if self.form.opcode.unit == Unit::VectorOnScalars => {
                 self.scalar(value, 1).or_else(|_| self.vector(value, File::Vector, 1))
             }
             Place::Source | Place::Uniform => self.scalar(value, words),
