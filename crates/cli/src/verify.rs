@@ -11,7 +11,8 @@ use crate::arguments::Comparing;
 use crate::terminal::printable;
 use crate::{inspect, job};
 
-const ABOUT: &str = "Each listing is SASS (sm_70 to sm_90) or AMDGCN (gfx11); they may be of one vendor or of both.
+const ABOUT: &str = "Each listing is SASS (sm_70 to sm_90) or AMDGCN (gfx90a to gfx950, gfx10.3 to gfx12);
+they may be of one vendor or of both.
 The exit status is 1 if a kernel differs. `same` is evidence from made-up inputs, not proof.
 
 Examples:

@@ -39,8 +39,8 @@ impl Program {
         Self::decode_as(kernel, kernel, functions, objects)
     }
 
-    /// Lowers `kernel` with the architecture, the descriptor and the metadata of `described`. Another kernel's descriptor
-    /// does not limit its registers.
+    /// Lowers `kernel` with the architecture, the descriptor and the metadata of `described`. Another kernel's
+    /// descriptor does not limit its registers.
     pub fn decode_as<'a>(
         kernel: &Function<'a>,
         described: &Function<'_>,
@@ -116,7 +116,8 @@ impl Isa for Program {
             let number = u64::from(first_thread / descriptor.setup.warp_size);
             registers.set_scalar(TTMP + 8, 1, Bits { bits: number << 25, undefined: !(31 << 25) });
         }
-        // Firmware that preloads arguments skips a header. LLVM 19's only stops other firmware, and later ones load them.
+        // Firmware that preloads arguments skips a header. LLVM 19's only stops other firmware, and later ones load
+        // them.
         let is_refusal =
             lowered.steps.first().is_some_and(|first| matches!(first.control, Control::Trap | Control::End));
         Wave::new(registers, (descriptor.preloads_arguments() && is_refusal).into(), descriptor.setup.generation)

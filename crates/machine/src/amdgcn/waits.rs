@@ -1,7 +1,7 @@
 //! The loads and stores that a wave has issued and not yet waited for.
 //!
-//! The machine carries out each at once. On the GPU a load's registers hold nothing reliable until a wait has brought its
-//! counter low enough, and until then another wave need not see a store.
+//! The machine carries out each at once. On the GPU a load's registers hold nothing reliable until a wait has brought
+//! its counter low enough, and until then another wave need not see a store.
 
 use std::collections::VecDeque;
 use std::ops::Range;

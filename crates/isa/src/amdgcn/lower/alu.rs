@@ -1,4 +1,5 @@
-//! All that happens around an ALU instruction's function: the parts and signs of its sources, and the placing of its result.
+//! All that happens around an ALU instruction's function: the parts and signs of its sources, and the placing of its
+//! result.
 
 use warpwave_lane::LaneFunction::{self, Insert, Join, Saturate, ShiftLeft};
 use warpwave_lane::Width::Word;

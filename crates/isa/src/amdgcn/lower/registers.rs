@@ -119,8 +119,8 @@ impl VectorFile {
         }
     }
 
-    /// The first of those that keep a value past its instruction: what the first half of a dual-issue line overwrites, or
-    /// what a copy brings to LDS.
+    /// The first of those that keep a value past its instruction: what the first half of a dual-issue line overwrites,
+    /// or what a copy brings to LDS.
     pub fn held(self) -> u16 {
         self.vgprs + self.accumulators
     }

@@ -1,7 +1,7 @@
 //! Finds the instructions that can follow another sooner than the pipeline allows.
 //!
-//! The hardware does not stall for these, so a compiler puts `s_nop` or `s_waitcnt_depctr` in between. The distances are
-//! those of LLVM's hazard recogniser. Like that, this looks along every path, whether or not a run takes it.
+//! The hardware does not stall for these, so a compiler puts `s_nop` or `s_waitcnt_depctr` in between. The distances
+//! are those of LLVM's hazard recogniser. Like that, this looks along every path, whether or not a run takes it.
 
 mod cdna;
 mod rdna;
@@ -115,7 +115,8 @@ impl<'a> Paths<'_, 'a> {
         next.into_iter().chain(target).filter(move |&index| index < count)
     }
 
-    /// Follows a hazard from the instruction that opens it. The other half of its own line runs with it, and is passed over.
+    /// Follows a hazard from the instruction that opens it. The other half of its own line runs with it, and is passed
+    /// over.
     fn follow<State: Copy>(
         &mut self,
         opener: usize,

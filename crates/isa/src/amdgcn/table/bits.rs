@@ -67,9 +67,9 @@ pub(super) const ENTRIES: &[Entry] = &[
         .computes(|x, sources| x.logic((A & B) | (!A & C), &sources)),
     entry("950:v_bitop3_<b16,b32>", "T = T T T", "Applies a truth table to the bits of three values.")
         .takes("bitop3").computes(|x, sources| {
-        let table = x.setting("bitop3").unwrap_or(0);
-        x.logic(table as u8, &sources)
-    }),
+            let table = x.setting("bitop3").unwrap_or(0);
+            x.logic(table as u8, &sources)
+        }),
 
     entry("s_[and]_saveexec_<b64> 10+:s_[and]_saveexec_<b32>", "T [scc] [exec] = T [exec]",
         "Saves EXEC, and switches off the lanes outside a mask. It opens an `if`.")
@@ -134,17 +134,17 @@ pub(super) const ENTRIES: &[Entry] = &[
     }),
     entry("s_bitcmp[0,1]_<b32,b64>", "[scc] = T b32", "Sets SCC if one bit of a scalar is 0, or if it is 1.")
         .class(CompareSelect).computes(|x, [a, b, _]| {
-        let bit = x.shift_left(1.into(), b);
-        x.logic(if x.choice() == "0" { !A & B } else { A & B }, &[a, bit])
-    }),
+            let bit = x.shift_left(1.into(), b);
+            x.logic(if x.choice() == "0" { !A & B } else { A & B }, &[a, bit])
+        }),
     entry("s_sext_i32_<i8,i16>", "i32 = b32", "Extends a scalar with its sign.")
         .computes(|x, [a, ..]| x.extended(a, x.kind(), Word)),
     entry("s_pack_[ll,lh,hh]_b32_b16 11+:s_pack_[hl]_b32_b16", "T = T T", "Packs one half of each of two scalars.")
         .computes(|x, [a, b, _]| {
-        let half = |letter: u8| if letter == b'h' { 0x32 } else { 0x10 };
-        let letters = x.choice().as_bytes();
-        x.apply(LaneFunction::PermuteBytes, &[a, b, (half(letters[0]) | ((half(letters[1]) + 0x44) << 8)).into()])
-    }),
+            let half = |letter: u8| if letter == b'h' { 0x32 } else { 0x10 };
+            let letters = x.choice().as_bytes();
+            x.apply(LaneFunction::PermuteBytes, &[a, b, (half(letters[0]) | ((half(letters[1]) + 0x44) << 8)).into()])
+        }),
     entry("v_pack_b32_<f16>", "b32 = T T", "Packs two halves into a word.")
         .class(Integer).long().computes(|x, [a, b, _]| x.pack(a, b)),
     entry("s_bitreplicate_b64_b32", "b64 = b32", "Doubles each bit of a scalar.").computes(bits::replicate),
@@ -166,9 +166,9 @@ pub(super) const ENTRIES: &[Entry] = &[
         "Finds the lowest bit that is set, or gives -1.").computes(|x, [a, ..]| bits::trailing_zeros(x, a)),
     entry("90a-10:s_ff0_i32_<b32,b64>", "i32 = T", "Finds the lowest bit that is clear, or gives -1.")
         .computes(|x, [a, ..]| {
-        let clear = x.logic(!A, &[a]);
-        bits::trailing_zeros(x, clear)
-    }),
+            let clear = x.logic(!A, &[a]);
+            bits::trailing_zeros(x, clear)
+        }),
     entry("v_ffbh_<i32> s_flbit_<i32,i32_i64=i64> 11+:v_cls_<i32> 11+:s_cls_<i32,i32_i64=i64>", "i32 = T",
         "Counts the leading bits that equal the sign, or gives -1.").computes(|x, [a, ..]| {
             let sign = x.shift_right(a, u32::from(x.kind().bits - 1).into());

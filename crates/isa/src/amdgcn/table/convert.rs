@@ -24,9 +24,9 @@ pub(super) const ENTRIES: &[Entry] = &[
     conversion("v_cvt_<i16,u16>_f16", "T = f16", "Converts a half to an integer, towards zero.").computes(plain),
     conversion("115+:s_cvt_hi_f32_f16", "f32 = b32", "Converts a scalar's upper half to a float.")
         .computes(|x, [a, ..]| {
-        let half = x.field(a, 16, 16);
-        x.apply(Convert { from: Format::F16, to: Format::F32 }, &[half])
-    }),
+            let half = x.field(a, 16, 16);
+            x.apply(Convert { from: Format::F16, to: Format::F32 }, &[half])
+        }),
     conversion("v_cvt_f32_ubyte[0,1,2,3]", "f32 = b32", "Converts one byte to a float.").computes(|x, [a, ..]| {
         let byte = x.field(a, 8 * x.choice().parse().unwrap_or(0), 8);
         x.apply(FromInteger { from: Integer::U32, to: Format::F32 }, &[byte])
@@ -40,7 +40,8 @@ pub(super) const ENTRIES: &[Entry] = &[
 
     conversion("v_cvt_pkrtz_f16_<f32>/10+ 11+:v_cvt_pk_rtz_f16_<f32> 115+:s_cvt_pk_rtz_f16_<f32>", "f16x2 = T T",
         "Converts two floats to halves, towards zero.").computes(|x, [a, b, _]| {
-            let [lower, upper] = [a, b].map(|float| x.rounding(Rounding::Zero, Convert { from: Format::F32, to: Format::F16 }, float));
+            let narrow = Convert { from: Format::F32, to: Format::F16 };
+            let [lower, upper] = [a, b].map(|float| x.rounding(Rounding::Zero, narrow, float));
             x.pack(lower, upper)
         }),
     conversion("950:v_cvt_pk_<f16=f16x2,bf16=bf16x2>_f32", "T = f32 f32",
@@ -73,9 +74,9 @@ pub(super) const ENTRIES: &[Entry] = &[
         }),
     conversion("942-950,12:v_cvt_pk_f32_<fp8,bf8>", "f32x2 = b16", "Converts two floats of 8 bits to floats.")
         .computes(|x, [a, ..]| {
-        let floats = [0, 1].map(|byte| convert::from_float8(x, a, byte));
-        x.apply(Join, &floats)
-    }),
+            let floats = [0, 1].map(|byte| convert::from_float8(x, a, byte));
+            x.apply(Join, &floats)
+        }),
     conversion("942-950,12:v_cvt_pk_<fp8,bf8>_f32", "b16 = f32 f32",
         "Converts two floats to 8 bits each, into one half of its result.")
         .long().computes(convert::to_float8),

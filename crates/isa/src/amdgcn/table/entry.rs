@@ -20,7 +20,8 @@ pub(in crate::amdgcn) struct Entry {
     pub(super) role: Role,
     pub(super) has_short_encoding: bool,
     pub has_long_encoding: bool,
-    /// The modifiers that it takes beyond those that its unit and types bring, and those of these that it does not take.
+    /// The modifiers that it takes beyond those that its unit and types bring, and those of these that it does not
+    /// take.
     pub takes: &'static str,
     pub lacks: &'static str,
     pub quirk: Quirk,
@@ -35,8 +36,8 @@ pub(in crate::amdgcn) enum Semantics {
     /// It only steers timing and caches.
     Hint,
     /// It computes its result from up to three sources, the last of which is its accumulator if it has one. Signs,
-    /// halves, SDWA, DPP and `clamp` are applied around it. If it writes a lane mask or SCC, that is the flag of its last
-    /// operation, unless it says otherwise.
+    /// halves, SDWA, DPP and `clamp` are applied around it. If it writes a lane mask or SCC, that is the flag of its
+    /// last operation, unless it says otherwise.
     Function(fn(&mut Lowering<'_>, [Src; 3]) -> Src),
     /// It reads and writes its operands itself.
     Procedure(fn(&mut Lowering<'_>) -> Result<(), Unsupported>),

@@ -141,11 +141,11 @@ pub(super) const ENTRIES: &[Entry] = &[
         .class(Transcendental).computes(|x, [a, ..]| float::approximate(x, Reciprocal, a)),
     entry("v_rcp_iflag_<f32>", "T = T", "Approximates the reciprocal, to start a division of integers.")
         .class(Transcendental).computes(|x, [a, ..]| {
-        let reciprocal = float::approximate(x, Reciprocal, a);
-        x.emitter.last().flops = 0;
-        x.emitter.last().is_checked = true;
-        reciprocal
-    }),
+            let reciprocal = float::approximate(x, Reciprocal, a);
+            x.emitter.last().flops = 0;
+            x.emitter.last().is_checked = true;
+            reciprocal
+        }),
     entry("v_sqrt_<f16,f32,f64> 12:v_s_sqrt_<f16,f32>", "T = T", "Approximates the square root.")
         .class(Transcendental).computes(|x, [a, ..]| float::approximate(x, Sqrt, a)),
     entry("v_rsq_<f16,f32,f64> 12:v_s_rsq_<f16,f32>", "T = T", "Approximates the reciprocal of the square root.")

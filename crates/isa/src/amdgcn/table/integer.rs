@@ -25,9 +25,9 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry("v_add3_<u32>", "T = T T T", "Adds three integers.").computes(|x, sources| x.apply(Add(Word), &sources)),
     entry("v_xad_<u32>", "T = T T T", "Adds the third integer to the exclusive or of the others.")
         .computes(|x, [a, b, c]| {
-        let mixed = x.logic(A ^ B, &[a, b]);
-        x.apply(Add(Word), &[mixed, c])
-    }),
+            let mixed = x.logic(A ^ B, &[a, b]);
+            x.apply(Add(Word), &[mixed, c])
+        }),
     entry("v_lshl_add_<u32> 942-950:v_lshl_add_<u64>", "T = T u32 T", "Shifts left, and adds.")
         .computes(integer::shift_add),
     entry("v_add_lshl_<u32>", "T = T T T", "Adds, and shifts left.").computes(|x, [a, b, c]| {
@@ -109,9 +109,9 @@ pub(super) const ENTRIES: &[Entry] = &[
         .computes(|x, sources| x.apply(Distance { element: x.kind().integer(), sums: true }, &sources)),
     entry("v_sad_hi_<u8>", "u32 = b32 b32 u32", "Adds the distances between bytes to the upper half of a word.")
         .takes("clamp").computes(|x, [a, b, c]| {
-        let distance = x.apply(Distance { element: x.kind().integer(), sums: true }, &[a, b]);
-        x.apply(ShiftAdd(Word), &[distance, 16.into(), c])
-    }),
+            let distance = x.apply(Distance { element: x.kind().integer(), sums: true }, &[a, b]);
+            x.apply(ShiftAdd(Word), &[distance, 16.into(), c])
+        }),
     entry("v_msad_u8", "u32 = b32 b32 u32", "Adds the distances between bytes, except where the second is zero.")
         .takes("clamp"),
     entry("v_{qsad,mqsad}_pk_u16_u8", "b64 = b64 b32 b64", "Adds four sums of distances between bytes.").takes("clamp"),

@@ -188,7 +188,8 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry("90a,10+:image_store{,_mip}{,_pck}", "= *", "Writes an image.").class(StoreTexture).takes("*"),
     entry("90a,10+:image_atomic_<=b0>{swap,cmpswap,add,sub,smin,umin,smax,umax,and,or,xor,inc,dec} \
         10:image_atomic_<=b0>fcmpswap 10,12:image_atomic_<=b0>{fmin,fmax} \
-        12:image_atomic_<=b0>{add_uint,sub_uint,min_int,min_uint,max_int,max_uint,inc_uint,dec_uint,add_flt,min_flt,max_flt,pk_add_f16,pk_add_bf16}",
+        12:image_atomic_<=b0>{add_uint,sub_uint,min_int,min_uint,max_int,max_uint,inc_uint,dec_uint} \
+        12:image_atomic_<=b0>{add_flt,min_flt,max_flt,pk_add_f16,pk_add_bf16}",
         "+m:T = *", "Changes an image atomically.").class(Class::Atomic).takes("*"),
     entry("10+:exp 12:export", "= *", "Exports a vertex or a pixel.").class(Unclassified).takes("*"),
 ];

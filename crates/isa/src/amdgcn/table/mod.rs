@@ -3,15 +3,16 @@
 //! An entry has an operation's names, its operands, a line of help, and its meaning as lane operations:
 //!
 //! ```text
-//! entry("v_xnor_<b32> s_xnor_<b32,b64> 11+:v_made_up_<b16>/12", "T [scc] = T T", "Sets the bits in which two values agree.")
+//! entry("v_xnor_<b32> s_xnor_<b32,b64> 11+:v_made_up_<b16>/12", "T [scc] = T T",
+//!     "Sets the bits in which two values agree.")
 //!     .computes(|x, [a, b, _]| x.logic(!(A ^ B), &[a, b]))
 //! ```
 //!
-//! A name starts with its unit, which decides what a bare type allows: scalars for `s_`, VGPRs for `v_`, and two numbers
-//! in each operand for `v_pk_`. In a name, `{a,b}` stands for either, `<a,b>` also chooses the type `T`, and `[a,b]` also
-//! tells the meaning which was chosen. `<x=u32>` is a type with another spelling. A range of [`Generations`] before a colon
-//! says which have the name, and one after a slash says which have its 32-bit encoding. [`Place`] and [`Use`] explain
-//! the operands.
+//! A name starts with its unit, which decides what a bare type allows: scalars for `s_`, VGPRs for `v_`, and two
+//! numbers in each operand for `v_pk_`. In a name, `{a,b}` stands for either, `<a,b>` also chooses the type `T`, and
+//! `[a,b]` also tells the meaning which was chosen. `<x=u32>` is a type with another spelling. A range of
+//! [`Generations`] before a colon says which have the name, and one after a slash says which have its 32-bit encoding.
+//! [`Place`] and [`Use`] explain the operands.
 
 mod bits;
 mod control;

@@ -1,4 +1,5 @@
-//! The notation of the table's ranges, types and operands. It is read while the crate compiles, so a slip is an error then.
+//! The notation of the table's ranges, types and operands. It is read while the crate compiles, so a slip is an error
+//! then.
 
 use warpwave_lane::{Format, Integer, Width};
 

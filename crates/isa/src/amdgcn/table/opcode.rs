@@ -150,7 +150,8 @@ impl Opcode {
         Implied { scc: writes.scc && self.unit.is_scalar() && !is_float_result, ..writes }
     }
 
-    /// Its operands. `asks_for_old` says that a modifier asks for an atomic operation's old value. In LDS the name does.
+    /// Its operands. `asks_for_old` says that a modifier asks for an atomic operation's old value. In LDS the name
+    /// does.
     pub fn slots(self, asks_for_old: bool) -> Slots {
         let returns = if self.unit == Unit::Lds { !self.choice().is_empty() } else { asks_for_old };
         let listed = self.entry().signature.slots.all();

@@ -103,7 +103,8 @@ fn encodings(form: &Form<'_>, suffix: Suffix, is_plain: bool, generation: Genera
     all.into_iter().filter(is_allowed).collect()
 }
 
-/// The first encoding whose rules the instruction keeps. Gives `None` where operands and modifiers cannot be told apart.
+/// The first encoding whose rules the instruction keeps. Gives `None` where operands and modifiers cannot be told
+/// apart.
 fn encoded<'f, 'a>(
     written: &'f Written<'a>,
     opcode: Opcode,
@@ -154,7 +155,8 @@ fn encoded<'f, 'a>(
     Err(objection.unwrap_or_else(|| Objection::new(Cause::UnknownMnemonic, mnemonic, complaint())))
 }
 
-/// A line has room for one literal. A vector instruction can read two scalar values, or on CDNA one, and the literal is one.
+/// A line has room for one literal. A vector instruction can read two scalar values, or on CDNA one, and the literal is
+/// one.
 fn check_scalar_sources<'a>(halves: &[Encoded<'_, 'a>], mnemonic: &'a str) -> Result<(), Objection<'a>> {
     let mut scalars = Vec::new();
     let mut literal = None;

@@ -258,7 +258,8 @@ impl<'a> Encoded<'_, 'a> {
             Some(Class::LoadGlobal) => "TH_LOAD_",
             _ => "TH_",
         };
-        matches!(modifier.setting, Setting::Word(word) if word.starts_with(start) || word == "TH_DEFAULT" || word.ends_with("_RT"))
+        let Setting::Word(word) = modifier.setting else { return false };
+        word.starts_with(start) || word == "TH_DEFAULT" || word.ends_with("_RT")
     }
 }
 

@@ -41,7 +41,8 @@ impl<'a> Encoded<'_, 'a> {
             let needs_vector = is_source && (has_dpp || sources > 0 && self.encoding == Encoding::Short);
             sources += usize::from(is_source);
             let is_data = slot.place == Place::Data || slot.place == Place::Matrix && matches!(index, 0 | 3);
-            let is_mixed = matches!(operand.value, Value::Registers(it) if is_data && *data_file.get_or_insert(it.file) != it.file);
+            let is_mixed = is_data
+                && matches!(operand.value, Value::Registers(it) if *data_file.get_or_insert(it.file) != it.file);
             self.check_value(index, &operand.value, needs_vector)
                 .and_then(|()| self.check_marks(slot, operand))
                 .and_then(

@@ -52,7 +52,8 @@ fn until_next_vector(
     });
 }
 
-/// On gfx1100 to gfx1103, a transcendental result is not ready until six vector instructions or two more such have passed.
+/// On gfx1100 to gfx1103, a transcendental result is not ready until six vector instructions or two more such have
+/// passed.
 fn transcendental_result(paths: &mut Paths<'_, '_>, opener: usize) {
     #[derive(Clone, Copy, Default)]
     struct Passed {
@@ -76,7 +77,8 @@ fn transcendental_result(paths: &mut Paths<'_, '_>, opener: usize) {
     });
 }
 
-/// In a wave of 64, a mask that a vector instruction has just read and the scalar ALU then writes cannot be read at once.
+/// In a wave of 64, a mask that a vector instruction has just read and the scalar ALU then writes cannot be read at
+/// once.
 fn overwritten_mask(paths: &mut Paths<'_, '_>, opener: usize) {
     let first = &paths.timed[opener];
     let slots = first.form.map_or(&[][..], |form| form.slots.all());
