@@ -66,21 +66,6 @@ pub(in crate::sass) fn permute(it: &mut Lowering<'_, '_>) -> Lowered {
     Ok(())
 }
 
-fn unary(it: &mut Lowering<'_, '_>, function: LaneFunction) -> Lowered {
-    let result = it.result()?;
-    let sources = it.values::<1>()?;
-    it.emit.compute_into(result, function, &sources);
-    Ok(())
-}
-
-pub(in crate::sass) fn count(it: &mut Lowering<'_, '_>) -> Lowered {
-    unary(it, CountOnes(Word))
-}
-
-pub(in crate::sass) fn reverse(it: &mut Lowering<'_, '_>) -> Lowered {
-    unary(it, ReverseBits(Word))
-}
-
 /// `FLO`, as PTX's `bfind`. `.SH` counts from the top.
 pub(in crate::sass) fn find_leading(it: &mut Lowering<'_, '_>) -> Lowered {
     let integer = it.integer();

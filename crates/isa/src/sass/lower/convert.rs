@@ -46,10 +46,7 @@ pub(in crate::sass) fn number(it: &mut Lowering<'_, '_>) -> Lowered {
 pub(in crate::sass) fn round(it: &mut Lowering<'_, '_>) -> Lowered {
     let format = it.format().ok_or_else(|| it.unknown_operand())?;
     it.take_mode(format == Format::F32);
-    let result = it.result()?;
-    let sources = it.values::<1>()?;
-    it.emit.compute_into(result, RoundToWhole(format), &sources);
-    Ok(())
+    it.apply(RoundToWhole(format))
 }
 
 /// `F2FP.PACK_AB d, upper, lower` rounds two floats to 16 bits each.

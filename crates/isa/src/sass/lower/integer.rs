@@ -167,13 +167,6 @@ pub(in crate::sass) fn shift_add(it: &mut Lowering<'_, '_>) -> Lowered {
     Sum { result, width: Word, terms: vec![Term { value: shifted, ..a }, b], carries_in, carries_out }.emit(it)
 }
 
-pub(in crate::sass) fn absolute(it: &mut Lowering<'_, '_>) -> Lowered {
-    let result = it.result()?;
-    let sources = it.values::<1>()?;
-    it.emit.compute_into(result, Absolute(Word), &sources);
-    Ok(())
-}
-
 /// The sum of the next two terms, element by element.
 fn sum_of_elements(it: &mut Lowering<'_, '_>, element: Integer, saturates: bool) -> Lowered<Src> {
     let terms = [it.term()?, it.term()?];
@@ -268,10 +261,7 @@ pub(in crate::sass) fn dot_product(it: &mut Lowering<'_, '_>) -> Lowered {
 /// `VABSDIFF d, a, b, c` is `|a - b| + c`.
 pub(in crate::sass) fn distance(it: &mut Lowering<'_, '_>) -> Lowered {
     let element = it.integer();
-    let result = it.result()?;
-    let sources = it.values::<3>()?;
-    it.emit.compute_into(result, Distance { element, sums: true }, &sources);
-    Ok(())
+    it.apply(Distance { element, sums: true })
 }
 
 /// `VABSDIFF4` gives the distance of each pair of bytes, or with `.ACC` their sum plus `c`.

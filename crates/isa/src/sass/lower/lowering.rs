@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use warpwave_formats::sass::Function;
-use warpwave_lane::LaneFunction::{Join, Sign, Subtract};
+use warpwave_lane::LaneFunction::{self, Join, Sign, Subtract};
 use warpwave_lane::{
     Action, Dst, Emitter, FloatMode, Format, Integer, LaneAddress, Mask, MaskDst, ModeSrc, Rounding, Src, Unsupported,
     Width,
@@ -306,6 +306,14 @@ impl<'l, 'a> Lowering<'l, 'a> {
         self.skip();
         let whole = self.source(operand.value, words)?;
         Ok(part(self.emit, whole, offset))
+    }
+
+    /// The whole meaning of an instruction that applies one function to its sources.
+    pub(in crate::sass) fn apply(&mut self, function: LaneFunction) -> Lowered {
+        let result = self.result()?;
+        let sources: Lowered<Vec<_>> = (0..self.places.len()).map(|_| self.value()).collect();
+        self.emit.compute_into(result, function, &sources?);
+        Ok(())
     }
 
     /// Takes so many values.

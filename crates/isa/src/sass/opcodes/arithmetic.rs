@@ -1,5 +1,7 @@
 //! The opcodes that compute.
 
+use warpwave_lane::LaneFunction::{Absolute, CountOnes, ReverseBits};
+use warpwave_lane::Width::Word;
 use warpwave_lane::{Format, Integer};
 
 use super::{DOUBLE, FLAG, FLOAT, OTHER, PAIR, PREDICATE, TERM, WORD, command, float, number, op};
@@ -34,7 +36,7 @@ pub(super) fn integers(opcode: &str, modifiers: Modifiers) -> Option<Definition>
         }
         "LEA" | "ULEA" => op("Shifts an integer left and adds another, as in an address.")
             .runs(&[WORD, FLAG], &[TERM, TERM, WORD.optional(), OTHER, FLAG], integer::shift_add).has_no_other_form(0),
-        "IABS" | "UIABS" => op("The magnitude of an integer.").runs(&[WORD], &[number(Integer::S32)], integer::absolute).has_no_other_form(0),
+        "IABS" | "UIABS" => op("The magnitude of an integer.").runs(&[WORD], &[number(Integer::S32)], |it| it.apply(Absolute(Word))).has_no_other_form(0),
         "IMNMX" | "UIMNMX" if stated().bits() == 64 => op("The lesser of two integers if the predicate holds, and else the greater.")
             .runs(&[FLAG, FLAG, PAIR], &[term(), term(), PREDICATE, FLAG], integer::extreme),
         "IMNMX" | "UIMNMX" => op("The lesser of two integers if the predicate holds, and else the greater.")
@@ -54,8 +56,8 @@ pub(super) fn integers(opcode: &str, modifiers: Modifiers) -> Option<Definition>
         "SHF" | "USHF" => op("Shifts a pair of words left or right, and keeps the lower one or with .HI the upper.")
             .runs(&[WORD], &[WORD; 3], bits::funnel_shift).has_no_other_form(0),
         "PRMT" | "UPRMT" => op("Picks four bytes of two words.").runs(&[WORD], &[WORD; 3], bits::permute).has_no_other_form(0),
-        "POPC" | "UPOPC" => op("Counts the bits that are set.").runs(&[WORD], &[TERM], bits::count).has_no_other_form(0),
-        "BREV" | "UBREV" => op("Reverses the bits of a word.").runs(&[WORD], &[TERM], bits::reverse).has_no_other_form(0),
+        "POPC" | "UPOPC" => op("Counts the bits that are set.").runs(&[WORD], &[TERM], |it| it.apply(CountOnes(Word))).has_no_other_form(0),
+        "BREV" | "UBREV" => op("Reverses the bits of a word.").runs(&[WORD], &[TERM], |it| it.apply(ReverseBits(Word))).has_no_other_form(0),
         "FLO" | "UFLO" => op("Finds the highest bit that is set.").runs(&[WORD, FLAG], &[Slot::of(Kind::Term(word()))], bits::find_leading).has_no_other_form(0),
         "BMSK" | "UBMSK" => op("Makes a mask of consecutive bits.").runs(&[WORD], &[WORD; 2], bits::mask),
         "SGXT" | "USGXT" => op("Extends the lowest bits of a word.").runs(&[WORD], &[number(word()), WORD], bits::extend).has_no_other_form(0),
