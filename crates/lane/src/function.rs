@@ -164,6 +164,10 @@ pub struct LaneSignature {
     pub sources: [LaneType; 3],
     /// That of the result.
     pub result: LaneType,
+    /// How many registers hold each source, which an interpreter asks at every step.
+    pub source_words: [u8; 3],
+    /// How many hold the result.
+    pub result_words: u8,
 }
 
 impl LaneFunction {
@@ -189,9 +193,10 @@ impl LaneFunction {
         let whole = |width: Width| number(width.unsigned());
         let word = whole(Width::Word);
         let bits = Bits(Width::Word);
-        let of = |result, given: &[LaneType]| LaneSignature {
-            sources: std::array::from_fn(|index| given.get(index).copied().unwrap_or(Absent)),
-            result,
+        let of = |result: LaneType, given: &[LaneType]| {
+            let sources = std::array::from_fn(|index| given.get(index).copied().unwrap_or(Absent));
+            let source_words = sources.map(|source: LaneType| source.words() as u8);
+            LaneSignature { sources, result, source_words, result_words: result.words() as u8 }
         };
         let alike = |kind, count: usize| of(kind, &[kind; 3][..count]);
         match self {

@@ -1,7 +1,7 @@
 //! Reads a function's sources, applies it, and writes its result and its flag.
 
 use warpwave_lane::{
-    Compute, Dst, FloatMode, Format, LaneFunction, LaneType, Mask, MaskDst, ModeSrc, Rounding, Src, table,
+    Compute, Dst, FloatMode, Format, LaneFunction, LaneSignature, LaneType, Mask, MaskDst, ModeSrc, Rounding, Src, table,
 };
 
 use super::nearest::flush_f32;
@@ -91,8 +91,8 @@ pub(super) fn apply<const N: usize>(
 
 /// The flag of a function that has been applied.
 #[inline(always)]
-fn flag_of<const N: usize>(output: &Output<N>, result: LaneType) -> u32 {
-    let upper = if result.words() > 1 { u32::MAX } else { 0 };
+fn flag_of<const N: usize>(output: &Output<N>, result_words: u8) -> u32 {
+    let upper = if result_words > 1 { u32::MAX } else { 0 };
     output.flags.unwrap_or_else(|| mask_of_first::<N>(|lane| output.lower[lane] | (output.upper[lane] & upper) != 0))
 }
 
@@ -103,7 +103,7 @@ fn flush<const N: usize>(format: Format, lower: &mut [u32; N], upper: &mut [u32;
     }
 }
 
-/// Applies a function with all that goes with it: hazards, noise and the flushing of its result.
+/// Applies a function with all that goes with it.
 #[inline(always)]
 fn evaluate<const N: usize>(
     compute: &Compute,
@@ -113,6 +113,20 @@ fn evaluate<const N: usize>(
     output: &mut Output<N>,
 ) {
     apply(compute.function, given, compute.flag != MaskDst::Nowhere, output);
+    if compute.is_checked | mode.flushes_results | ((compute.flops > 0) & block.is_noisy()) {
+        follow_up(compute, mode, given, block, output);
+    }
+}
+
+/// What few operations need: hazards, noise and the flushing of a result.
+#[inline(never)]
+fn follow_up<const N: usize>(
+    compute: &Compute,
+    mode: FloatMode,
+    given: &Arguments<'_, N>,
+    block: &mut Block<'_, '_>,
+    output: &mut Output<N>,
+) {
     if compute.is_checked {
         check(compute, given, block);
     }
@@ -144,40 +158,45 @@ fn check<const N: usize>(compute: &Compute, given: &Arguments<'_, N>, block: &mu
     }
 }
 
-/// A source in one half of the warp, with the lanes in which each of its words is undefined.
+/// The lower and the upper word of a source in one half of the warp. What is no vector register is made in `spare`.
 #[inline(always)]
 fn vector_source<'v>(
     registers: &'v RegisterFile,
     source: Src,
-    kind: LaneType,
+    words: u8,
     half: usize,
-    flushes: bool,
     spare: &'v mut [Register; 2],
-) -> (Words<'v, LANES>, [u32; 2]) {
-    let words = kind.words();
-    let flushed = kind.format().filter(|_| flushes);
-    let [lower, upper] = match source {
-        Src::Constant(0) => [&Register::ZERO; 2],
-        Src::Vector(first) if flushed.is_none() => {
-            let upper = if words > 1 { registers.vector(first + 1, half) } else { &Register::ZERO };
-            [registers.vector(first, half), upper]
+) -> [&'v Register; 2] {
+    if let Src::Vector(first) = source {
+        let upper = if words > 1 { registers.vector(first + 1, half) } else { &Register::ZERO };
+        return [registers.vector(first, half), upper];
+    } else if source == Src::ZERO {
+        return [&Register::ZERO; 2];
+    }
+    let value = registers.uniform(source, words.into());
+    let [lower, upper] = spare;
+    value.splat_into(lower);
+    if words == 1 {
+        return [lower, &Register::ZERO];
+    }
+    value.word(1).splat_into(upper);
+    [lower, upper]
+}
+
+/// The sources with their subnormal floats flushed, in `room`.
+#[inline(never)]
+fn flushed<'v>(
+    compute: &Compute,
+    sources: [[&Register; 2]; 3],
+    room: &'v mut [[Register; 2]; 3],
+) -> [[&'v Register; 2]; 3] {
+    for ((copy, source), kind) in room.iter_mut().zip(sources).zip(compute.signature.sources) {
+        *copy = [*source[0], *source[1]];
+        if let (Some(format), [lower, upper]) = (kind.format(), copy) {
+            flush(format, &mut lower.lanes, &mut upper.lanes);
         }
-        _ => {
-            let [lower, upper] = spare;
-            *lower = registers.read(source, half);
-            if words > 1 {
-                *upper = registers.read(source.word(1), half);
-            }
-            if let Some(format) = flushed {
-                flush(format, &mut lower.lanes, &mut upper.lanes);
-            }
-            [&*lower, if words > 1 { upper } else { &Register::ZERO }]
-        }
-    };
-    (
-        Words { lower: &lower.lanes, upper: &upper.lanes, is_alike: !source.is_vector() },
-        [lower.undefined, upper.undefined],
-    )
+    }
+    room.each_ref().map(|words| words.each_ref())
 }
 
 impl Interpreter<'_, '_, '_> {
@@ -196,7 +215,9 @@ impl Interpreter<'_, '_, '_> {
         }
         let [a, b, c] = compute.sources;
         let is_alike = !(a.is_vector() | b.is_vector() | c.is_vector()) && compute.condition.register.is_none();
-        if compute.is_uniform || is_alike {
+        if is_alike && compute.flag == MaskDst::Nowhere && let LaneFunction::Move(width) = compute.function {
+            self.write_uniform(compute.result, width.words(), self.registers.uniform(a, width.words()), lanes);
+        } else if compute.is_uniform || is_alike {
             self.compute_once(compute, mode, lanes);
         } else {
             self.compute_lanes(compute, mode, lanes);
@@ -207,16 +228,14 @@ impl Interpreter<'_, '_, '_> {
     #[inline(never)]
     fn compute_once(&mut self, compute: &Compute, mode: FloatMode, lanes: Bits) {
         let read = |index: usize| {
-            let kind = compute.signature.sources[index];
-            let value = self.registers.uniform(compute.sources[index], kind.words());
-            match kind {
-                LaneType::Float(format) if mode.flushes_sources => {
-                    Bits { bits: format.flush(value.bits & format.mask()), ..value }
-                }
-                _ => value,
-            }
+            self.registers.uniform(compute.sources[index], compute.signature.source_words[index].into())
         };
-        let sources = [read(0), read(1), read(2)];
+        let mut sources = [read(0), read(1), read(2)];
+        if mode.flushes_sources {
+            for (source, kind) in sources.iter_mut().zip(compute.signature.sources) {
+                source.bits = kind.format().map_or(source.bits, |format| format.flush(source.bits & format.mask()));
+            }
+        }
         let condition = self.registers.mask(compute.condition).spread();
         let split = |bits: u64| [[bits as u32], [(bits >> 32) as u32]];
         let words = [split(sources[0].bits), split(sources[1].bits), split(sources[2].bits)];
@@ -234,7 +253,7 @@ impl Interpreter<'_, '_, '_> {
             evaluate(compute, mode, &given, self.block, &mut output);
         }
         let mut result = Bits::new(u64::from(output.lower[0]) | (u64::from(output.upper[0]) << 32));
-        let mut flag = Bits::new(flag_of(&output, compute.signature.result).into());
+        let mut flag = Bits::new(flag_of(&output, compute.signature.result_words).into());
         if sources[0].undefined | sources[1].undefined | sources[2].undefined | condition.undefined != 0 {
             let unwritten =
                 Unwritten { sources: sources.map(|it| split(it.undefined)), condition: condition.undefined as u32 & 1 };
@@ -247,10 +266,10 @@ impl Interpreter<'_, '_, '_> {
                 trace_comparison(compute, &given, flag.spread().bits as u32, half, running, self.block);
             }
         }
-        self.write_uniform(compute.result, compute.signature.result.words(), result, lanes);
+        self.write_uniform(compute.result, compute.signature.result_words.into(), result, lanes);
         if compute.is_uniform {
             self.registers.set_uniform_mask(compute.flag, flag, lanes);
-        } else {
+        } else if compute.flag != MaskDst::Nowhere {
             let spread = |bits: u64| (bits & 1).wrapping_neg();
             let flags = Bits { bits: spread(flag.bits), undefined: spread(flag.undefined) };
             self.registers.set_mask(compute.flag, flags, lanes);
@@ -260,47 +279,58 @@ impl Interpreter<'_, '_, '_> {
     #[inline(never)]
     fn compute_lanes(&mut self, compute: &Compute, mode: FloatMode, lanes: Bits) {
         let condition = self.registers.mask(compute.condition);
-        let result_type = compute.signature.result;
+        let LaneSignature { source_words, result_words, .. } = compute.signature;
+        let has_flag = compute.flag != MaskDst::Nowhere;
         let mut flags = Bits::default();
         for (half, running) in lanes.halves() {
             let [spare_a, spare_b, spare_c] = &mut self.spare;
             let registers = &*self.registers;
-            let kinds = &compute.signature.sources;
-            let flushes = mode.flushes_sources;
-            let (a, in_a) = vector_source(registers, compute.sources[0], kinds[0], half, flushes, spare_a);
-            let (b, in_b) = vector_source(registers, compute.sources[1], kinds[1], half, flushes, spare_b);
-            let (c, in_c) = vector_source(registers, compute.sources[2], kinds[2], half, flushes, spare_c);
+            let mut sources = [
+                vector_source(registers, compute.sources[0], source_words[0], half, spare_a),
+                vector_source(registers, compute.sources[1], source_words[1], half, spare_b),
+                vector_source(registers, compute.sources[2], source_words[2], half, spare_c),
+            ];
+            let mut room;
+            if mode.flushes_sources {
+                room = [[Register::ZERO; 2]; 3];
+                sources = flushed(compute, sources, &mut room);
+            }
+            let words = |index: usize| {
+                let [lower, upper] = sources[index];
+                Words { lower: &lower.lanes, upper: &upper.lanes, is_alike: !compute.sources[index].is_vector() }
+            };
             let condition = condition.word(half);
             let active = running.bits as u32;
-            let given = Arguments { a, b, c, condition: condition.bits as u32, lanes: active, rounding: mode.rounding };
+            let given = Arguments { a: words(0), b: words(1), c: words(2), condition: condition.bits as u32, lanes: active, rounding: mode.rounding };
             evaluate(compute, mode, &given, self.block, &mut self.output);
 
-            let undefined = [in_a, in_b, in_c];
-            let any = undefined.as_flattened().iter().fold(condition.undefined as u32, |all, lanes| all | lanes);
+            let undefined = || sources.map(|words| words.map(|word| word.undefined));
+            let any = sources.as_flattened().iter().fold(condition.undefined as u32, |all, word| all | word.undefined);
             let spoiled = match any & active {
                 0 => unwritten::SpoiledLanes::default(),
-                _ => unwritten::spoiled_lanes(compute, &given, undefined, condition.undefined as u32),
+                _ => unwritten::spoiled_lanes(compute, &given, undefined(), condition.undefined as u32),
             };
-            let has_flag = compute.flag != MaskDst::Nowhere;
-            let flag = if has_flag { flag_of(&self.output, result_type) } else { 0 };
+            let flag = if has_flag { flag_of(&self.output, result_words) } else { 0 };
             flags.add_half(half, flag, spoiled.flags);
             if self.block.is_traced() {
                 trace_comparison(compute, &given, flag, half, running, self.block);
             }
             if let Dst::Vector(first) = compute.result {
                 self.registers.merge(first, half, &self.output.lower, spoiled.lower, running);
-                if result_type.words() > 1 {
+                if result_words > 1 {
                     self.registers.merge(first + 1, half, &self.output.upper, spoiled.upper, running);
                 }
             }
         }
-        self.wrote(compute.result, result_type.words(), lanes);
-        self.registers.set_mask(compute.flag, flags, lanes);
+        self.wrote(compute.result, result_words.into(), lanes);
+        if has_flag {
+            self.registers.set_mask(compute.flag, flags, lanes);
+        }
     }
 
     /// The result is undefined where some other value of the undefined conditions would change it.
     pub(super) fn combine(&mut self, result: MaskDst, table: u8, masks: [Mask; 3], is_uniform: bool, lanes: Bits) {
-        let [a, b, c] = masks.map(|mask| self.registers.mask(mask));
+        let [a, b, c] = [self.registers.mask(masks[0]), self.registers.mask(masks[1]), self.registers.mask(masks[2])];
         let mut value = Bits::default();
         for half in 0..self.registers.halves().into() {
             let [a, b, c] = [a.word(half), b.word(half), c.word(half)];

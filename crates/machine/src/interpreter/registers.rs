@@ -37,6 +37,13 @@ impl Bits {
         Register { lanes: [self.bits as u32; LANES], undefined: if self.undefined as u32 == 0 { 0 } else { u32::MAX } }
     }
 
+    /// The same, without making a register to copy.
+    #[inline(always)]
+    pub fn splat_into(self, register: &mut Register) {
+        register.lanes.fill(self.bits as u32);
+        register.undefined = if self.undefined as u32 == 0 { 0 } else { u32::MAX };
+    }
+
     /// Bit 0 in all bits of a word.
     #[inline]
     pub fn spread(self) -> Self {
@@ -53,8 +60,12 @@ impl Bits {
     /// For a mask, the halves of the warp in which a lane runs or may run, each with its word.
     #[inline]
     pub fn halves(self) -> impl Iterator<Item = (usize, Self)> {
-        let count = 1 + usize::from((self.bits | self.undefined) >> 32 != 0);
-        (0..count).map(move |half| (half, self.word(half))).filter(|(_, word)| word.bits | word.undefined != 0)
+        let mut left = self.bits | self.undefined;
+        std::iter::from_fn(move || {
+            let half = (left != 0).then_some(usize::from(left as u32 == 0))?;
+            left &= if half == 0 { u64::MAX << 32 } else { 0 };
+            Some((half, self.word(half)))
+        })
     }
 
     /// Adds the word of one half of the warp.
@@ -78,6 +89,7 @@ pub(crate) struct RegisterFile {
     scalars: Vec<ScalarRegister>,
     /// A bit for each lane of the warp.
     all_lanes: u64,
+    halves: u16,
 }
 
 impl RegisterFile {
@@ -90,13 +102,14 @@ impl RegisterFile {
             // One more lets two words be read wherever one is named.
             scalars: vec![ScalarRegister { bits: garbage, undefined: u32::MAX }; usize::from(code.scalars) + 1],
             all_lanes: u64::MAX >> (64 - code.warp_size),
+            halves: halves as u16,
         }
     }
 
     /// The words of a mask.
     #[inline]
     pub fn halves(&self) -> u16 {
-        1 + u16::from(self.all_lanes >> 32 != 0)
+        self.halves
     }
 
     #[inline(always)]
@@ -147,9 +160,9 @@ impl RegisterFile {
 
     #[inline(always)]
     pub fn mask(&self, mask: Mask) -> Bits {
-        let held = mask.register.map_or(Bits::new(u64::MAX), |first| self.scalar(first, self.halves()));
+        let held = mask.register.map_or(Bits::new(u64::MAX), |first| self.scalar_pair(first));
         let bits = if mask.is_negated { !held.bits } else { held.bits };
-        Bits { bits: bits & self.all_lanes, undefined: held.undefined }
+        Bits { bits: bits & self.all_lanes, undefined: held.undefined & self.all_lanes }
     }
 
     /// Writes a condition that `lanes` have computed.
