@@ -15,10 +15,14 @@ pub struct LaneCode {
     pub scalars: u16,
     /// The vector registers that the instructions name. Those after them hold values within one instruction.
     pub named_vectors: u16,
+    /// The same for the scalar registers.
+    pub named_scalars: u16,
     /// The scalar registers that the instructions name, and that are meant for numbers and not for conditions.
     pub number_scalars: Range<u16>,
     /// The offset of the first parameter in constant bank 0, for code that finds its parameters there.
     pub first_parameter: u32,
+    /// Whether an instruction waits for the other warps of its block.
+    pub has_barrier: bool,
     pub(crate) prologue: Vec<LaneOperation>,
     pub(crate) operations: Vec<LaneOperation>,
     /// Where the operations of each instruction start, and where those of the last one end.

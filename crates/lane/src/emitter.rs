@@ -99,12 +99,12 @@ impl Emitter {
         let mut all: Vec<_> = code.prologue.iter_mut().chain(&mut code.operations).collect();
         for are_temporary in [false, true] {
             code.named_vectors = code.vectors;
-            let named_scalars = code.scalars.max(code.number_scalars.end);
+            code.named_scalars = code.scalars.max(code.number_scalars.end);
             for operation in &mut all {
                 operation.visit_registers(code.warp_size, |used| {
                     let (count, named) = match used.kind {
                         RegisterKind::Vector => (&mut code.vectors, code.named_vectors),
-                        RegisterKind::Scalar => (&mut code.scalars, named_scalars),
+                        RegisterKind::Scalar => (&mut code.scalars, code.named_scalars),
                     };
                     if (*used.first >= FIRST_TEMPORARY) == are_temporary {
                         *used.first -= if are_temporary { FIRST_TEMPORARY - named } else { 0 };

@@ -10,7 +10,7 @@ use warpwave_machine::{self as machine};
 
 use super::constant_names::constant_names;
 use super::subject::{Function, Slot, Subject, Variable};
-use super::usage::{of_amdgcn, of_sass};
+use super::usage::Usage;
 
 const MOST_OBJECTS: usize = 256;
 const RESTRICT: [&str; 2] = ["restrict", "RESTRICT"];
@@ -118,11 +118,12 @@ impl<'a> Build<'a> {
         let reserved = original.arch.as_deref().and_then(sass::generation).map_or(0, reserved_shared_bytes);
         let shared_bytes = stated.map(|(_, kernel)| kernel.shared_bytes).or(original.stated_shared_bytes);
         let literals = cubin.and_then(|data| data.literals.iter().find(|(symbol, _)| symbol == original.symbol));
-        let usage = of_sass(function);
+        let program = machine::sass::Program::decode(function);
+        let usage = Usage::of(program.code());
         let definition = self.definition(&signature);
         Subject {
             function: Function::Sass(function),
-            kernel: Box::new(machine::sass::Program::decode(function)),
+            kernel: Box::new(program),
             slots: None,
             warp_size: 32,
             most_threads: definition.and_then(|definition| definition.launch_bounds(Some(&signature))),
@@ -161,7 +162,7 @@ impl<'a> Build<'a> {
         let used: Vec<&str> = program.variables().collect();
         Subject {
             function: Function::Amdgcn(function),
-            usage: of_amdgcn(function, described.descriptor.unwrap_or_default()),
+            usage: Usage::of(program.code()),
             slots: arguments.and_then(|all| all.iter().filter(|it| !it.is_hidden()).map(slot).collect()),
             warp_size: described.stated.wavefront_size.unwrap_or(32),
             most_threads: described.stated.max_flat_workgroup_size,

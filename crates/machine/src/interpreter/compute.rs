@@ -1,7 +1,8 @@
 //! Reads a function's sources, applies it, and writes its result and its flag.
 
 use warpwave_lane::{
-    Compute, Dst, FloatMode, Format, LaneFunction, LaneSignature, LaneType, Mask, MaskDst, ModeSrc, Rounding, Src, table,
+    Compute, Dst, FloatMode, Format, LaneFunction, LaneSignature, LaneType, Mask, MaskDst, ModeSrc, Rounding, Src,
+    table,
 };
 
 use super::nearest::flush_f32;
@@ -11,7 +12,7 @@ use super::values::{Arguments, Output, Words, map_floats};
 use super::{Interpreter, bits, division, float, integer};
 use crate::block::Block;
 use crate::hazard::HazardKind;
-use crate::lanes::{LANES, Register, each, lanes_of, mask_of_first};
+use crate::lanes::{Register, each, lanes_of, mask_of_first};
 use crate::trace::Comparison;
 
 /// Applies a function. Its flag is only computed if it `is_wanted`.
@@ -215,7 +216,10 @@ impl Interpreter<'_, '_, '_> {
         }
         let [a, b, c] = compute.sources;
         let is_alike = !(a.is_vector() | b.is_vector() | c.is_vector()) && compute.condition.register.is_none();
-        if is_alike && compute.flag == MaskDst::Nowhere && let LaneFunction::Move(width) = compute.function {
+        if is_alike
+            && compute.flag == MaskDst::Nowhere
+            && let LaneFunction::Move(width) = compute.function
+        {
             self.write_uniform(compute.result, width.words(), self.registers.uniform(a, width.words()), lanes);
         } else if compute.is_uniform || is_alike {
             self.compute_once(compute, mode, lanes);
@@ -227,9 +231,8 @@ impl Interpreter<'_, '_, '_> {
     /// Computes what is the same in all lanes.
     #[inline(never)]
     fn compute_once(&mut self, compute: &Compute, mode: FloatMode, lanes: Bits) {
-        let read = |index: usize| {
-            self.registers.uniform(compute.sources[index], compute.signature.source_words[index].into())
-        };
+        let read =
+            |index: usize| self.registers.uniform(compute.sources[index], compute.signature.source_words[index].into());
         let mut sources = [read(0), read(1), read(2)];
         if mode.flushes_sources {
             for (source, kind) in sources.iter_mut().zip(compute.signature.sources) {
@@ -301,7 +304,14 @@ impl Interpreter<'_, '_, '_> {
             };
             let condition = condition.word(half);
             let active = running.bits as u32;
-            let given = Arguments { a: words(0), b: words(1), c: words(2), condition: condition.bits as u32, lanes: active, rounding: mode.rounding };
+            let given = Arguments {
+                a: words(0),
+                b: words(1),
+                c: words(2),
+                condition: condition.bits as u32,
+                lanes: active,
+                rounding: mode.rounding,
+            };
             evaluate(compute, mode, &given, self.block, &mut self.output);
 
             let undefined = || sources.map(|words| words.map(|word| word.undefined));

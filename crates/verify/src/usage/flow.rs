@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use warpwave_isa::Location;
-use warpwave_machine::Format;
+use warpwave_lane::{Axis, Dst, Format, LaneCode, Src};
 
 use crate::element::Element;
 
@@ -66,8 +65,10 @@ pub(super) enum Origin {
     Literal(i64),
     /// The address of this offset in the parameters.
     Arguments(i64),
-    /// The block's position along the first axis.
-    BlockX,
+    /// The block's position along an axis.
+    Block(Axis),
+    /// A condition, with a bit for each lane. To use it as a number is to take a vote.
+    Lanes,
 }
 
 /// A sum or a selection has two origins.
@@ -79,6 +80,16 @@ pub(crate) struct Axes {
     pub x: bool,
     pub y: bool,
     pub z: bool,
+}
+
+impl Axes {
+    pub(super) fn add(&mut self, axis: Axis) {
+        match axis {
+            Axis::X => self.x = true,
+            Axis::Y => self.y = true,
+            Axis::Z => self.z = true,
+        }
+    }
 }
 
 /// A read of one of NVIDIA's constant banks 3 and 4.
@@ -132,19 +143,33 @@ impl Usage {
 }
 
 /// The state of the pass.
-#[derive(Default)]
 pub(super) struct Flow {
     pub usage: Usage,
-    registers: FxHashMap<Location, Origins>,
+    vectors: Vec<Origins>,
+    scalars: Vec<Origins>,
 }
 
 impl Flow {
-    pub fn get(&self, register: Location) -> Origins {
-        self.registers.get(&register).copied().unwrap_or_default()
+    pub fn new(code: &LaneCode) -> Self {
+        let file = |count: u16| vec![Origins::default(); count.into()];
+        Self { usage: Usage::default(), vectors: file(code.vectors), scalars: file(code.scalars) }
     }
 
-    pub fn set(&mut self, register: Location, origins: Origins) {
-        self.registers.insert(register, origins);
+    pub fn get(&self, word: Src) -> Origins {
+        match word {
+            Src::Vector(number) => self.vectors.get(usize::from(number)).copied().unwrap_or_default(),
+            Src::Scalar(number) => self.scalars.get(usize::from(number)).copied().unwrap_or_default(),
+            Src::Constant(bits) => only(Origin::Literal((bits as i32).into())),
+        }
+    }
+
+    pub fn set(&mut self, word: Dst, origins: Origins) {
+        let register = match word {
+            Dst::Vector(number) => self.vectors.get_mut(usize::from(number)),
+            Dst::Scalar(number) => self.scalars.get_mut(usize::from(number)),
+            Dst::Nowhere => None,
+        };
+        register.into_iter().for_each(|register| *register = origins);
     }
 
     pub fn mark(&mut self, origins: Origins, used: Use) {
@@ -154,8 +179,12 @@ impl Flow {
             let known = match origin {
                 Origin::Parameter(offset) => self.usage.parameters.entry(offset).or_insert(used),
                 Origin::Loaded { instruction, word } => self.usage.loads.entry((instruction, word)).or_insert(used),
+                Origin::Block(axis) => {
+                    self.usage.block_axes.add(axis);
+                    continue;
+                }
                 _ => {
-                    self.usage.block_axes.x |= origin == Origin::BlockX;
+                    self.usage.crosses_lanes |= origin == Origin::Lanes;
                     continue;
                 }
             };

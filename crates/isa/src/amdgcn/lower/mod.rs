@@ -145,6 +145,7 @@ pub fn lower(
     }
     spacing::mark(&timed, &mut steps, setup);
     let mut code = emitter.finish();
+    code.has_barrier = steps.iter().any(|step| matches!(step.control, Control::Barrier { .. }));
     code.named_vectors = code.named_vectors.min(around.vectors.held());
     LoweredKernel { code, steps }
 }

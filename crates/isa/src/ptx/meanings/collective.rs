@@ -85,6 +85,7 @@ pub fn barrier(it: &mut Lowering<'_, '_, '_>) -> Outcome {
         it.steer(Control::AwaitLanes { lanes });
         return Ok(());
     }
+    it.emit.code.has_barrier = true;
     let passes = it.has("arrive");
     let result = it.has("red").then(|| it.next()).transpose()?;
     let number = it.steering_word()?;

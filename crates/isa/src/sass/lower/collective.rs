@@ -108,6 +108,7 @@ pub(in crate::sass) fn barrier(it: &mut Lowering<'_, '_>) -> Lowered {
     let number = it.held(false)?;
     let threads = it.if_present(|it| it.held(true))?.unwrap_or(Src::ZERO);
     let vote = it.condition();
+    it.emit.code.has_barrier = true;
     it.control = Some(Control::Barrier { number, threads, passes, vote: vote.unwrap_or(Mask::TRUE), needs_all });
     it.ensure(vote.is_some() == reduces)
 }
