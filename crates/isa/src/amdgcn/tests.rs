@@ -220,7 +220,7 @@ fn no_opcode_makes_the_validator_or_the_lowering_panic() {
                 let text =
                     &format!(".amdgcn_target \"amdgcn-amd-amdhsa--{arch}\"\n.type k,@function\nk:\n{line}\ns_endpgm\n");
                 let function = &warpwave_formats::amdgcn::parse(text).functions[0];
-                validate(text, function, function);
+                validate(&DefinedNames::of(text), function, function);
                 assert_eq!(lower(&[function], &setup, &Unlinked, |_| {}).steps.len(), function.instructions.len());
             }
         }

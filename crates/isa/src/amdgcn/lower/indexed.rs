@@ -78,7 +78,7 @@ pub(in crate::amdgcn) fn end(x: &mut Lowering<'_>) -> Lowered {
 
 /// The index for one of an instruction's operands, if the mode gives it one.
 fn index_of(x: &mut Lowering<'_>, operand: usize, register: Src) -> Lowered<Option<Src>> {
-    if !x.indexing.is_some_and(|Indexing(operands)| (operands >> operand) & 1 == 1) || !register.is_vector() {
+    if x.indexing.is_none_or(|Indexing(operands)| (operands >> operand) & 1 == 0) || !register.is_vector() {
         return Ok(None);
     } else if x.form.slots.all().iter().any(|slot| slot.kind.size() != 32) {
         return Err(x.bad_operand());
