@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the whole loop on a CPU, with a very small model: index, export, SFT, GRPO, generate and score.
 
-usage: train_loop.py FOLDER [--sft-steps N] [--grpo-steps N]
+usage: train_loop.py FOLDER [--sft-steps N] [--grpo-steps N] [--new-tokens N]
 
 It needs `pip install . trl`, and downloads the model from the Hugging Face Hub. It shows that the parts fit together. A
 few steps teach no model to translate.
@@ -34,9 +34,9 @@ ON_A_CPU = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--sft-steps", type=int, default=4)
+    parser.add_argument("--sft-steps", type=int, default=2)
     parser.add_argument("--grpo-steps", type=int, default=2)
-    parser.add_argument("--new-tokens", type=int, default=64)
+    parser.add_argument("--new-tokens", type=int, default=32)
     args = parser.parse_args()
 
     index = warpwave.index(warpwave.DEMO, args.folder / "index", overwrite=True, progress=False)

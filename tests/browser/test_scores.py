@@ -87,3 +87,12 @@ def test_other_registers_do_not_hide_the_line_that_is_wrong(visit, scored, repli
     page = visit(scored([(row, swapped)], "--task", "sass-to-amdgcn"))
     expect(page.locator(".example .changed")).to_contain_text(["v_mul_f32"])
     expect(page.locator(".example")).to_contain_text("only in register numbers")
+
+
+def test_it_breaks_down_by_model_and_says_what_has_no_prediction(visit, warpwave, demo, replies, tmp_path):
+    records = [{"row_id": 0, "prediction": replies[name][1], "model": f"<b>{name}"} for name in ("right", "wrong")]
+    (tmp_path / "p.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
+    warpwave("score", demo, tmp_path / "p.jsonl", "-o", tmp_path / "scored")
+    page = visit((tmp_path / "scored" / "score.html").as_uri())
+    expect(page.locator("tr", has_text="<b>right")).to_contain_text("100%")
+    expect(page.locator("main")).to_contain_text("of the index without a prediction")

@@ -100,9 +100,9 @@ fn print(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
     }
     let unanswered = count(summary.without_prediction);
     let coverage = match summary.examples {
-        Some(_) => format!("all the examples, of which {unanswered} have no prediction"),
+        Some(_) => format!("all the examples; {unanswered} without a prediction"),
         None if summary.without_prediction == 0 => "every paired kernel of the index has a prediction".into(),
-        None => format!("{unanswered} more paired kernels have no prediction, and do not count; see --examples"),
+        None => format!("not counted: {unanswered} more in the index with no prediction; --examples counts a test set"),
     };
     writeln!(out, "kernels     {:>9}  {coverage}", count(summary.kernels))?;
     writeln!(out, "scores      {:>9}  with 95% confidence intervals", count(summary.scores))?;

@@ -124,7 +124,14 @@ mod _native {
     fn score(folder: PathBuf, predictions: PathBuf, output: PathBuf, options: &str, watch: Watch) -> PyResult<String> {
         let options = from_json(options)?;
         let job = |control: &mut Control| {
-            warpwave_index::score::score(&Index::open(folder)?, &predictions, &output, &options, control)
+            let summary =
+                warpwave_index::score::score(&Index::open(folder)?, &predictions, &output, &options, control)?;
+            if summary.without_prediction > 0 {
+                let counted =
+                    if summary.examples.is_some() { "count as missing" } else { "do not count; see `examples`" };
+                control.notice(&format!("{} kernel(s) have no prediction, and {counted}", summary.without_prediction));
+            }
+            Ok(summary)
         };
         to_json(&watch.run(job)?)
     }

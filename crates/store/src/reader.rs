@@ -15,6 +15,7 @@ use crate::folder::{Access, Folder, MANIFEST, SAVED_INPUTS};
 use crate::manifest::{FORMAT_VERSION, Manifest};
 use crate::part_name::CORPUS_PART;
 use crate::scan::{Scan, Selection, open_part};
+use crate::stage::Stage;
 use crate::table_info::TableInfo;
 
 /// A folder of tables.
@@ -43,6 +44,10 @@ impl Index {
         let folder = Folder(path.as_ref().into());
         if !folder.0.is_dir() {
             return Err(folder.damaged("there is no such folder; `warpwave index INPUT -o DIR` makes one"));
+        }
+        // Taking the lock brings back the index that a killed job had moved aside. If that fails, it is unfinished.
+        if Stage::of_index(&folder).is_half_committed() {
+            let _ = folder.lock(Access::Exclusive);
         }
         if let Some(Version { format_version }) = folder.read(MANIFEST)?
             && !(1..=FORMAT_VERSION).contains(&format_version)

@@ -103,3 +103,15 @@ fn the_old_index_stays_until_the_new_is_whole() {
     run(&sandbox, "index in -o out").fails(1, &["02.parquet"]);
     run(&sandbox, "report out --min rows=4 --max rows=4").succeeds();
 }
+
+#[test]
+fn a_reader_brings_back_the_index_that_a_killed_job_moved_aside() {
+    let sandbox = corpus(1);
+    run(&sandbox, "index in -o out").succeeds();
+    let [old, new] = ["old", "files"].map(|folder| format!(".warpwave/stage/{folder}/manifest.json"));
+    let journal = serde_json::json!([{ "from": "manifest.json", "to": old }, { "from": new, "to": "manifest.json" }]);
+    sandbox.write("out/.warpwave/stage/journal.json", journal.to_string());
+    [&old, &new].into_iter().for_each(|name| sandbox.write(&format!("out/{name}"), "{}"));
+    std::fs::rename(sandbox.path("out/manifest.json"), sandbox.path("out").join(old)).unwrap();
+    run(&sandbox, "report out --min rows=2").succeeds();
+}

@@ -46,7 +46,7 @@ fn the_examples_give_the_task_the_denominator_and_the_index() {
     let answers = [answer.clone(), answer];
 
     let printed = score(&sandbox, "out", &answers, "--task amdgcn-to-sass").succeeds().stdout;
-    assert!(printed.contains(&format!("{} more paired kernels have no prediction", count - 1)), "{printed}");
+    assert!(printed.contains(&format!("{} more in the index with no prediction", count - 1)), "{printed}");
     score(&sandbox, "out", &answers, "--examples pairs/test --min pass@1=60%").fails(1, &["pass@1"]);
     let found = summary(&sandbox);
     let share = json!(1.0 / count as f64);
