@@ -154,8 +154,11 @@ fn a_limited_index_is_cleaned_as_far_as_it_goes_and_a_changed_input_is_an_error(
     assert_eq!(table(&sandbox.path("cleaned"), "train").len(), 21);
 }
 
+/// A name, and its content.
+type File<'a> = (&'a str, &'a [u8]);
+
 /// A sandbox with these files, indexed into `out` in their order.
-fn indexed_files(files: &[(&str, &[u8])]) -> Sandbox {
+fn indexed_files(files: &[File]) -> Sandbox {
     let sandbox = Sandbox::new();
     files.iter().for_each(|(name, content)| sandbox.write(name, content));
     sandbox.run(["index", "-o", "out"].into_iter().chain(files.iter().map(|(name, _)| *name))).succeeds();
@@ -212,7 +215,7 @@ fn a_value_that_would_change_is_refused_with_its_column() {
     let (id, fraction) =
         (r#"{"cuda_source": "int a;", "id": 4611686018427387905}"#, r#"{"cuda_source": "f();", "id": 1.5}"#);
     let both = format!("{id}\n{fraction}");
-    let cases: [(&[(&str, &[u8])], [&str; 2]); 5] = [
+    let cases: [(&[File], [&str; 2]); 5] = [
         (&[("a.jsonl", id.as_bytes()), ("b.jsonl", fraction.as_bytes())], ["\"id\"", "rounded"]),
         (&[("a.jsonl", both.as_bytes())], ["\"id\"", "rounded"]),
         (&[("a.jsonl", br#"{"cuda_source": "int a;", "note": "\ud83d"}"#)], ["\"note\"", "surrogate"]),

@@ -69,7 +69,7 @@ fn no_text_makes_it_panic_or_changes_a_length() {
     let parts: Vec<&str> = r"@ . - / \ % u00e9 303 7 x é 张 home Users a { } , ' org".split(' ').collect();
     for seed in 0..20_000_u64 {
         let pick =
-            |place: u64| parts[xxhash_rust::xxh3::xxh3_64(&(seed << 8 | place).to_le_bytes()) as usize % parts.len()];
+            |place: u64| parts[xxhash_rust::xxh3::xxh3_64(&((seed << 8) | place).to_le_bytes()) as usize % parts.len()];
         let mut text: Vec<&str> = (0..10).map(pick).collect();
         text.insert(5, ["@a.org", "/home/"][seed as usize % 2]);
         assert_eq!(redacted(&text.concat()).len(), text.concat().len());
