@@ -142,3 +142,44 @@ def test_a_pair_has_its_finding_in_a_row_of_many_and_a_long_listing_is_whole(vis
     page.locator("tbody a").first.click()
     expect(page.locator("tbody")).to_contain_text("One sided kernel")
     expect(visit(site, "#/pair/0/0?amdgcn=4000").locator(".chosen")).to_be_in_viewport()
+
+
+def test_the_hottest_loop_comes_first_with_its_size_trips_and_twin(visit, site, demo, address):
+    page = visit(site, address("matMulTiled"))
+    rows = [row.locator("td").all_inner_texts() for row in page.locator("#loops tbody tr").all()]
+    shares = [float(row[3].strip().rstrip("%")) for row in rows]
+    assert shares == sorted(shares, reverse=True) and shares[0] > 50 and rows[0][4].startswith("loop")
+    row_id, pair_id = map(int, page.url.split("/")[-2:])
+    isa, loop_id = rows[0][0].lower().split()
+    of_row = [("row_id", "=", row_id)]
+    [verdict] = pq.read_table(demo / "verdicts", filters=[*of_row, ("pair_id", "=", pair_id)]).to_pylist()
+    of_loop = [*of_row, ("symbol", "=", verdict["cuda_symbol"]), ("isa", "=", isa), ("loop_id", "=", int(loop_id))]
+    [loop] = pq.read_table(demo / "loops", filters=of_loop).to_pylist()
+    assert int(rows[0][1]) == loop["instructions"]
+    assert float(rows[0][2]) == pytest.approx(loop["trips"] / verdict["threads"], rel=0.01)
+    page.locator("#amdgcn .band:has(i[style*='100'])").first.click()
+    expect(page.locator("#amdgcn .chosen").first).to_be_in_viewport()
+
+
+def test_an_opcode_has_a_line_of_help(visit, report, address):
+    page = visit(report, address("saxpy"))
+    for opcode in ("FFMA", "v_fmac_f32"):
+        page.locator(".listing .line", has_text=opcode).click()
+        expect(page.locator(".help")).to_have_text(re.compile(rf"{opcode} .*[Mm]ultipl"))
+
+
+def test_the_saved_launch_is_one_that_run_takes(visit, site, address, saved, warpwave, demo_table, tmp_path):
+    page = visit(site, address("BuildLookupTable"))
+    (tmp_path / "launch.json").write_text(saved(page, page.get_by_role("button", name="Save the launch")))
+    (tmp_path / "k.s").write_text(demo_table["hip_device"][int(page.url.split("/")[-2])].as_py())
+    warpwave("run", tmp_path / "k.s", tmp_path / "launch.json")
+
+
+def test_unknown_says_what_happened_and_what_to_do(visit, index, demo_table):
+    row = demo_table.to_pylist()[0]
+    row["hip_device"] = row["hip_device"].replace("global_store_b32", "image_made_up")
+    folder = index(pa.Table.from_pylist([row]), "--verify")
+    [verdict] = pq.read_table(folder / "verdicts").to_pylist()
+    page = visit((folder / "report.html").as_uri(), "#/pair/0/0")
+    expect(page.locator("#verdict")).to_contain_text(verdict["explanation"].replace("`", ""))
+    expect(page.locator("#verdict details")).to_have_count(0)

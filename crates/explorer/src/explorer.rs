@@ -8,6 +8,7 @@ use warpwave_call::{Error, Result, on_a_pool};
 use warpwave_input::InputRow;
 use warpwave_report::study::Study;
 use warpwave_report::wording::{clip, counted, number};
+use warpwave_schema::record::Verdict;
 use warpwave_store::{Index, PairKey};
 
 use crate::code::{self, CellText, CodePath, PairCode};
@@ -103,7 +104,8 @@ impl Explorer {
     }
 
     fn pair(&self, PairKey { row_id, pair_id }: PairKey, links: Links) -> Result<PairCode> {
-        let pair = PairCode::of_row(&self.row(row_id)?, Some(pair_id), links).pop();
+        let verdicts: Vec<Verdict> = self.study.index.records_of_row(row_id)?;
+        let pair = PairCode::of_row(&self.row(row_id)?, Some(pair_id), links, &verdicts).pop();
         pair.ok_or_else(|| Error::Usage(format!("Row {row_id} has no pair {pair_id}.")))
     }
 }

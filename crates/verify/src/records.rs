@@ -112,10 +112,11 @@ impl<'a> Verifier<'a> {
         assessment: &Assessment,
     ) -> Verified {
         let shown = assessment.shown.as_ref();
-        let trips = Sides::from_fn(|side| match subjects[side].as_ref().zip(shown) {
-            Some((subject, shown)) if shown.runs[side].stop.is_none() => trips(codes[side], subject, &shown.runs[side]),
-            _ => Vec::new(),
+        let counts = Sides::from_fn(|side| match subjects[side].as_ref().zip(shown) {
+            Some((subject, shown)) if shown.runs[side].stop.is_none() => Some(counts(subject, &shown.runs[side])),
+            _ => None,
         });
+        let trips = Sides::from_fn(|side| counts[side].as_ref().map_or_else(Vec::new, |it| trips(codes[side], it)));
         let example = assessment.counterexample.as_ref();
         let verdict = Verdict {
             pair_id,
@@ -135,8 +136,8 @@ impl<'a> Verifier<'a> {
             arguments: shown.map(|shown| shown.arguments.clone()),
             inputs: shown.map(|shown| shown.inputs.clone()),
             element: example.and_then(|example| example.element.clone()),
-            sass: behaviour(assessment, Side::Reference, &trips.reference),
-            amdgcn: behaviour(assessment, Side::Candidate, &trips.candidate),
+            sass: behaviour(assessment, Side::Reference, &trips.reference, counts.reference.as_deref()),
+            amdgcn: behaviour(assessment, Side::Candidate, &trips.candidate, counts.candidate.as_deref()),
         };
         Verified { verdict, difference: example.map(|example| example.describe(self.names)), trips }
     }
@@ -153,16 +154,20 @@ pub fn add_trips(verified: &[Verified], kernels: &[Kernel], loops: &mut [Loop]) 
     loops.iter_mut().for_each(|it| it.trips = trips(it));
 }
 
+/// The threads that executed each of the kernel's own instructions, by `instruction_index`.
+fn counts(subject: &Subject, run: &Run) -> Vec<u64> {
+    subject.machine_indices().into_iter().map(|at| run.counts.get(at).map_or(0, |count| count.threads)).collect()
+}
+
 /// A trip is one thread's pass through a loop's header.
-fn trips(code: &Code, subject: &Subject, run: &Run) -> Vec<i64> {
-    let indices = subject.machine_indices();
-    let threads = |header: u32| Some(run.counts.get(*indices.get(header as usize)?)?.threads as i64);
+fn trips(code: &Code, counts: &[u64]) -> Vec<i64> {
+    let threads = |header: u32| Some(*counts.get(header as usize)? as i64);
     let mut loops = Vec::new();
     code.loop_records(0, &[], &mut loops);
     loops.iter().map(|it| threads(it.header_instruction).unwrap_or(0)).collect()
 }
 
-fn behaviour(assessment: &Assessment, side: Side, trips: &[i64]) -> Behaviour {
+fn behaviour(assessment: &Assessment, side: Side, trips: &[i64], counts: Option<&[u64]>) -> Behaviour {
     let example = assessment.counterexample.as_ref();
     let cited = example.and_then(|example| example.instructions[side].as_ref());
     // A run that stopped early has no totals.
@@ -179,5 +184,6 @@ fn behaviour(assessment: &Assessment, side: Side, trips: &[i64]) -> Behaviour {
         executed_global_bytes: run.map(|run| moved(run.global)),
         executed_shared_bytes: run.map(|run| moved(run.shared)),
         loop_trips: run.map(|_| trips.iter().sum()),
+        profile: counts.map(Behaviour::profile_of),
     }
 }

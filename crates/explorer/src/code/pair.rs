@@ -6,7 +6,7 @@ use serde::Serialize;
 use warpwave_analysis::view::{self, KernelView, Links, LoopView, PairView, SourceView};
 use warpwave_input::InputRow;
 use warpwave_schema::ColumnName;
-use warpwave_schema::record::Class;
+use warpwave_schema::record::{Behaviour, Class, Verdict};
 
 #[derive(Serialize)]
 pub(crate) struct PairCode {
@@ -19,6 +19,9 @@ pub(crate) struct PairCode {
     links: Vec<(u32, u32)>,
     /// What each opcode of the two kernels does.
     help: BTreeMap<String, &'static str>,
+    /// The counterexample, as the text of a launch file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    launch: Option<String>,
 }
 
 #[derive(Default, Serialize)]
@@ -49,18 +52,32 @@ struct Line {
     target: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     source_line: Option<u32>,
+    /// By how many threads, in the verdict's launch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    executed: Option<u64>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     is_foldable: bool,
 }
 
 impl PairCode {
-    /// The pairs of a row, or the one with the `pair_id` in `only`.
-    pub fn of_row(row: &InputRow, only: Option<u32>, links: Links) -> Vec<Self> {
+    /// The pairs of a row, or the one with the `pair_id` in `only`. `verdicts` are the row's stored ones.
+    pub fn of_row(row: &InputRow, only: Option<u32>, links: Links, verdicts: &[Verdict]) -> Vec<Self> {
+        let with_verdict = |view: PairView| {
+            let stored = verdicts.binary_search_by_key(&view.pair_id, |verdict| verdict.pair_id).ok();
+            Self::of(view, stored.map(|place| &verdicts[place]))
+        };
         let headers = row.headers();
-        view::pairs(row.cells(), headers.as_ref().map(Vec::as_slice), only, links).into_iter().map(Self::of).collect()
+        view::pairs(row.cells(), headers.as_ref().map(Vec::as_slice), only, links)
+            .into_iter()
+            .map(with_verdict)
+            .collect()
     }
 
-    fn of(PairView { pair_id, sources, listings, links, .. }: PairView) -> Self {
+    fn of(
+        PairView { pair_id, sources, listings, links, verdict: own, .. }: PairView,
+        stored: Option<&Verdict>,
+    ) -> Self {
+        let verdict = stored.or(own.as_ref());
         let definition = |(vendor, source): (_, &Option<SourceView>)| {
             let SourceView { text, first_line, .. } = source.clone()?;
             Some(Definition { column: ColumnName::SOURCES[vendor].as_str(), first_line, text })
@@ -69,9 +86,10 @@ impl PairCode {
         Self {
             pair_id,
             sources: sources.iter().filter_map(definition).collect(),
+            launch: stored.and_then(|verdict| verdict.counterexample.clone()),
             help: help.map(|(opcode, help)| (opcode.into(), help)).collect(),
-            sass: listings.nvidia.map(Kernel::of).unwrap_or_default(),
-            amdgcn: listings.amd.map(Kernel::of).unwrap_or_default(),
+            sass: listings.nvidia.map(|it| Kernel::of(it, verdict.map(|verdict| &verdict.sass))).unwrap_or_default(),
+            amdgcn: listings.amd.map(|it| Kernel::of(it, verdict.map(|verdict| &verdict.amdgcn))).unwrap_or_default(),
             links: links.iter().map(|link| (link.sass_index, link.amdgcn_index)).collect(),
         }
     }
@@ -85,9 +103,11 @@ impl PairCode {
 }
 
 impl Kernel {
-    fn of(KernelView { instructions, loops, .. }: KernelView) -> Self {
+    fn of(KernelView { instructions, loops, .. }: KernelView, run: Option<&Behaviour>) -> Self {
+        let counts = run.and_then(|run| run.counts(instructions.len()));
         let lines = instructions.into_iter().map(|one| Line {
             is_foldable: one.is_runtime || one.class == Class::WaitHint,
+            executed: counts.as_ref().map(|counts| counts[one.index as usize]),
             text: one.text,
             address: one.address,
             label: one.label,

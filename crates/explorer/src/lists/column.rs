@@ -50,10 +50,10 @@ pub(crate) enum Basis {
 }
 
 impl Column {
-    /// `None` for a column that means nothing to a reader: bytes, or a hash.
+    /// `None` for a column that means nothing to a reader: bytes, a hash, or what only the page of a pair reads.
     pub(super) fn stored(column: table::Column) -> Option<Self> {
         let kind = match column.kind {
-            _ if column.name.ends_with("_hash") => return None,
+            _ if ["_hash", "_profile", "counterexample"].iter().any(|end| column.name.ends_with(end)) => return None,
             ColumnType::Bytes => return None,
             ColumnType::Bool => Kind::Bool,
             ColumnType::Int => Kind::Int,

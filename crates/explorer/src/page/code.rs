@@ -11,7 +11,7 @@ use warpwave_call::Result;
 use warpwave_input::InputRow;
 use warpwave_report::fates::groups::Groups;
 use warpwave_report::study::Study;
-use warpwave_schema::record::Alignment;
+use warpwave_schema::record::{Alignment, Verdict};
 use warpwave_schema::{ColumnName, projection};
 use warpwave_store::{Index, PairKey, TOOL_VERSION};
 
@@ -36,7 +36,13 @@ impl Code {
     pub fn of(study: &Study, row_ids: &[i64], most_bytes: usize) -> Option<Self> {
         let Ok(rows) = code::read_rows(&study.index, row_ids, &[]) else { return Self::kept(&study.index) };
         let mut packs = Packs::within(most_bytes);
-        add_all(study, &rows, stored_links(&study.index).ok().flatten().as_ref(), &mut packs);
+        add_all(
+            study,
+            &rows,
+            &stored_verdicts(&study.index).unwrap_or_default(),
+            stored_links(&study.index).ok().flatten().as_ref(),
+            &mut packs,
+        );
         Some(Self { tool_version: TOOL_VERSION.into(), packs, is_new: true })
     }
 
@@ -61,6 +67,20 @@ projection! {
         row_id: i64,
         link: Alignment => "",
     }
+
+    struct StoredVerdict from Verdict {
+        row_id: i64,
+        verdict: Verdict => "",
+    }
+}
+
+fn stored_verdicts(index: &Index) -> Result<BTreeMap<i64, Vec<Verdict>>> {
+    let mut by_row: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for stored in index.records::<StoredVerdict>()? {
+        let StoredVerdict { row_id, verdict } = stored?;
+        by_row.entry(row_id).or_default().push(verdict);
+    }
+    Ok(by_row)
 }
 
 fn stored_links(index: &Index) -> Result<Option<StoredLinks>> {
@@ -73,7 +93,13 @@ fn stored_links(index: &Index) -> Result<Option<StoredLinks>> {
 }
 
 /// Adds the answers in the order in which readers want them, in case there is no room for all.
-fn add_all(study: &Study, rows: &BTreeMap<i64, InputRow>, links: Option<&StoredLinks>, packs: &mut Packs) {
+fn add_all(
+    study: &Study,
+    rows: &BTreeMap<i64, InputRow>,
+    verdicts: &BTreeMap<i64, Vec<Verdict>>,
+    links: Option<&StoredLinks>,
+    packs: &mut Packs,
+) {
     let in_order: Vec<(i64, &InputRow)> = rows.iter().map(|(&row_id, row)| (row_id, row)).collect();
     let mut pairs: BTreeMap<PairKey, PairCode> = BTreeMap::new();
     for some in in_order.chunks(ROWS_AT_ONCE) {
@@ -83,7 +109,7 @@ fn add_all(study: &Study, rows: &BTreeMap<i64, InputRow>, links: Option<&StoredL
         let of_row = |&(row_id, row): &(i64, &InputRow)| {
             // A job that was not asked to run kernels runs none.
             let links = links.map_or(Links::DataFlow, |all| Links::Given(all.get(&row_id).map_or(&[], Vec::as_slice)));
-            PairCode::of_row(row, None, links)
+            PairCode::of_row(row, None, links, verdicts.get(&row_id).map_or(&[], Vec::as_slice))
                 .into_iter()
                 .map(move |pair| (PairKey { row_id, pair_id: pair.pair_id }, pair))
         };

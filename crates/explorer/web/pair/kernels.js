@@ -33,8 +33,10 @@ export function kernelsOf(code) {
 /** The share of a kernel's executed instructions that these lines have; `null` if it was not run. */
 export const timeShare = (kernel, lines) => (kernel.executed ? executedIn(lines) / kernel.executed : null);
 
-/** How often the average thread executed a line. */
-export const timesPerThread = (kernel, line) => (kernel.lines[0].executed ? (line.executed ?? 0) / kernel.lines[0].executed : null);
+/** How often the average thread executed a line. Each executes the first line once, unless a loop starts there. */
+export function timesPerThread({ lines: [first] }, line) {
+  return first.executed && first.loop == null ? line.executed / first.executed : null;
+}
 
 /** The line of `to`'s source that is `number` in `from`'s. That is known if both definitions are equally long. */
 export function sourceLineIn(to, from, number) {

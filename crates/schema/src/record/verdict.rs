@@ -85,6 +85,29 @@ columns! {
         pub executed_shared_bytes: Option<i64>,
         /// Trips of its loops in `launch`, over all loops and threads. `loops.trips` has each loop's.
         pub loop_trips: Option<i64>,
+        /// How many threads executed each instruction in `launch`, as `INDEX:COUNT` for each `instruction_index` at which
+        /// the count changes: `0:256 6:100` means 256 for the first six instructions and 100 for the rest.
+        pub profile: Option<String>,
+    }
+}
+
+impl Behaviour {
+    /// The `profile` of these counts, which are by `instruction_index`.
+    pub fn profile_of(counts: &[u64]) -> String {
+        let changes = counts.iter().enumerate().filter(|&(index, count)| index == 0 || counts[index - 1] != *count);
+        Vec::from_iter(changes.map(|(index, count)| format!("{index}:{count}"))).join(" ")
+    }
+
+    /// The counts of a kernel that has so many instructions; `None` without a sound `profile`.
+    pub fn counts(&self, instructions: usize) -> Option<Vec<u64>> {
+        let (mut counts, mut current) = (Vec::new(), 0);
+        for change in self.profile.as_ref()?.split(' ') {
+            let (index, count) = change.split_once(':')?;
+            counts.resize(index.parse().ok().filter(|&index| index < instructions)?, current);
+            current = count.parse().ok()?;
+        }
+        counts.resize(instructions, current);
+        Some(counts)
     }
 }
 
@@ -132,5 +155,19 @@ columns! {
         pub sass: Behaviour => "sass_",
         /// What AMD's kernel did.
         pub amdgcn: Behaviour => "amdgcn_",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Behaviour;
+
+    #[test]
+    fn a_profile_gives_back_its_counts() {
+        let counts = [256, 256, 0, 4096, 4096];
+        let behaviour = Behaviour { profile: Some(Behaviour::profile_of(&counts)), ..Behaviour::default() };
+        assert_eq!(behaviour.profile.as_deref(), Some("0:256 2:0 3:4096"));
+        assert_eq!(behaviour.counts(5).unwrap(), counts);
+        assert_eq!(behaviour.counts(3), None);
     }
 }
