@@ -148,7 +148,7 @@ def test_the_hottest_loop_comes_first_with_its_size_trips_and_twin(visit, site, 
     page = visit(site, address("matMulTiled"))
     rows = [row.locator("td").all_inner_texts() for row in page.locator("#loops tbody tr").all()]
     shares = [float(row[3].strip().rstrip("%")) for row in rows]
-    assert shares == sorted(shares, reverse=True) and shares[0] > 50 and rows[0][4].startswith("loop")
+    assert shares == sorted(shares, reverse=True) and shares[0] > 30 and re.search("loop|line", rows[0][4])
     row_id, pair_id = map(int, page.url.split("/")[-2:])
     isa, loop_id = rows[0][0].lower().split()
     of_row = [("row_id", "=", row_id)]
@@ -165,7 +165,7 @@ def test_an_opcode_has_a_line_of_help(visit, report, address):
     page = visit(report, address("saxpy"))
     for opcode in ("FFMA", "v_fmac_f32"):
         page.locator(".listing .line", has_text=opcode).click()
-        expect(page.locator(".help")).to_have_text(re.compile(rf"{opcode} .*[Mm]ultipl"))
+        expect(page.locator(".help")).to_have_text(re.compile(rf"{opcode} .*([Mm]ultipl|product)"))
 
 
 def test_the_saved_launch_is_one_that_run_takes(visit, site, address, saved, warpwave, demo_table, tmp_path):

@@ -33,6 +33,9 @@ export function kernelsOf(code) {
 /** The share of a kernel's executed instructions that these lines have; `null` if it was not run. */
 export const timeShare = (kernel, lines) => (kernel.executed ? executedIn(lines) / kernel.executed : null);
 
+/** The same for a loop without those inside it. With them, the outermost would always be the hottest. */
+export const loopShare = (kernel, loop) => timeShare(kernel, loop.lines.filter((line) => line.loop === loop.id));
+
 /** How often the average thread executed a line. Each executes the first line once, unless a loop starts there. */
 export function timesPerThread({ lines: [first] }, line) {
   return first.executed && first.loop == null ? line.executed / first.executed : null;

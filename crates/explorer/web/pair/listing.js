@@ -4,7 +4,7 @@ import { codeLine, coloured } from "../code/colours.js";
 import { nothing } from "../kit/cards.js";
 import { el } from "../kit/dom.js";
 import { number, percent } from "../kit/wording.js";
-import { timeShare, timesPerThread } from "./kernels.js";
+import { loopShare, timesPerThread } from "./kernels.js";
 import { timeMap } from "./map.js";
 
 /** Lines are drawn in batches. Past the first few, a batch stays plain text until it is near the view. */
@@ -96,7 +96,7 @@ export function listingPane(kernel, { arch, linkTo, culprit }) {
 function blockHeading(kernel, line) {
   const loop = kernel.loops[line.loop];
   const startsLoop = loop?.header === line.index;
-  const share = startsLoop ? timeShare(kernel, loop.lines) : null;
+  const share = startsLoop ? loopShare(kernel, loop) : null;
   const times = timesPerThread(kernel, line);
   const parts = [
     startsLoop ? loop.caption : `block ${line.block}`,

@@ -4,10 +4,10 @@ import { nothing, table } from "../kit/cards.js";
 import { asOneStop, track } from "../kit/charts.js";
 import { el, prose } from "../kit/dom.js";
 import { UNKNOWN, counted, number, percent } from "../kit/wording.js";
-import { ISAS, otherIsa, timeShare, timesPerThread } from "./kernels.js";
+import { ISAS, loopShare, otherIsa, timesPerThread } from "./kernels.js";
 
 export function loopsPane(kernels, linkTo) {
-  const loopsOf = (kernel) => kernel.loops.map((loop) => ({ kernel, loop, share: timeShare(kernel, loop.lines) }));
+  const loopsOf = (kernel) => kernel.loops.map((loop) => ({ kernel, loop, share: loopShare(kernel, loop) }));
   const all = ISAS.flatMap((isa) => loopsOf(kernels[isa]));
   all.sort((a, b) => b.share - a.share || b.loop.depth - a.loop.depth || b.loop.lines.length - a.loop.lines.length);
   const wasRun = ISAS.some((isa) => kernels[isa].executed);
@@ -32,7 +32,7 @@ export function loopsPane(kernels, linkTo) {
     { heading: "Twin", cell: twin },
   ];
   const note = wasRun
-    ? "Size is in instructions. Trips are for the average thread in one launch, and a share counts executed instructions."
+    ? "Size is in instructions. Trips are for the average thread in one launch, and a share counts executed instructions outside inner loops."
     : "Size is in instructions. Trips are known only for kernels that ran, with `index --verify`.";
   const list = all.length ? [asOneStop(table(columns.filter(Boolean), all, { stacks: false })), el("p.note", prose(note))] : nothing("Neither kernel has a loop.");
   return el("div.pane", { id: "loops" }, el("p.pane-title", "Loops", el("small", wasRun ? "hottest first" : "deepest first")), el("div.scroller", list));
