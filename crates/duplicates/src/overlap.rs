@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use warpwave_analysis::checks::corpus::CorpusRows;
 use warpwave_call::{Error, Result, on_a_pool};
-use warpwave_schema::record::Sketch;
 use warpwave_store::corpus::Likeness;
 use warpwave_store::{Index, PairKey};
 
@@ -55,7 +54,7 @@ pub(super) fn between(index: &Index, our_rows: &CorpusRows, other: &Index, folde
     let scratch = tempfile::tempdir_in(folder).map_err(Error::io(folder))?;
     // A folder of format 1 can be matched only by the hashes that it has.
     let has_format_1 = [index, other].iter().any(|either| either.manifest().format_version == 1);
-    let convert = if has_format_1 { Sketch::into_format_1 } else { |sketch| sketch };
+    let convert = if has_format_1 { warpwave_analysis::sketch::format_1::convert } else { |sketch| sketch };
     let ours = ByLevel::write(index, &scratch.path().join("ours"), convert)?;
     let theirs = ByLevel::write(other, &scratch.path().join("theirs"), convert)?;
     let their_rows = rows::read(other)?;

@@ -1,6 +1,8 @@
 //! What is kept of a row's text so that later passes need no input: fingerprints and excerpts.
 
+mod code_hashes;
 mod excerpt;
+pub mod format_1;
 mod profile;
 mod signature;
 mod tokens;
@@ -9,10 +11,11 @@ use std::ops::Range;
 
 use warpwave_formats::source::Source;
 use warpwave_isa::Fingerprint;
-use warpwave_schema::record::{Features, Isa, Kernel, Opcode, Origin, Pair, PairStatus, Sketch, Vendor};
+use warpwave_schema::record::{Features, Isa, Opcode, Origin, Pair, PairStatus, Sketch, Vendor};
 use warpwave_schema::{ByVendor, Cell, ColumnName, Records};
 use xxhash_rust::xxh3::xxh3_64;
 
+use code_hashes::{CodeHashes, judged_functions};
 pub(crate) use excerpt::excerpts;
 pub use excerpt::is_sampled;
 pub use profile::Profile;
@@ -24,20 +27,6 @@ use tokens::Words;
 const TRIVIAL_INSTRUCTIONS: u32 = 20;
 /// A definition with fewer tokens only calls something or is a macro's use, so its text says little of the kernel.
 const TELLING_TOKENS: usize = 40;
-
-/// Sets the code hashes. `hash_of` makes one from a vendor and a choice between a function's two hashes.
-fn set_code_hashes(sketch: &mut Sketch, hash_of: impl Fn(Vendor, Choice) -> Option<i64>) {
-    sketch.cuda_code_hash = hash_of(Vendor::Cuda, CURRENT);
-    sketch.hip_code_hash = hash_of(Vendor::Hip, CURRENT);
-    let old = sketch.format_1.get_or_insert_default();
-    old.cuda_code_hash = hash_of(Vendor::Cuda, FORMAT_1);
-    old.hip_code_hash = hash_of(Vendor::Hip, FORMAT_1);
-}
-
-/// Picks one of a function's two hashes.
-type Choice = fn(Fingerprint) -> u64;
-const CURRENT: Choice = |both| both.hash;
-const FORMAT_1: Choice = |both| both.format_1;
 
 /// The source that a row is judged by.
 struct Program<'a> {
@@ -62,7 +51,7 @@ pub(crate) fn sketches(
     records: &Records,
     fingerprints: &[Fingerprint],
 ) -> Vec<Sketch> {
-    let code = code_hashes(records, fingerprints);
+    let code = CodeHashes::new(records, fingerprints, |function| function.hash, |_, function| function.hash);
     let users: Vec<&Pair> = records.pairs.iter().filter(|pair| pair.origin == Origin::User).collect();
     let mut program = sources.iter().find_map(|(vendor, &source)| {
         let program = Program { source: source?, words: Words::new(source?), vendor };
@@ -77,20 +66,18 @@ pub(crate) fn sketches(
 
     let mut whole = Sketch {
         paired: row.paired_kernels > 0,
-        build_hash: unordered(code.iter().flat_map(|it| [it.nvidia, it.amd]).flatten().map(CURRENT))
-            .filter(|_| row.usable),
+        build_hash: code.of_build().filter(|_| row.usable),
         name_bits: users.iter().fold(0, |bits, pair| bits | name_bits(pair)),
         ..blank.clone()
     };
     if users.iter().any(|pair| !is_trivial(pair)) {
-        set_code_hashes(&mut whole, |vendor, choice| {
-            unordered(users.iter().filter_map(|pair| code[pair.pair_id as usize][vendor]).map(choice))
-        });
+        whole.cuda_code_hash = code.of_user_kernels(Vendor::Cuda);
+        whole.hip_code_hash = code.of_user_kernels(Vendor::Hip);
     }
     match &mut program {
         Some(program) => sketch_source(program, &mut whole),
         None if records.kernels.is_empty() => sketch_cells(cells, &mut whole),
-        None => sketch_listings(records, texts, fingerprints, &mut whole),
+        None => sketch_listings(records, texts, &code, &mut whole),
     }
 
     let mut out = Vec::with_capacity(records.pairs.len() + 1);
@@ -112,9 +99,8 @@ pub(crate) fn sketches(
             name_bits: name_bits(pair),
             ..definition.unwrap_or_else(|| blank.clone())
         };
-        set_code_hashes(&mut sketch, |vendor, choice| {
-            code[pair.pair_id as usize][vendor].map(|both| choice(both) as i64)
-        });
+        sketch.cuda_code_hash = code.of_pair(pair.pair_id, Vendor::Cuda);
+        sketch.hip_code_hash = code.of_pair(pair.pair_id, Vendor::Hip);
         if trivial {
             sketch.minhash = None;
         } else if sketch.minhash.is_none() {
@@ -123,6 +109,7 @@ pub(crate) fn sketches(
         }
         out.push(sketch);
     }
+    format_1::add_hashes(&mut out, records, fingerprints);
     out
 }
 
@@ -187,21 +174,14 @@ fn sketch_cells(cells: &[Cell; 6], sketch: &mut Sketch) {
 }
 
 /// Judges a row without source by its user functions, or by all of them if it has only a library's.
-fn sketch_listings(records: &Records, texts: [Option<&str>; 6], fingerprints: &[Fingerprint], sketch: &mut Sketch) {
-    let has_user_code = records.kernels.iter().any(|kernel| kernel.origin == Origin::User);
-    let counts = |origin: Origin| origin == Origin::User || !has_user_code;
-    let functions = || records.kernels.iter().filter(|kernel| counts(kernel.origin));
-    let hash = |kernel: &Kernel, choice: Choice| choice(fingerprints[kernel.kernel_id as usize]);
-    let shape = |choice| unordered(functions().map(|kernel| hash(kernel, choice)));
-    let tokens =
-        |choice| unordered(functions().map(|kernel| chain(xxh3_64(kernel.name.as_bytes()), hash(kernel, choice))));
-    (sketch.shape_hash, sketch.token_hash) = (shape(CURRENT), tokens(CURRENT));
-    let old = sketch.format_1.get_or_insert_default();
-    (old.shape_hash, old.token_hash) = (shape(FORMAT_1), tokens(FORMAT_1));
+fn sketch_listings(records: &Records, texts: [Option<&str>; 6], code: &CodeHashes, sketch: &mut Sketch) {
+    let is_judged = judged_functions(records);
+    sketch.shape_hash = code.of_functions();
+    sketch.token_hash = code.of_named_functions();
     let listing = |column: ColumnName| xxh3_64(texts[column as usize].unwrap_or("").as_bytes());
     sketch.text_hash = Some(chain(listing(ColumnName::CudaDevice), listing(ColumnName::HipDevice)) as i64);
     let is_counted = |opcode: &&Opcode| {
-        opcode.isa != Isa::Ptx && records.kernels.get(opcode.kernel_id as usize).is_some_and(|it| counts(it.origin))
+        opcode.isa != Isa::Ptx && records.kernels.get(opcode.kernel_id as usize).is_some_and(&is_judged)
     };
     let feature = |opcode: &Opcode| scatter(chain(xxh3_64(opcode.opcode.as_bytes()), opcode.count.into()));
     let features: rustc_hash::FxHashSet<u64> = records.opcodes.iter().filter(is_counted).map(feature).collect();
@@ -236,19 +216,6 @@ fn is_trivial(pair: &Pair) -> bool {
     pair.origin == Origin::Library || instructions(pair).is_some_and(|count| count < TRIVIAL_INSTRUCTIONS)
 }
 
-/// The hashes of each pair's machine code, by `pair_id`.
-fn code_hashes(records: &Records, fingerprints: &[Fingerprint]) -> Vec<ByVendor<Option<Fingerprint>>> {
-    let mut by_pair = vec![ByVendor::default(); records.pairs.len()];
-    for (kernel, both) in records.kernels.iter().zip(fingerprints) {
-        if let (Some(pair_id), Isa::Sass | Isa::Amdgcn) = (kernel.pair_id, kernel.isa) {
-            // Format 1 knew callees by their size alone.
-            let format_1 = chain(both.format_1, kernel.features.instructions_with_callees.into());
-            by_pair[pair_id as usize][kernel.column.vendor()] = Some(Fingerprint { format_1, ..*both });
-        }
-    }
-    by_pair
-}
-
 /// Three bits that stand for a kernel's name without its template arguments and parameters.
 fn name_bits(pair: &Pair) -> i64 {
     let mut name = &*pair.name;
@@ -258,9 +225,4 @@ fn name_bits(pair: &Pair) -> i64 {
     let hash = xxh3_64(name.split(['<', '(']).next().unwrap_or(name).as_bytes());
     // One bit in each third, so that no name's bits are among another's.
     (0..3).fold(0, |bits, third| bits | (1 << (21 * third + (hash >> (16 * third)) % 21)))
-}
-
-/// A hash of hashes that ignores their order; `None` if there are none.
-fn unordered(hashes: impl Iterator<Item = u64>) -> Option<i64> {
-    hashes.map(scatter).reduce(u64::wrapping_add).map(|sum| sum as i64)
 }

@@ -1,16 +1,16 @@
 //! What a kernel's machine code is made of, whatever its names, registers and constants, and however it is scheduled.
 //!
-//! Each opcode's count is a height on a ladder whose rungs stand at 1, 2, 3, 4, 6, 9, 13, 19 and so on. The set of
-//! rungs that are reached stands for the kernel. So a rare opcode weighs more than one more use of a common one, and
-//! an unrolled loop stays near the rolled one.
+//! Each opcode's count is put on a logarithmic scale, with thresholds at 1, 2, 3, 4, 6, 9, 13, 19 and so on. The set
+//! of thresholds that are reached stands for the kernel. So a rare opcode weighs more than one more use of a common
+//! one, and an unrolled loop stays near the rolled one.
 
 use warpwave_schema::record::Class;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::signature::{MinHash, chain, scatter};
 
-/// A profile with fewer rungs is mostly the idiom of indexing, loading and storing, which unrelated kernels share.
-const TELLING_RUNGS: u32 = 40;
+/// A profile with fewer thresholds is mostly the idiom of indexing, loading and storing, which unrelated kernels share.
+const TELLING_THRESHOLDS: u32 = 40;
 
 /// The opcodes of one function, and how often it uses each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,35 +48,36 @@ impl Profile {
         }
     }
 
-    /// The Jaccard index of the two sets of rungs: 1 for the same, and 0 without a shared opcode.
+    /// The Jaccard index of the two sets of thresholds: 1 for the same, and 0 without a shared opcode.
     pub fn similarity(&self, other: &Self) -> f64 {
         let shared_of = |ours: &Uses| {
             let place = other.uses.binary_search_by_key(&ours.opcode, |theirs| theirs.opcode).ok()?;
-            Some(rungs(ours.count.min(other.uses[place].count)))
+            Some(thresholds(ours.count.min(other.uses[place].count)))
         };
         let shared: u32 = self.uses.iter().filter_map(shared_of).sum();
-        f64::from(shared) / f64::from((self.rungs() + other.rungs() - shared).max(1))
+        f64::from(shared) / f64::from((self.thresholds() + other.thresholds() - shared).max(1))
     }
 
     /// 64 bytes from which [`similarity`](super::similarity) estimates the same; `None` if it says too little.
     pub(super) fn signature(&self) -> Option<Vec<u8>> {
-        if self.rungs() < TELLING_RUNGS {
+        if self.thresholds() < TELLING_THRESHOLDS {
             return None;
         }
         let mut minhash = MinHash::<64>::new();
         for uses in &self.uses {
-            (0..rungs(uses.count)).for_each(|rung| minhash.add(scatter(chain(uses.opcode, rung.into()))));
+            (0..thresholds(uses.count))
+                .for_each(|threshold| minhash.add(scatter(chain(uses.opcode, threshold.into()))));
         }
         minhash.finish()
     }
 
-    fn rungs(&self) -> u32 {
-        self.uses.iter().map(|uses| rungs(uses.count)).sum()
+    fn thresholds(&self) -> u32 {
+        self.uses.iter().map(|uses| thresholds(uses.count)).sum()
     }
 }
 
-/// How many rungs a count reaches. Stored sketches depend on it.
-fn rungs(count: u32) -> u32 {
+/// How many thresholds a count reaches. Stored sketches depend on it.
+fn thresholds(count: u32) -> u32 {
     let heights = std::iter::successors(Some(1u64), |height| Some(height + (height / 2).max(1)));
     heights.take_while(|&height| height <= count.into()).count() as u32
 }
@@ -97,8 +98,8 @@ mod tests {
     }
 
     #[test]
-    fn similarity_is_the_share_of_rungs_that_both_reach() {
-        assert_eq!([0, 1, 4, 5, 6, 19, u32::MAX].map(rungs), [0, 1, 4, 4, 5, 8, 55]);
+    fn similarity_is_the_share_of_thresholds_that_both_reach() {
+        assert_eq!([0, 1, 4, 5, 6, 19, u32::MAX].map(thresholds), [0, 1, 4, 4, 5, 8, 55]);
         let (a, b) = (profile(&[("FFMA", 6), ("LDG", 2)]), profile(&[("FFMA", 3), ("STG", 1)]));
         assert_eq!(a.similarity(&b), 3.0 / 8.0);
         assert_eq!(a.similarity(&a), 1.0);

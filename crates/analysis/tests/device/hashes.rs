@@ -1,5 +1,6 @@
 //! What `code_hash` covers, and what it leaves out.
 
+use warpwave_analysis::sketch::format_1;
 use warpwave_schema::Records;
 
 use super::{amdgcn, ptx, records, sass};
@@ -62,5 +63,5 @@ fn a_sketch_tells_callees_of_one_size_apart() {
     };
     let (sum, product) = (sketch("v_add_f32"), sketch("v_mul_f32"));
     assert_ne!(sum.hip_code_hash, product.hip_code_hash);
-    assert_eq!(sum.into_format_1().hip_code_hash, product.into_format_1().hip_code_hash);
+    assert_eq!(format_1::convert(sum).hip_code_hash, format_1::convert(product).hip_code_hash);
 }

@@ -68,19 +68,6 @@ columns! {
     }
 }
 
-impl Sketch {
-    /// The sketch that format 1 has for the same row or kernel.
-    pub fn into_format_1(mut self) -> Self {
-        if let Some(old) = self.format_1.take() {
-            self.cuda_code_hash = old.cuda_code_hash;
-            self.hip_code_hash = old.hip_code_hash;
-            self.token_hash = old.token_hash.or(self.token_hash);
-            self.shape_hash = old.shape_hash.or(self.shape_hash);
-        }
-        self
-    }
-}
-
 columns! {
     /// The first lines of the code of a sample of pairs, which the report shows side by side.
     pub struct Excerpt in "excerpts" {
