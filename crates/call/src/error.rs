@@ -29,6 +29,9 @@ pub enum Error {
     /// The Hub refused, or could not be reached.
     #[error("{input}: {cause}")]
     Hub { input: String, cause: String },
+    /// A compiler or a disassembler is not installed, or does not work.
+    #[error("{0}")]
+    Tool(String),
     /// No kernel has the name that was asked for.
     #[error("{0}")]
     NoSuchKernel(String),

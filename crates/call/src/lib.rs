@@ -13,6 +13,6 @@ pub use control::{STACK_BYTES, on_a_pool};
 pub use error::{Error, Result};
 pub use options::FIELDS;
 pub use options::Options;
-pub use output::{STATE, is_output};
+pub use output::{COMPILE_RECORD, COMPILE_STATE, STATE, is_output};
 pub use threshold::Bound;
 pub use threshold::Threshold;

@@ -38,6 +38,9 @@ pub struct Options {
     pub config: Option<String>,
     /// The splits to take; all of them if empty.
     pub splits: Vec<String>,
+    /// The architectures to take from binaries and from Triton's cache. Of a vendor that has none here, the newest is.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub archs: Vec<String>,
     /// Leave out a file that cannot be read, and record that, instead of failing.
     pub skip_unreadable: bool,
     /// Other indexes, such as a benchmark's, whose overlap with this one is listed.
@@ -82,6 +85,7 @@ impl Options {
             ("--effort", self.settings.effort == other.settings.effort),
             ("--tolerance", self.settings.tolerance == other.settings.tolerance),
             ("--align", self.align == other.align),
+            ("--arch", self.archs == other.archs),
             ("--config", self.config == other.config),
         ];
         options.into_iter().find(|(_, same)| !same).map(|(name, _)| name)

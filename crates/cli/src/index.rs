@@ -19,7 +19,7 @@ A job that was stopped goes on where it left off when the same command is run ag
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Parquet or JSON Lines files, folders, globs, loose sources and listings, or
+    /// Parquet or JSON Lines files, folders, globs, loose sources, listings and binaries, Triton's cache, or
     /// hf://datasets/OWNER/NAME[@REV][/PATH]
     #[arg(value_name = "INPUT", required_unless_present = "demo")]
     inputs: Vec<PathBuf>,
@@ -60,6 +60,9 @@ pub struct Args {
     /// Take only the files of these splits
     #[arg(long = "split", value_name = "NAME", value_delimiter = ',', help_heading = "Input")]
     splits: Vec<String>,
+    /// Of a binary or a Triton cache, take the code for these targets, such as sm_90,gfx942 [default: the newest]
+    #[arg(long = "arch", value_name = "ARCH", value_delimiter = ',', help_heading = "Input")]
+    archs: Vec<String>,
     /// Leave out a file that cannot be read, and record that in the manifest
     #[arg(long, help_heading = "Input")]
     skip_unreadable: bool,
@@ -91,6 +94,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.carry = args.carry;
     options.limit = args.limit;
     options.config = args.config;
+    options.archs = args.archs;
     options.splits = args.splits;
     options.skip_unreadable = args.skip_unreadable;
     for (ours, theirs) in args.columns {

@@ -7,6 +7,7 @@ mod allocator;
 mod arguments;
 mod clean;
 mod compare;
+mod compile;
 mod export;
 mod index;
 mod inspect;
@@ -35,6 +36,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Compile(compile::Args),
     Index(index::Args),
     Merge(merge::Args),
     Inspect(inspect::Args),
@@ -60,6 +62,7 @@ pub fn tune_allocator() {
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     tune_allocator();
     let outcome = Cli::try_parse_from(arguments).map_err(anyhow::Error::from).and_then(|cli| match cli.command {
+        Command::Compile(args) => compile::run(args),
         Command::Index(args) => index::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Inspect(args) => inspect::run(args),

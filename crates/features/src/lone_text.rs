@@ -18,6 +18,8 @@ pub enum InspectError {
     ToolMessage(String),
     /// It is binary.
     Binary,
+    /// It is a binary whose device code cannot be listed, for this reason.
+    Disassembly(String),
     /// It is in the dialect of this name, which is not read.
     Dialect(&'static str),
     /// It is of no known kind.
@@ -37,8 +39,9 @@ impl fmt::Display for InspectError {
             }
             Self::Binary => write!(
                 out,
-                "it is binary, not text; disassemble it with cuobjdump, nvdisasm or llvm-objdump, or give a corpus to `index`"
+                "it is binary, not text; `inspect` and `index` read a binary that has device code, and `index` reads a corpus"
             ),
+            Self::Disassembly(cause) => out.write_str(cause),
             Self::Dialect(name) => write!(
                 out,
                 "it is {name}, which warpwave does not read; disassemble the binary with cuobjdump, nvdisasm or llvm-objdump"

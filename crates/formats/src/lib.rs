@@ -9,6 +9,7 @@ mod dialect;
 pub mod fatbin;
 pub mod host;
 mod kind;
+mod launch_note;
 pub mod limits;
 mod line_table;
 mod lines;
@@ -23,6 +24,7 @@ mod text;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Fault, excerpt};
 pub use kind::{Kind, declined_dialect, detect};
+pub use launch_note::LaunchNote;
 pub use line_table::LineTable;
 pub use lines::{count_lines, lines, offset_of, push_words};
 pub use repair::{Repair, Repaired, repair};

@@ -45,6 +45,11 @@ pub mod compare {
     };
 }
 
+/// A source tree, built into a corpus.
+pub mod compile {
+    pub use warpwave_compile::{Options, SourceRecord, SourceStatus, Summary, ToolRecord, compile, split_flags};
+}
+
 /// Training examples.
 pub mod export {
     pub use warpwave_export::{Cleaning, ExampleId, Format, Options, Reason, SplitSummary, Summary, Task, export};

@@ -60,7 +60,10 @@ pub fn similar(index: &Index, wanted: Wanted, options: &Options) -> Result<Neare
         }
         Wanted::Listing { content, kernel } => {
             let unreadable = |cause| Error::Unreadable { input: "the listing".into(), cause: format!("{cause}") };
-            (Query::of_listing(&crate::inspect::inspect(content).map_err(unreadable)?, kernel)?, None)
+            (
+                Query::of_listing(&crate::inspect::inspect(content, &Default::default()).map_err(unreadable)?, kernel)?,
+                None,
+            )
         }
     };
     if let Some(isa) = &options.isa {

@@ -58,6 +58,11 @@ impl Input {
             Location::Demo => digest.add(DEMO, DEMO.len() as u64),
             Location::File { path } => self.guard(|| digest.add_file(path))?,
             Location::Loose { root, programs } => {
+                for choice in
+                    programs.iter().flat_map(|program| program.binaries.values().chain(program.launch_notes.values()))
+                {
+                    digest.add(choice.as_bytes(), 0);
+                }
                 for name in programs.iter().flat_map(Program::paths) {
                     digest.add(name.as_bytes(), 0);
                     let named = |cause| io::Error::other(format!("{name}: {cause}"));

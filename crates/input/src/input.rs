@@ -97,7 +97,10 @@ impl Input {
     pub fn open(&self, options: &Options, control: &mut Control) -> Result<Box<dyn Corpus>> {
         let path = match &self.location {
             Location::Demo => return self.guard(|| read::open_embedded(DEMO, options)),
-            Location::Loose { root, programs } => return Ok(Box::new(loose::Loose::new(root, programs))),
+            Location::Loose { root, programs } => {
+                self.guard(|| loose::check_disassemblers(root, programs))?;
+                return Ok(Box::new(loose::Loose::new(root, programs)));
+            }
             Location::File { path } => path.clone(),
             Location::Hub { repo, commit, .. } => {
                 Repo::Dataset(repo).fetch(commit, &self.name, Some(self.bytes), control)?

@@ -19,6 +19,7 @@ pub fn raise(error: Error) -> PyErr {
         Error::Unreadable { .. } => "InputError",
         Error::InputChanged { .. } => "InputChangedError",
         Error::NoSuchKernel(_) => "KernelNotFoundError",
+        Error::Tool(_) => "ToolError",
         Error::Hub { .. } => "HubError",
         Error::ForeignFolder { .. } | Error::OtherJob { .. } | Error::Busy { .. } => "FolderInUseError",
         Error::Unfinished { .. } => "UnfinishedIndexError",

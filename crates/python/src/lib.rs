@@ -56,6 +56,12 @@ mod _native {
         })
     }
 
+    #[pyfunction]
+    fn compile(sources: Vec<PathBuf>, output: PathBuf, options: &str, watch: Watch) -> PyResult<String> {
+        let options = from_json(options)?;
+        to_json(&watch.run(|control| warpwave_index::compile::compile(&sources, &output, &options, control))?)
+    }
+
     /// The plan, and how many pieces it has.
     #[pyfunction]
     fn plan(
@@ -238,8 +244,10 @@ mod _native {
     }
 
     #[pyfunction]
-    fn inspect(py: Python, content: &[u8]) -> PyResult<String> {
-        let inspection = py.detach(|| warpwave_index::inspect::inspect(content));
+    fn inspect(py: Python, content: &[u8], archs: Vec<String>) -> PyResult<String> {
+        let mut options = warpwave_index::inspect::Options::default();
+        options.archs = archs;
+        let inspection = py.detach(|| warpwave_index::inspect::inspect(content, &options));
         to_json(&inspection.map_err(|error| raise_as("InputError", error))?.json())
     }
 

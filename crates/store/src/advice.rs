@@ -6,10 +6,9 @@ use warpwave_schema::record::PairStatus;
 use crate::manifest::Manifest;
 
 const COMPILE: &str = "\
-Compile each program, and index the folder again:
-  nvcc -arch=sm_89 -cubin NAME.cu -o NAME.cubin && cuobjdump --dump-sass NAME.cubin > NAME.sass
-  hipcc --offload-arch=gfx1100 --cuda-device-only -S NAME.hip -o NAME.amdgcn
-scripts/compile-programs.sh does that for a whole folder; docs/own-programs.md explains it.";
+Compile the programs, and index the result. That needs nvcc and hipcc, but no GPU:
+  warpwave compile SOURCES -o built
+  warpwave index built -o out --verify";
 
 impl Manifest {
     /// What was found and what to do next, if no listing had a kernel.

@@ -92,36 +92,6 @@ fn sources_alone_get_advice() {
 }
 
 /// The compilers are stand-ins that write the demo's cells, so this tests the script's names and flags.
-#[cfg(unix)]
-#[test]
-fn the_compile_script_makes_the_six_columns() {
-    use std::os::unix::fs::PermissionsExt;
-
-    let row = demo_row("saxpy_bandwidth");
-    let sandbox = Sandbox::indexed(std::slice::from_ref(&row));
-    COLUMNS.iter().for_each(|column| sandbox.write(column, &row[*column]));
-    sandbox.write("my programs/saxpy-cuda/saxpy_bandwidth.cu", &row["cuda_source"]);
-    sandbox.write("my programs/saxpy-hip/saxpy_bandwidth.cu", &row["hip_source"]);
-    let compiler = r#"#!/bin/sh
-        for last; do :; done
-        case "$*" in
-            --dump-sass*) cat "$last" ;;
-            *-cubin*) cp "$CELLS/cuda_device" "$last" ;;
-            *"-Xcompiler -S"*) cp "$CELLS/cuda_host" "$last" ;;
-            *--cuda-device-only*) cp "$CELLS/hip_device" "$last" ;;
-            *--cuda-host-only*) cp "$CELLS/hip_host" "$last" ;;
-        esac"#;
-    sandbox.write("compiler", compiler);
-    std::fs::set_permissions(sandbox.path("compiler"), PermissionsExt::from_mode(0o755)).unwrap();
-    let mut script =
-        std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/compile-programs.sh"));
-    script.args(["my programs", "built"]).current_dir(sandbox.path("")).env("CELLS", sandbox.path(""));
-    script.envs(["NVCC", "CUOBJDUMP", "HIPCC"].map(|tool| (tool, sandbox.path("compiler")))).env_remove("HIPIFY");
-    crate::harness::Outcome::of(&mut script).succeeds();
-    run(&sandbox, "index built -o other").succeeds();
-    assert_same(&sandbox.path("out"), &sandbox.path("other"), &["input"]);
-}
-
 #[test]
 fn ptx_gives_way_to_the_sass_of_its_program() {
     let (sandbox, ptx) = (Sandbox::new(), ".version 8.0\n.target sm_89\n.visible .entry k()\n{\nret;\n}\n");
@@ -129,6 +99,8 @@ fn ptx_gives_way_to_the_sass_of_its_program() {
     for name in ["a.ptx", "a.compute_80.ptx", "b.ptx"] {
         sandbox.write(&format!("in/{name}"), ptx);
     }
-    assert!(run(&sandbox, "index in -o out").succeeds().stderr.contains("also has SASS: a.compute_80.ptx, a.ptx"));
+    assert!(
+        run(&sandbox, "index in -o out").succeeds().stderr.contains("also has SASS or AMDGCN: a.compute_80.ptx, a.ptx")
+    );
     assert_eq!(column(&sandbox, "cuda_device_kind"), json!(["sass", "ptx"]));
 }

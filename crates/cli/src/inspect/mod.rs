@@ -6,12 +6,13 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use warpwave_index::inspect::{InspectError, MOST_BYTES, inspect};
+use warpwave_index::inspect::{InspectError, MOST_BYTES, Options, inspect};
 
-/// Parse one listing or source, of any supported kind, and list its kernels.
+/// Parse one listing, source or binary, of any supported kind, and list its kernels.
 #[derive(clap::Args)]
 #[command(
     after_help = "The kind is told from the content: SASS, PTX, AMDGCN, x86 host assembly, or CUDA or HIP source.
+A .cubin, .hsaco, .o or .so needs cuobjdump or llvm-objdump.
 
 Examples:
   warpwave inspect kernel.s
@@ -20,6 +21,9 @@ Examples:
 pub struct Args {
     /// The file, or `-` for standard input
     file: PathBuf,
+    /// Of a binary, list only the code for these targets, such as sm_90 or gfx942
+    #[arg(long = "arch", value_name = "ARCH", value_delimiter = ',')]
+    archs: Vec<String>,
     /// Print every figure as JSON
     #[arg(long)]
     json: bool,
@@ -27,8 +31,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let name = if args.file.as_os_str() == "-" { "standard input".into() } else { args.file.display().to_string() };
-    let inspection =
-        read(&args.file).and_then(|bytes| Ok(inspect(&bytes)?)).with_context(|| format!("cannot inspect {name}"))?;
+    let mut options = Options::default();
+    options.archs = args.archs;
+    let inspection = read(&args.file)
+        .and_then(|bytes| Ok(inspect(&bytes, &options)?))
+        .with_context(|| format!("cannot inspect {name}"))?;
     let output = match args.json {
         true => format!("{:#}\n", inspection.json()),
         false => text::of(&inspection, crate::terminal::width()),

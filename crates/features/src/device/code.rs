@@ -29,11 +29,24 @@ pub struct Code<'a> {
     pub is_kernel: bool,
     pub features: Features,
     pub outline: Outline<'a>,
+    /// How its listing says that it must be launched.
+    pub required_launch: Option<RequiredLaunch>,
+    /// For SASS, the `.reqntid` or `.maxntid` of its PTX, where that is at hand.
+    pub ptx_threads: Option<u32>,
     /// A hash of the code of all that it calls in its listing; 0 if that is nothing.
     pub(super) callees_hash: u64,
     /// For SASS, what its instructions show of shared memory.
     pub(super) shared_use: SharedUse,
     pub(super) body: Body<'a>,
+}
+
+/// The block that a kernel was compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RequiredLaunch {
+    /// Its threads.
+    pub threads: u32,
+    /// Its bytes of dynamic shared memory, where they are known.
+    pub shared_bytes: Option<u32>,
 }
 
 /// A row's demangled symbols; both vendors' listings mostly have the same ones.
@@ -90,7 +103,18 @@ impl<'a> Code<'a> {
             parameters: parameters.map(|count| count as u32).or(parsed.parameter_count),
             ..measured
         };
-        Self { symbol, parsed, is_kernel, features, outline, callees_hash: 0, shared_use: SharedUse::default(), body }
+        Self {
+            symbol,
+            parsed,
+            is_kernel,
+            features,
+            outline,
+            required_launch: None,
+            ptx_threads: None,
+            callees_hash: 0,
+            shared_use: SharedUse::default(),
+            body,
+        }
     }
 
     pub fn isa(&self) -> Isa {
@@ -173,6 +197,7 @@ impl<'a> Code<'a> {
     pub fn adopt(&mut self, stated: &fatbin::Kernel) {
         if let Body::Sass(_, figures) = &mut self.body {
             sass::adopt(figures, stated);
+            self.ptx_threads = stated.required_threads.or(self.ptx_threads);
             self.features.parameters = Some(stated.parameter_sizes.len() as u32);
         }
     }

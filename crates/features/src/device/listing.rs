@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 
 use compact_str::CompactString;
-use warpwave_formats::{Diagnostics, Kind, amdgcn, count_lines, ptx, sass};
+use rustc_hash::FxHashMap;
+use warpwave_formats::{Diagnostics, Kind, LaunchNote, amdgcn, count_lines, ptx, sass};
 
 use super::callees;
-use super::code::{Code, Symbols};
+use super::code::{Body, Code, RequiredLaunch, Symbols};
 
 /// The device code in one text.
 #[derive(Debug, Default)]
@@ -31,7 +32,7 @@ impl<'a> DeviceCode<'a> {
             Kind::Ptx => Self::default().with_ptx(text, symbols),
             _ => return None,
         };
-        callees::add(&mut listing.codes);
+        listing.finish(text);
         Some(listing)
     }
 
@@ -39,8 +40,27 @@ impl<'a> DeviceCode<'a> {
     pub fn read_expanded(text: &'a str, expansion: &'a OnceCell<String>, symbols: &mut Symbols<'a>) -> Self {
         let parsed = amdgcn::parse_expanded(text, expansion);
         let mut listing = Self::of_amdgcn(parsed, expansion.get().map_or(text, String::as_str), symbols);
-        callees::add(&mut listing.codes);
+        listing.finish(text);
         listing
+    }
+
+    /// Adds what follows from the other functions, and from the notes at the end of the text.
+    fn finish(&mut self, text: &str) {
+        callees::add(&mut self.codes);
+        // The last note on a kernel comes first, and counts.
+        let mut notes = FxHashMap::default();
+        for LaunchNote { symbol, threads, shared_bytes } in LaunchNote::all_in(text) {
+            notes.entry(symbol).or_insert(RequiredLaunch { threads, shared_bytes });
+        }
+        let bound = |code: &Code| match &code.body {
+            Body::Ptx(function, _) => Some((code.symbol.clone(), function.max_threads?)),
+            _ => None,
+        };
+        let bounds: FxHashMap<_, _> = self.codes.iter().filter_map(bound).collect();
+        for code in &mut self.codes {
+            code.required_launch = notes.get(&*code.symbol).copied();
+            code.ptx_threads = bounds.get(&code.symbol).copied();
+        }
     }
 
     fn of_amdgcn(parsed: amdgcn::AmdgcnListing<'a>, text: &str, symbols: &mut Symbols<'a>) -> Self {

@@ -22,7 +22,7 @@ mod work;
 mod written;
 
 pub use amdgcn::wavefront_size;
-pub use code::{Code, Symbols};
+pub use code::{Code, RequiredLaunch, Symbols};
 pub use dynamic_shared::dynamic_alignment;
 pub use listing::DeviceCode;
 pub use occupancy::LaunchFacts;

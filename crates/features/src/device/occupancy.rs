@@ -31,12 +31,22 @@ struct Residency {
 
 impl Code<'_> {
     /// Fills in a kernel's occupancy, and in SASS the shared memory that it depends on.
-    pub fn estimate_occupancy(&mut self, launch: LaunchFacts) {
+    pub fn estimate_occupancy(&mut self, mut launch: LaunchFacts) {
+        if let Some(required) = self.required_launch {
+            launch.block_threads = Some(required.threads);
+            launch.dynamic_shared_bytes = required.shared_bytes.or(launch.dynamic_shared_bytes);
+        }
+        launch.launch_bounds = launch.launch_bounds.or(self.ptx_threads);
         let (true, Some(arch)) = (self.is_kernel, self.features.arch.as_deref()) else { return };
         let allowed = match &self.body {
             Body::Amdgcn(function, _) => function.stated.max_flat_workgroup_size,
             Body::Sass(..) => None,
-            Body::Ptx(..) => return,
+            Body::Ptx(function, _) => {
+                // PTX has no count of registers, and so no occupancy.
+                self.features.block_threads = function.max_threads;
+                self.features.block_threads_basis = self.features.block_threads.map(|_| "launch_bounds");
+                return;
+            }
         };
         let runnable = |threads: &u32| (1..=1024).contains(threads);
         let (threads, basis) = match (launch.block_threads.filter(runnable), launch.launch_bounds.filter(runnable)) {

@@ -38,6 +38,29 @@ pub fn parse(bytes: &[u8]) -> Fatbin {
     reader.fatbin
 }
 
+/// A container with one cubin as its only entry; `None` if the cubin has no whole header.
+pub fn around_cubin(cubin: &[u8]) -> Option<Vec<u8>> {
+    const KIND_CUBIN: u64 = 2;
+    let (arch, is_arch_specific) = cubin::target(cubin)?;
+    let payload_bytes = cubin.len().next_multiple_of(8);
+    let mut bytes = vec![0; CONTAINER_HEADER_BYTES + MEMBER_HEADER_BYTES];
+    let mut set =
+        |at: usize, width: usize, value: u64| bytes[at..at + width].copy_from_slice(&value.to_le_bytes()[..width]);
+    set(0, 4, u32::from_le_bytes(MAGIC).into());
+    set(4, 2, 1);
+    set(6, 2, CONTAINER_HEADER_BYTES as u64);
+    set(8, 8, (MEMBER_HEADER_BYTES + payload_bytes) as u64);
+    let entry = CONTAINER_HEADER_BYTES;
+    set(entry, 2, KIND_CUBIN);
+    set(entry + 4, 4, MEMBER_HEADER_BYTES as u64);
+    set(entry + 8, 8, payload_bytes as u64);
+    set(entry + 28, 4, arch);
+    set(entry + 40, 8, if is_arch_specific { FLAG_ARCH_SPECIFIC } else { 0 });
+    bytes.extend(cubin);
+    bytes.resize(entry + MEMBER_HEADER_BYTES + payload_bytes, 0);
+    Some(bytes)
+}
+
 type Trouble = (Fault, String);
 
 struct Reader {

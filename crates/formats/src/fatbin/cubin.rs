@@ -13,11 +13,22 @@ const STO_CUDA_ENTRY: u8 = 0x10;
 
 /// An attribute of this format has a payload; the others are their four header bytes.
 const EIFMT_SVAL: u8 = 4;
+const EIATTR_REQNTID: u8 = 0x10;
 const EIATTR_MIN_STACK_SIZE: u8 = 0x12;
 const EIATTR_KPARAM_INFO: u8 = 0x17;
 const EIATTR_REGCOUNT: u8 = 0x2f;
 /// Replaces `EIATTR_KPARAM_INFO` in kernels with more than 4 KB of parameters.
 const EIATTR_KPARAM_INFO_V2: u8 = 0x45;
+
+/// The number of a cubin's architecture, and whether it ends in `a`. Both are in the header's `e_flags`, which version 8
+/// of the ABI lays out anew.
+pub(super) fn target(image: &[u8]) -> Option<(u64, bool)> {
+    let flags = integer(image, if image.get(4) == Some(&1) { 36 } else { 48 }, 4)?;
+    Some(match image[8] {
+        ..8 => (flags & 0xff, flags & 0x800 != 0),
+        _ => ((flags >> 8) & 0xff, flags & 0x8 != 0),
+    })
+}
 
 /// The kernels and the data in `image`. Sections and names can overlap, so all that is read counts against `budget`.
 pub(super) fn read(image: &[u8], budget: &mut usize) -> Outcome<(Vec<Kernel>, Data)> {
@@ -72,6 +83,7 @@ fn read_elf<Elf: FileHeader<Endian = LE>>(image: &[u8], budget: &mut usize) -> O
             shared_bytes: u32::try_from(shared_bytes)?,
             stack_bytes: Some(stated.get(&(EIATTR_MIN_STACK_SIZE, index.0)).copied().unwrap_or(0))
                 .filter(|&bytes| bytes != u32::MAX),
+            required_threads: attributes(own_info).find_map(required_threads),
             parameter_sizes: parameters.iter().map(|parameter| parameter.size).collect(),
             parameter_bytes: parameters.last().map_or(0, |last| last.offset + last.size),
         });
@@ -92,6 +104,12 @@ fn attributes(mut info: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
             }
         }
     })
+}
+
+/// The product of the three extents of `.reqntid`.
+fn required_threads((attribute, payload): (u8, &[u8])) -> Option<u32> {
+    let extents = payload.as_chunks().0.iter().map(|&extent| u32::from_le_bytes(extent));
+    (attribute == EIATTR_REQNTID).then(|| extents.fold(1, u32::saturating_mul))
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

@@ -68,6 +68,8 @@ pub struct Kernel {
     pub shared_bytes: u32,
     /// `STACK`, callees included; none where recursion makes it `UNKNOWN`.
     pub stack_bytes: Option<u32>,
+    /// The threads that each block must have, by `.reqntid`.
+    pub required_threads: Option<u32>,
     /// Bytes of each parameter, in order.
     pub parameter_sizes: Vec<u32>,
     /// Bytes of the parameter block, padding included.

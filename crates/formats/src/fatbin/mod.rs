@@ -10,6 +10,6 @@ mod field;
 #[cfg(test)]
 mod tests;
 
-pub use container::parse;
+pub use container::{around_cubin, parse};
 pub use data::{Address, Data, Variable};
 pub use entry::{Compression, Entry, Fatbin, Kernel, Kind};

@@ -44,6 +44,9 @@ struct Search<'a, 'b> {
 
 /// The inputs that `sources` stand for.
 pub fn discover(sources: &[Source], options: &Options, earlier: &[Input], control: &mut Control) -> Result<Vec<Input>> {
+    if let Some(arch) = options.archs.iter().find(|arch| warpwave_toolchain::vendor_of_arch(arch).is_none()) {
+        return Err(Error::Usage(format!("{arch:?} is no architecture; they are written like sm_89 and gfx1100")));
+    }
     let mut search = Search { options, earlier, control, inputs: vec![], loose: vec![], notes: vec![] };
     for source in sources {
         match source {
@@ -83,6 +86,7 @@ impl Search<'_, '_> {
         } else if !path.is_file() {
             return Err(not_found(given, "it is not a regular file; a job reads its inputs twice, so save it first"));
         } else if loose::is_code(&path, self.options) {
+            loose::check_named(&path, self.options)?;
             self.loose.push(path);
         } else {
             // It gets its name once all such files are known.
@@ -94,6 +98,10 @@ impl Search<'_, '_> {
     fn folder(&mut self, given: &Path, root: &Path) -> Result<()> {
         if folder::is_index(root) {
             return Err(not_found(given, "it is an index that warpwave wrote, not a corpus"));
+        }
+        if let Some(programs) = loose::compiled_programs(root)? {
+            self.inputs.push(Input::new("compiled files".into(), Location::Loose { root: root.into(), programs }));
+            return Ok(());
         }
         let paths = walk::folder_files(root)?;
         let paths: Vec<&str> = paths.iter().map(String::as_str).collect();

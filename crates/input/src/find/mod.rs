@@ -8,4 +8,4 @@ mod splits;
 mod walk;
 
 pub use discover::{Source, discover};
-pub(crate) use walk::files_under;
+pub(crate) use walk::{files_under, folder_files};

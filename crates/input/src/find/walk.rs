@@ -47,7 +47,7 @@ fn is_ours(entry: &DirEntry) -> bool {
 }
 
 /// The paths of the files in an input folder.
-pub(super) fn folder_files(root: &Path) -> Result<Vec<String>> {
+pub(crate) fn folder_files(root: &Path) -> Result<Vec<String>> {
     let paths: Vec<PathBuf> = walk(root, |entry| !is_hidden(entry) && !is_ours(entry)).collect::<Result<_>>()?;
     let files = paths.iter().filter(|path| !path.is_dir());
     Ok(files.map(|path| slashed(path.strip_prefix(root).unwrap_or(path))).collect())

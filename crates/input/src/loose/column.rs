@@ -9,21 +9,34 @@ use warpwave_formats::limits::CELL_BYTES;
 use warpwave_formats::{Kind, decode, detect};
 use warpwave_schema::ColumnName::{self, CudaDevice, CudaHost, CudaSource, HipDevice, HipHost, HipSource};
 use warpwave_schema::record::Vendor;
+use warpwave_toolchain::Binary;
 
+use super::binary::{BinaryChoice, choose};
 use super::names::vendor_of_file;
 use crate::paths::slashed;
 use crate::read::Format;
 
 const PROSE: [&str; 8] = ["md", "rst", "html", "json", "py", "sh", "cmake", "ipynb"];
-const HEADERS: [&str; 5] = ["h", "hh", "hpp", "cuh", "inc"];
+pub(super) const HEADERS: [&str; 5] = ["h", "hh", "hpp", "cuh", "inc"];
 
 /// A file that has a column.
 pub(super) struct Placed {
     /// Its path under the root.
     pub path: String,
     pub column: ColumnName,
-    /// PTX gives way to SASS, and a header to a source file.
-    pub is_second_choice: bool,
+    pub preference: Preference,
+    /// What to take of it, if it is a binary.
+    pub binary: Option<BinaryChoice>,
+}
+
+/// Which of a program's files gets a column, the first before the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Preference {
+    /// A source file, or a listing of machine code or host code.
+    Text,
+    Binary,
+    /// PTX, or a header.
+    Fallback,
 }
 
 /// At most one byte past the limit on a cell, so that the analysis sees it passed.
@@ -33,11 +46,11 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn extension_is(path: &Path, extensions: &[&str]) -> bool {
+pub(super) fn extension_is(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
-/// Binaries, tables, build files and prose may quote code, and are none.
+/// Tables, build files and prose may quote code, and are none.
 fn is_other(path: &Path, options: &Options) -> io::Result<bool> {
     let mut head = Vec::new();
     File::open(path)?.take(4096).read_to_end(&mut head)?;
@@ -48,9 +61,10 @@ fn is_other(path: &Path, options: &Options) -> io::Result<bool> {
     Ok(is_build_file || extension_is(path, &PROSE) || decode(&head).0.contains('\0') || is_table())
 }
 
-/// Whether a file is a source or a listing.
+/// Whether a file is a source, a listing, or a binary that has device code or cannot be told to have none.
 pub(crate) fn is_code(path: &Path, options: &Options) -> bool {
-    place(path, slashed(path), None, options).is_ok_and(|placed| placed.is_some())
+    File::open(path).is_ok() && !matches!(Binary::open(path), Ok(None))
+        || place(path, slashed(path), None, options).is_ok_and(|placed| placed.is_some())
 }
 
 /// The column of the file at `path`, which is `name` under the root. `twin_vendor` is the vendor of its folder, if the
@@ -61,7 +75,10 @@ pub(super) fn place(
     twin_vendor: Option<Vendor>,
     options: &Options,
 ) -> io::Result<Option<Placed>> {
-    if is_other(path, options)? {
+    if let Some(binary) = choose(path, options)? {
+        let column = ColumnName::DEVICES[binary.vendor];
+        return Ok(Some(Placed { path: name, column, preference: Preference::Binary, binary: Some(binary) }));
+    } else if is_other(path, options)? {
         return Ok(None);
     }
     let bytes = read(path)?;
@@ -92,8 +109,9 @@ pub(super) fn place(
             }
         }
     };
-    let is_second_choice = kind == Some(Kind::Ptx) || extension_is(path, &HEADERS);
-    Ok(column.map(|column| Placed { path: name, column, is_second_choice }))
+    let is_fallback = kind == Some(Kind::Ptx) || extension_is(path, &HEADERS);
+    let preference = if is_fallback { Preference::Fallback } else { Preference::Text };
+    Ok(column.map(|column| Placed { path: name, column, preference, binary: None }))
 }
 
 /// HIPIFY's output may keep the name `.cu`, and a `.hip` file may be untranslated. Plain C++ has no column.

@@ -28,6 +28,18 @@ pub(super) fn stem(path: &str) -> &str {
     stem
 }
 
+/// The same, and `libsort` of `libsort_cuda.so.2`.
+pub(super) fn binary_stem(path: &str) -> &str {
+    let name = file_name(path);
+    let Some(library) = name.strip_suffix(".so").or(name.split_once(".so.").map(|(library, _)| library)) else {
+        return stem(path);
+    };
+    library
+        .rsplit_once(['-', '_', '.'])
+        .filter(|(_, word)| vendor_of_word(word).is_some())
+        .map_or(library, |(name, _)| name)
+}
+
 fn vendor_of_word(word: &str) -> Option<Vendor> {
     match word.to_lowercase().as_str() {
         "cu" | "cuh" | "cuda" | "nv" | "nvidia" => Some(Vendor::Cuda),

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use warpwave_call::FIELDS;
 use warpwave_formats::decode;
+use warpwave_schema::ColumnName;
+use warpwave_toolchain::Binary;
 
 use super::column::read;
 use super::group::Program;
@@ -17,6 +19,8 @@ use crate::row::{HeaderFile, InputRow, RawRow, Value};
 use crate::whole::{Loss, WholeRows, text_column, text_schema};
 
 const SPAN_ROWS: usize = 1000;
+/// A listing has about so many bytes for each of its binary.
+const LISTING_GROWTH: u64 = 10;
 const HEADER_NOT_UTF8: &str = "a header with bytes that are not UTF-8; convert the header to UTF-8";
 
 struct LooseRow {
@@ -55,17 +59,36 @@ impl Loose {
         loose
     }
 
+    fn cell(&self, program: &Program, column: &str, path: &str) -> io::Result<Vec<u8>> {
+        let path = self.root.join(path);
+        let mut bytes = match program.binaries.get(column) {
+            Some(arch) => {
+                let binary = Binary::open(&path)?.ok_or_else(|| io::Error::other("it has no device code"))?;
+                if column == ColumnName::CudaHost.as_str() { binary.host_assembly() } else { binary.listing(arch)? }
+                    .into_bytes()
+            }
+            None => {
+                let bytes = read(&path)?;
+                match decode(&bytes) {
+                    (Cow::Owned(from_utf16), false) => from_utf16.into(),
+                    _ => bytes,
+                }
+            }
+        };
+        if let Some(notes) = program.launch_notes.get(column) {
+            bytes.extend(format!("\n{notes}").bytes());
+        }
+        Ok(bytes)
+    }
+
     fn cells(&self, program: &Program) -> InputRow {
         InputRow::new(std::array::from_fn(|field| match program.files.get(FIELDS[field]) {
             _ if FIELDS[field] == "filename" => Value::Text(program.filename.clone().into()),
             None if self.layout.places[field].is_none() => Value::NoColumn,
             None => Value::Null,
-            Some(path) => match read(&self.root.join(path)) {
+            Some(path) => match self.cell(program, FIELDS[field], path) {
+                Ok(bytes) => Value::Text(bytes.into()),
                 Err(cause) => Value::Unreadable(format!("{path}: {cause}")),
-                Ok(bytes) => Value::Text(match decode(&bytes) {
-                    (Cow::Owned(from_utf16), false) => from_utf16.into(),
-                    _ => bytes.into(),
-                }),
             },
         }))
     }
@@ -115,10 +138,34 @@ impl Corpus for Loose {
 impl Reader for Loose {
     fn read(&mut self, number: u64) -> io::Result<Option<RawRow>> {
         self.next = number + 1;
-        Ok(self.programs.get(number as usize).map(|program| self.row(program).row.into()))
+        let Some(program) = self.programs.get(number as usize) else { return Ok(None) };
+        if program.binaries.is_empty() {
+            return Ok(Some(self.row(program).row.into()));
+        }
+        // The disassemblers run on whichever thread takes the row.
+        let binary_bytes =
+            program.files.values().map(|path| self.root.join(path).metadata().map_or(0, |file| file.len()));
+        let loose = self.clone();
+        Ok(Some(RawRow::new(LISTING_GROWTH * binary_bytes.sum::<u64>(), move || {
+            loose.row(&loose.programs[number as usize]).row
+        })))
     }
 
     fn progress(&self, span: Span) -> f64 {
         span.share_before(self.next, self.programs.len() as u64)
     }
+}
+
+/// Fails if these programs need a disassembler that is not installed, as on another machine than the one that planned.
+pub(crate) fn check_disassemblers(root: &Path, programs: &[Program]) -> io::Result<()> {
+    for (_, column) in ColumnName::DEVICES.iter() {
+        let first = programs.iter().find(|program| program.binaries.contains_key(column.as_str()));
+        if let Some(path) = first.and_then(|program| program.files.get(column.as_str())) {
+            Binary::open(&root.join(path))?
+                .map(|binary| binary.disassembler())
+                .transpose()
+                .map_err(io::Error::other)?;
+        }
+    }
+    Ok(())
 }

@@ -163,8 +163,8 @@ columns! {
         pub parameters: Option<u32>,
         /// Threads per block that `occupancy` assumes.
         pub block_threads: Option<u32>,
-        /// Where `block_threads` comes from: `launch`, `launch_bounds` or `default` (256, or less if the kernel allows
-        /// less).
+        /// Where `block_threads` comes from: `launch` (the source's, or the one that Triton or a binary requires),
+        /// `launch_bounds` (also PTX's `.reqntid` and `.maxntid`) or `default` (256, or less if the kernel allows less).
         pub block_threads_basis: Option<&'static str>,
         /// Theoretical occupancy: resident warps or waves over the hardware's most, from 0 to 1.
         pub occupancy: Option<f64>,
