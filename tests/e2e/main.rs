@@ -6,6 +6,8 @@ mod compare;
 mod device;
 mod export;
 mod harness;
+#[cfg(unix)]
+mod port;
 mod program;
 mod quality;
 mod released_formats;

@@ -5,45 +5,89 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use warpwave_index::Index;
-use warpwave_index::compare::{self, Comparison, Figure, Gate, Joined, Status, Values};
+use warpwave_index::compare::{self, Comparison, Figure, Gate, Joined, Review, Status, Values};
 
 use crate::job;
 use crate::terminal::{self, printable};
 
 const EXAMPLES: &str = "Examples:
+  warpwave compare out
+  warpwave compare out --markdown --max different_results=0 --max warp_size=0
   warpwave compare before after
   warpwave compare before after -o changes
   warpwave compare before after --max instructions=10% --max spills=0 --max vanished=0";
 
-/// Set two builds of the same programs side by side, kernel by kernel
+/// Review a port kernel by kernel, or set two builds of the same programs side by side
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The index of the earlier build
+    /// The index whose two vendors are compared, or with B that of the earlier build
     a: PathBuf,
     /// The index of the later build
-    b: PathBuf,
+    b: Option<PathBuf>,
     /// Write the joined table into this folder
-    #[arg(short, long, value_name = "OUT")]
+    #[arg(short, long, value_name = "OUT", requires = "b")]
     output: Option<PathBuf>,
+    /// With one index, print every kernel as JSON
+    #[arg(long, conflicts_with = "b")]
+    json: bool,
+    /// With one index, print a comment for a pull request
+    #[arg(long, conflicts_with_all = ["b", "json"])]
+    markdown: bool,
     /// How many kernels each list shows
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
-    /// Exit with 1 if a kernel gets worse by more than this, as in registers=8 or instructions=10%, or if more
-    /// kernels have a status, as in vanished=0
+    /// Exit with 1 if more kernels have a reason, as in different_results=0. With B: if a kernel gets worse by more
+    /// than this, as in registers=8 or instructions=10%, or if more kernels have a status, as in vanished=0
     #[arg(long, value_name = "NAME=LIMIT", help_heading = "Gates")]
-    max: Vec<Gate>,
+    max: Vec<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let comparison = compare::compare(&Index::open(&args.a)?, &Index::open(&args.b)?)?;
+    let Some(later) = &args.b else { return review(&args) };
+    let gates = gates(&args, str::parse::<Gate>)?;
+    let comparison = compare::compare(&Index::open(&args.a)?, &Index::open(later)?)?;
     let mut text = overview(&comparison) + &lists(&comparison, args.top);
     if let Some(folder) = &args.output {
         comparison.write(folder).map_err(job::blame_call)?;
         text += &format!("\nTable: {}\n", folder.join("changes").display());
     }
     let printed = anstream::stdout().write_all(text.as_bytes()).map_err(Into::into);
-    job::after_gates("B fails", args.max.iter().flat_map(|gate| gate.failures(&comparison)), printed)
+    job::after_gates("B fails", gates.iter().flat_map(|gate| gate.failures(&comparison)), printed)
+}
+
+fn gates<T>(args: &Args, parse: fn(&str) -> Result<T, String>) -> anyhow::Result<Vec<T>> {
+    let wrong = |cause: String| job::wrong_call(format!("--max: {}", printable(&cause)));
+    args.max.iter().map(|gate| parse(gate).map_err(wrong)).collect()
+}
+
+fn review(args: &Args) -> anyhow::Result<()> {
+    let gates = gates(args, Review::gate)?;
+    let review = compare::review(&Index::open(&args.a)?)?;
+    let text = if args.json {
+        format!("{:#}\n", serde_json::json!(review))
+    } else if args.markdown {
+        review.markdown(args.top)
+    } else {
+        review_text(&review, args.top)
+    };
+    let printed = anstream::stdout().write_all(text.as_bytes()).map_err(Into::into);
+    job::after_gates("the port fails", gates.iter().filter_map(|gate| review.failure(gate)), printed)
+}
+
+fn review_text(review: &Review, top: usize) -> String {
+    let bold = anstyle::Style::new().bold();
+    let mut text = format!("{}.\n", review.headline());
+    for kernel in review.flagged_kernels().take(top) {
+        let program = kernel.filename.clone().unwrap_or_else(|| format!("row {}", kernel.row_id));
+        let name = terminal::fit(&kernel.name, terminal::width() / 2);
+        text += &format!("\n{bold}{}{bold:#} in {}\n", name.trim_end(), printable(&program));
+        text.extend(kernel.reasons.iter().map(|reason| format!("  {}\n", printable(reason))));
+    }
+    if review.flagged > top {
+        text += &format!("\nand {} more; --top shows them\n", review.flagged - top);
+    }
+    review.gaps().iter().fold(text, |text, gap| format!("{text}\n{gap}\n"))
 }
 
 fn overview(Comparison { summary, .. }: &Comparison) -> String {

@@ -125,7 +125,7 @@ fn build_all(plan: &CompilePlan, folder: &CorpusFolder, control: &mut Control) -
     let (sender, finished) = mpsc::channel();
     let mut progress = Progress { total_bytes: plan.tree.programs.len() as u64, ..Progress::default() };
     std::thread::scope(|scope| {
-        let build = move |program| builder.build(program).inspect(|built| drop(sender.send(built.text_bytes)));
+        let build = move |program| builder.build(program).inspect(|built| _ = sender.send(built.text_bytes));
         let worker =
             scope.spawn(move || pool.install(|| plan.tree.programs.par_iter().with_max_len(1).map(build).collect()));
         loop {

@@ -38,11 +38,12 @@ pub mod clean {
     pub use warpwave_export::clean::{Options, ReasonCount, Redactions, Summary, clean};
 }
 
-/// Two builds of the same programs, kernel by kernel.
+/// Two builds of the same programs, or the two vendors of one build, kernel by kernel.
 pub mod compare {
     pub use warpwave_compare::builds::{
         Built, Change, Comparison, Figure, Gate, Joined, Status, Summary, Values, compare,
     };
+    pub use warpwave_compare::vendors::{ReasonKind, Review, ReviewedKernel, review};
 }
 
 /// A source tree, built into a corpus.

@@ -180,6 +180,17 @@ mod _native {
         Ok((to_json(&comparison.summary)?, batches::streams(vec![("changes", batch)])?, failures))
     }
 
+    /// The review, its Markdown, and how it fails the gates.
+    #[pyfunction]
+    fn review(py: Python, folder: PathBuf, gates: Vec<String>, top: usize) -> PyResult<(String, String, Vec<String>)> {
+        use warpwave_index::compare::{Review, review};
+        let gates: Result<Vec<_>, String> = gates.iter().map(|gate| Review::gate(gate)).collect();
+        let gates = gates.map_err(|cause| raise(Error::Usage(cause)))?;
+        let review = py.detach(|| review(&Index::open(folder)?)).map_err(raise)?;
+        let failures = gates.iter().filter_map(|gate| review.failure(gate)).collect();
+        Ok((to_json(&review)?, review.markdown(top), failures))
+    }
+
     type Compared = (String, Vec<(&'static str, Vec<u8>)>, Vec<String>);
 
     /// The nearest kernels, and how many kernels of the index match the name as well as the one that was taken.

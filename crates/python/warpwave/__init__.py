@@ -8,7 +8,8 @@
 
 from . import _native, plot
 from ._clean import clean
-from ._compare import Comparison, compare, similar
+from ._compare import Comparison, Review, compare, review, similar
+from ._compile import compile
 from ._export import export
 from ._job import DEMO, index
 from ._memory import inspect, to_tables, verify
@@ -28,6 +29,7 @@ from .errors import (
     InputNotFoundError,
     KernelNotFoundError,
     StorageError,
+    ToolError,
     UnfinishedIndexError,
     UsageError,
     WarpwaveError,
@@ -49,20 +51,24 @@ __all__ = [
     "KernelNotFoundError",
     "Pair",
     "Report",
+    "Review",
     "Run",
     "Reward",
     "StorageError",
     "Tables",
+    "ToolError",
     "UnfinishedIndexError",
     "UsageError",
     "WarpwaveError",
     "clean",
     "compare",
+    "compile",
     "export",
     "index",
     "inspect",
     "open",
     "plot",
+    "review",
     "reward",
     "run",
     "score",

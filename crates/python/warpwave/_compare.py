@@ -1,4 +1,4 @@
-"""Two builds side by side, and the kernels that are most like one."""
+"""Two builds side by side, the review of a port, and the kernels that are most like one."""
 
 import json
 import warnings
@@ -47,6 +47,42 @@ def compare(
     gates = [f"{name}={limit}" for name, limit in (max or {}).items()]
     summary, tables, failures = _native.compare(_arguments.path(a), _arguments.path(b), folder, gates)
     return Comparison(json.loads(summary), pyarrow.ipc.open_stream(dict(tables)["changes"]).read_all(), failures)
+
+
+@dataclass(frozen=True)
+class Review:
+    """Which kernels are wrong or worse on the other vendor's GPU.
+
+    Attributes:
+        kernels: Every compared kernel, the worst first, with its `name`, its `reasons` in words and their `kinds`.
+        summary: How many kernels were `compared`, `flagged` and `not_compared`, and their number `by_reason`.
+        markdown: A comment for a pull request.
+        failures: A sentence for each gate that the port fails.
+    """
+
+    kernels: list[dict[str, Any]]
+    summary: dict[str, Any]
+    markdown: str
+    failures: list[str]
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown
+
+
+def review(index: StrPath, *, max: Mapping[str, int] | None = None, top: int = 10) -> Review:
+    """Sets the two vendors of one index side by side, as `warpwave compare DIR` does.
+
+    Args:
+        index: An `Index`, or its folder. Results are compared only if it was made with `verify=True`.
+        max: How many kernels may have a reason, such as `{"different_results": 0, "spills": 2}`.
+        top: How many kernels the Markdown lists.
+    """
+    if top < 0:
+        raise UsageError("give a `top` of 0 or more")
+    gates = [f"{name}={limit}" for name, limit in (max or {}).items()]
+    printed, markdown, failures = _native.review(_arguments.path(index), gates, top)
+    summary = json.loads(printed)
+    return Review(summary.pop("kernels"), summary, markdown, failures)
 
 
 def similar(

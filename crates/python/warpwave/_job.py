@@ -33,6 +33,7 @@ def index(
     tolerance: float = 0.0,
     config: str | None = None,
     splits: str | Iterable[str] = (),
+    arch: str | Iterable[str] = (),
     skip_unreadable: bool = False,
     against: Paths = (),
     overwrite: bool = False,
@@ -61,6 +62,7 @@ def index(
         tolerance: Lets floats differ by this share, beyond what rounding explains.
         config: The config of a Hub data set.
         splits: Take only the files of these splits.
+        arch: Of a binary or Triton's cache, take the code for these targets. By default it is the newest.
         skip_unreadable: Leave out a file that cannot be read, and record that in the manifest.
         against: Other indexes, such as a benchmark's, whose overlap with this one is listed.
         overwrite: Discard whatever job `output` holds.
@@ -90,6 +92,7 @@ def index(
         settings=_arguments.settings(seed, effort, tolerance),
         config=config,
         splits=_arguments.words(splits),
+        archs=_arguments.words(arch),
         skip_unreadable=skip_unreadable,
         against=_arguments.paths(against),
     )

@@ -14,10 +14,10 @@ from .errors import InputNotFoundError, StorageError
 Listing = str | bytes | os.PathLike[str]
 
 
-def inspect(listing: Listing) -> dict[str, Any]:
-    """Parses one listing or source of any supported kind, and returns what `warpwave inspect --json` prints.
+def inspect(listing: Listing, *, arch: str | Iterable[str] = ()) -> dict[str, Any]:
+    """Parses one listing, source or binary, and returns what `warpwave inspect --json` prints.
 
-    A `str` is the text itself; give a `pathlib.Path` to read a file.
+    A `str` is the text itself; give a `pathlib.Path` to read a file. `arch` chooses among the targets of a binary.
 
     >>> inspect(".target sm_80\\n.visible .entry fill() { ret; }")["kernels"][0]["instructions"]
     1
@@ -25,7 +25,7 @@ def inspect(listing: Listing) -> dict[str, Any]:
     Raises:
         InputError: The text is of no known kind, or the file does not exist.
     """
-    found: dict[str, Any] = json.loads(_native.inspect(content(listing)))
+    found: dict[str, Any] = json.loads(_native.inspect(content(listing), _arguments.words(arch)))
     return found
 
 

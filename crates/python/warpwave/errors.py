@@ -47,3 +47,7 @@ class StorageError(WarpwaveError, OSError):
 
 class ClusterError(WarpwaveError):
     """Ray is not installed, no cluster is running, or the cluster could not do a piece of the job."""
+
+
+class ToolError(WarpwaveError):
+    """A compiler or a disassembler is not installed."""

@@ -86,7 +86,7 @@ fn sources_alone_get_advice() {
     sandbox.write("in/fill.cu", "__global__ void fill(int *v) {}\n");
     let said = run(&sandbox, "index in -o out").succeeds().stdout;
     assert!(said.contains("Found cuda_source, but no device listing") && said.contains("define 1 kernel,"), "{said}");
-    assert!(said.contains("nvcc -arch") && said.contains("hipcc"));
+    assert!(said.contains("warpwave compile") && said.contains("hipcc"));
     sandbox.write("in/fill.sass", FILL);
     assert!(!run(&sandbox, "index in -o out --overwrite").succeeds().stdout.contains("nvcc"));
 }

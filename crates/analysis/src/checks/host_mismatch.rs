@@ -38,7 +38,10 @@ fn mismatch(row: &ParsedRow, vendor: Vendor, host: &Host) -> Option<(String, boo
     let is_registered = |wanted| move |twin: &&Twin| twin.sides[vendor].registered == Some(wanted);
     let unregistered =
         || row.program.user_kernels(vendor).filter(is_registered(false)).filter_map(|t| row.codes(t)[vendor]);
-    if host.registered.is_empty() {
+    if host.functions.is_empty() && !host.fatbins.is_empty() {
+        // The fatbin of a binary comes without host code.
+        return None;
+    } else if host.registered.is_empty() {
         // clang registers no unused kernel of internal linkage, and an OpenCL program registers none at all.
         let is_external =
             |symbol: &str| symbol.strip_prefix("_Z").is_none_or(|rest| rest.starts_with(char::is_numeric));

@@ -31,6 +31,9 @@ pub fn print_summary(index: &Index, folder: &Path) -> anyhow::Result<()> {
     if skipped > 0 {
         writeln!(out, "skipped   {}, named in manifest.json", counted(skipped, "unreadable file"))?;
     }
+    if of(&counts.pairs_by_status, "paired") > 0 {
+        writeln!(out, "review    warpwave compare {}", folder.display())?;
+    }
     writeln!(out, "tables    {} (start with overview)", folder.display())?;
     writeln!(out, "report    {}", folder.join("report.html").display())?;
     Ok(index.manifest().advice().map_or(Ok(()), |advice| writeln!(out, "\n{advice}"))?)

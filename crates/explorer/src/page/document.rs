@@ -40,6 +40,7 @@ pub(super) const EXPLORER_MODULES: &[&str] = web![
     "pair/verdict.js",
     "pair/page.js",
     "overview/top.js",
+    "overview/review.js",
     "overview/vendors.js",
     "overview/opcodes.js",
     "overview/corpus.js",

@@ -5,11 +5,12 @@ import { el } from "../kit/dom.js";
 import { offerSvg } from "../kit/svg.js";
 import { duplicatesSection, sizesSection, toolchainsSection } from "./corpus.js";
 import { opcodesSection } from "./opcodes.js";
+import { reviewSection } from "./review.js";
 import { findingsSection, summaryPart } from "./top.js";
 import { vendorsSection } from "./vendors.js";
 
 /** Each gives an `id`, a `title`, a `gist` that shows while it is folded, and its `content`. */
-const SECTIONS = [findingsSection, vendorsSection, duplicatesSection, opcodesSection, sizesSection, toolchainsSection];
+const SECTIONS = [findingsSection, reviewSection, vendorsSection, duplicatesSection, opcodesSection, sizesSection, toolchainsSection];
 
 /** The sections that are unfolded, which stay so when the reader comes back. */
 const unfolded = new Set();

@@ -13,8 +13,8 @@ use warpwave_isa::sass::Usage;
 use warpwave_schema::record::{Class, Features};
 
 const REGISTER_BYTES: u32 = 4;
-/// A frame and its wider slots are aligned to this, which can leave smaller gaps between spill slots.
-const SLOT_ALIGNMENT: u32 = 8;
+/// A frame is padded to the alignment of its widest variable, which can leave a gap above the spill slots.
+const FRAME_ALIGNMENT: u32 = 16;
 
 /// How one word of a stack frame is used by the accesses at fixed offsets.
 #[derive(Clone, Copy, Default)]
@@ -69,7 +69,7 @@ impl Frame {
         let mut end = self.bytes;
         let mut is_sure = true;
         for (&offset, word) in self.words.range(..self.bytes).rev() {
-            if !word.may_be_spill() || end - offset > SLOT_ALIGNMENT {
+            if !word.may_be_spill() || end - offset > FRAME_ALIGNMENT {
                 break;
             }
             end = offset;

@@ -123,7 +123,8 @@ fn source_column(text: &str, named_vendor: Option<Vendor>, twin_vendor: Option<V
         _ if !is_gpu_code => None,
         (Some(Vendor::Hip), _) | (_, Some(Vendor::Hip)) => Some(HipSource),
         (_, Some(Vendor::Cuda)) => Some(CudaSource),
-        (Some(Vendor::Cuda), None) if has(&["<cuda", "cudaMalloc"]) => Some(CudaSource),
+        // A file for both vendors chooses its headers by a macro.
+        (Some(Vendor::Cuda), None) if has(&["<cuda", "cudaMalloc", "__HIP"]) => Some(CudaSource),
         _ if is_hip => Some(HipSource),
         _ => Some(CudaSource),
     }

@@ -53,7 +53,7 @@ const FOREIGN: &[Foreign] = &[
     foreign(b"Obj\x01", "an Avro file; save it as parquet"),
     foreign(b"FEA1", "a Feather file of version 1; save it as version 2 or as parquet"),
     foreign(b"ORC\n", "an ORC file; save it as parquet"),
-    foreign(b"\x7fELF", "a compiled program or kernel, not its listing; disassemble it with cuobjdump or llvm-objdump"),
+    foreign(b"\x7fELF", "a compiled program without device code; give one with CUDA or HIP kernels"),
     foreign(b"\x80\x04\x95", "a Python pickle; save its table as parquet"),
     foreign(b"\x80\x05\x95", "a Python pickle; save its table as parquet"),
 ];

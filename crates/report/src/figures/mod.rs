@@ -23,6 +23,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use warpwave_call::Result;
+use warpwave_compare::vendors::Review;
+use warpwave_input::Location;
 use warpwave_store::Index;
 
 use crate::fates::Fates;
@@ -36,6 +38,7 @@ use summary::Summary;
 /// The version of `report.json`'s layout. New keys do not change it.
 const FORMAT_VERSION: u32 = 1;
 const INPUTS_NAMED: usize = 20;
+const KERNELS_REVIEWED: usize = 20;
 
 #[derive(Serialize)]
 pub struct Figures {
@@ -53,6 +56,8 @@ pub struct Figures {
     pub sizes: Vec<rows::Size>,
     pub pair_statuses: Vec<tally::Counted>,
     pub verdicts: Option<verdicts::Verdicts>,
+    pub review: Review,
+    pub review_headline: String,
     pub vendors: pairs::Comparison,
     pub opcodes: Vec<opcodes::Coverage>,
     pub opcodes_together: opcodes::Together,
@@ -72,6 +77,7 @@ impl Figures {
     /// The rows that the figures give as examples.
     pub fn named_rows(&self) -> impl Iterator<Item = i64> {
         (self.sample.iter().map(|pair| pair.row_id))
+            .chain(self.review.kernels.iter().map(|kernel| kernel.row_id))
             .chain(self.phrase_book.iter().flat_map(|book| book.example_rows()))
             .chain(self.duplicates.largest_groups.iter().filter_map(|group| group.kept_row_id))
             .chain(self.contamination.iter().flat_map(|shared| &shared.examples).map(|example| example.row_id))
@@ -96,6 +102,17 @@ impl Figures {
             rows_by_check: &findings.rows_by_check,
             skipped_inputs,
         };
+        let mut review = Review::of_worst(index, KERNELS_REVIEWED)?;
+        for kernel in &mut review.kernels {
+            kernel.name = clip(&kernel.name);
+            kernel.filename = kernel.filename.as_deref().map(clip);
+        }
+        let mut verdict = evidence.fitness();
+        // Whoever indexes their own files asks first how the port went.
+        if review.compared > 0 && inputs.iter().all(|input| matches!(input.location, Location::Loose { .. })) {
+            let as_corpus = std::mem::replace(&mut verdict.headline, review.headline());
+            verdict.reasons.insert(0, format!("As a corpus: {}.", as_corpus.to_lowercase()));
+        }
         let funnels = Funnels::of(&summary, &pairs.counts);
         Ok(Self {
             format_version: FORMAT_VERSION,
@@ -103,7 +120,9 @@ impl Figures {
             input_count: inputs.len(),
             inputs: inputs.iter().take(INPUTS_NAMED).map(|input| clip(&input.name)).collect(),
             skipped_inputs,
-            verdict: evidence.fitness(),
+            verdict,
+            review_headline: review.headline(),
+            review,
             losses: Losses::of(&funnels, &rows.errors, &duplicates.rows),
             funnels,
             summary,

@@ -22,7 +22,7 @@ pub(super) fn listing<'a>(
     let mut text = String::new();
     let mut names = HashSet::new();
     for (number, object) in objects.enumerate() {
-        let printed = disassemble(&object.image, &["--disassemble", "--disassemble-zeroes"])?;
+        let printed = disassemble(&object.image, &["--disassemble"])?;
         if number > 0 {
             text += &format!("\n# __CLANG_OFFLOAD_BUNDLE____START__ hip-{}\n", object.target);
         }
