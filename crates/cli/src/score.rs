@@ -40,6 +40,9 @@ pub struct Args {
     /// What the model was to translate [default: that of --examples, each prediction's `task`, or sass-to-amdgcn]
     #[arg(long, value_parser = one_of!(Task))]
     task: Option<Task>,
+    /// Compile predicted source with hipcc or nvcc, and run its kernels against the reference's
+    #[arg(long)]
+    compile: bool,
     /// A file or folder in which to look for inputs that have moved since they were indexed
     #[arg(long, value_name = "PATH")]
     inputs: Vec<PathBuf>,
@@ -62,6 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.task = args.task;
     options.examples = args.examples;
     options.by = args.by;
+    options.compile = args.compile;
     options.inputs = args.inputs;
     let summary = (args.resources).run_whole(|control| {
         warpwave_index::score::score(&index, &args.predictions, &args.output, &options, control)

@@ -8,13 +8,10 @@ use warpwave_call::{Control, Error, Result};
 use warpwave_input::{Include, Program, SourceTree};
 use warpwave_schema::record::Vendor;
 use warpwave_schema::{ByVendor, ColumnName};
-use warpwave_toolchain::{Compiler, Tool, ToolKind, newest_arch, vendor_of_arch};
+use warpwave_toolchain::{Compiler, DEFAULT_ARCHS, Tool, ToolKind, newest_arch, vendor_of_arch};
 
 use crate::database::{self, BuildCommand};
 use crate::{Options, ToolRecord, flags};
-
-/// The targets of the CASS data set, which are also those that verification knows best.
-const DEFAULT_ARCHS: ByVendor<&str> = ByVendor { nvidia: "sm_89", amd: "gfx1100" };
 
 pub(crate) struct CompilePlan {
     pub tree: SourceTree,

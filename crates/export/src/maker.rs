@@ -75,7 +75,11 @@ impl Maker<'_> {
             let spans = kernel.spans.as_ref();
             let has_body =
                 repaired.as_ref().zip(spans).map(|(text, span)| Some(text.get(span.clone())?.ends_with('}')));
-            let code = if task.is_source() && !definitions.insert(spans) {
+            let code = if task.is_whole_file() {
+                // The row's first kernel stands for its file.
+                let whole = |text: &str| Code { text: format!("{}\n", text.trim_end()), symbols: Symbols::default() };
+                if place == 0 { Ok(repaired.as_ref().map(|text| whole(text))) } else { Err(Reason::SameFile) }
+            } else if task.is_source() && !definitions.insert(spans) {
                 Err(Reason::SameDefinition)
             } else if task.is_source() && has_body.any(|&has_body| has_body == Some(false)) {
                 Err(Reason::Macro)

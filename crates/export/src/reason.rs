@@ -46,6 +46,8 @@ reasons! {
     DuplicateKernel,
     /// it shares its definition with another kernel, as a template's instances do
     SameDefinition,
+    /// the example of another kernel is the file that holds it
+    SameFile,
     /// a macro makes it, so it has no text of its own
     Macro,
     /// it has too many lines

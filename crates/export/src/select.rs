@@ -120,6 +120,8 @@ pub(crate) fn chosen(
     let filter = Filter::new(index, copies, splits, options)?;
     // A held-out split loses nothing for what another split has, so each is thinned by itself.
     let mut by_held_out_split: BTreeMap<Option<usize>, Vec<PairKey>> = BTreeMap::new();
+    // A file is exported with all its kernels, so one that must stay out keeps it out.
+    let mut spoiled_files = FxHashMap::default();
     for kernel in index.records::<Kernel>()? {
         let kernel = kernel?;
         if kernel.status == PairStatus::SourceOnly {
@@ -127,13 +129,22 @@ pub(crate) fn chosen(
         }
         match filter.fault(&kernel) {
             None => by_held_out_split.entry(splits.held_out(kernel.key.row_id)).or_default().push(kernel.key),
-            Some(reason) => dropped(reason, 1),
+            Some(reason) => {
+                if options.task.is_whole_file() && !matches!(reason, Reason::Unpaired | Reason::Origin | Reason::NoText)
+                {
+                    spoiled_files.entry(kernel.key.row_id).or_insert(reason);
+                }
+                dropped(reason, 1);
+            }
         }
     }
     let mut chosen = Chosen::default();
     for (split, mut keys) in by_held_out_split {
+        keys.retain(|key| spoiled_files.get(&key.row_id).inspect(|&&reason| dropped(reason, 1)).is_none());
         if !options.keep_duplicates {
             dropped(Reason::DuplicateRow, copies.thin(&mut keys, |key| Item::Row(key.row_id)));
+        }
+        if !options.keep_duplicates && !options.task.is_whole_file() {
             dropped(Reason::DuplicateKernel, copies.thin(&mut keys, |&key| Item::Kernel(key)));
         }
         match split {

@@ -18,6 +18,10 @@ words! {
         CudaToHip = "cuda-to-hip",
         /// HIP source into CUDA.
         HipToCuda = "hip-to-cuda",
+        /// A whole CUDA file, with its host code, into HIP.
+        CudaToHipFile = "cuda-to-hip-file",
+        /// A whole HIP file into CUDA.
+        HipToCudaFile = "hip-to-cuda-file",
     }
 }
 
@@ -68,13 +72,24 @@ impl Task {
         match self {
             Self::SassToAmdgcn => Sides { input: Language::Sass, output: Language::Amdgcn },
             Self::AmdgcnToSass => Sides { input: Language::Amdgcn, output: Language::Sass },
-            Self::CudaToHip => Sides { input: Language::Cuda, output: Language::Hip },
-            Self::HipToCuda => Sides { input: Language::Hip, output: Language::Cuda },
+            Self::CudaToHip | Self::CudaToHipFile => Sides { input: Language::Cuda, output: Language::Hip },
+            Self::HipToCuda | Self::HipToCudaFile => Sides { input: Language::Hip, output: Language::Cuda },
         }
     }
 
-    pub(crate) fn is_source(self) -> bool {
-        matches!(self, Self::CudaToHip | Self::HipToCuda)
+    /// Whether it translates source, and not machine code.
+    pub fn is_source(self) -> bool {
+        matches!(self.languages().output, Language::Cuda | Language::Hip)
+    }
+
+    /// Whether an example is a row's whole source, and not one kernel.
+    pub fn is_whole_file(self) -> bool {
+        matches!(self, Self::CudaToHipFile | Self::HipToCudaFile)
+    }
+
+    /// Whose language it translates into.
+    pub fn output_vendor(self) -> Vendor {
+        self.languages().output.vendor()
     }
 }
 

@@ -8,7 +8,9 @@ from typing import Literal, SupportsIndex, TypeAlias
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = StrPath | Iterable[StrPath]
-Task: TypeAlias = Literal["sass-to-amdgcn", "amdgcn-to-sass", "cuda-to-hip", "hip-to-cuda"]
+Task: TypeAlias = Literal[
+    "sass-to-amdgcn", "amdgcn-to-sass", "cuda-to-hip", "hip-to-cuda", "cuda-to-hip-file", "hip-to-cuda-file"
+]
 
 
 def path(value: StrPath) -> str:

@@ -17,6 +17,7 @@ def score(
     examples: StrPath | None = None,
     by: str | Iterable[str] = (),
     task: Task | None = None,
+    compile: bool = False,
     inputs: Paths = (),
     seed: int = 0,
     effort: float = 1.0,
@@ -38,6 +39,7 @@ def score(
         by: The carried columns, or columns of the predictions, to break the score down by. By default, every carried
             one and `model`.
         task: What the model was to translate. By default it is each record's `task`, or else `sass-to-amdgcn`.
+        compile: Compile predicted source with hipcc or nvcc, and run its kernels against the reference's.
         inputs: Where to look for inputs that have moved since they were indexed.
         seed: Chooses the made-up inputs on which kernels are compared.
         effort: How much work a pair of kernels may take, as a multiple of the usual.
@@ -57,6 +59,7 @@ def score(
         examples=None if examples is None else _arguments.path(examples),
         by=_arguments.words(by),
         task=task,
+        compile=compile,
         settings=_arguments.settings(seed, effort, tolerance),
         inputs=_arguments.paths(inputs),
     )

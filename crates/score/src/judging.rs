@@ -5,10 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use warpwave_export::Task;
 use warpwave_input::InputRow;
 use warpwave_schema::ColumnName;
-use warpwave_schema::record::{Class, Vendor};
+use warpwave_schema::record::Class;
 
 use crate::causes::Example;
-use crate::judge::{self, Attempt, Judgement, Outcome, Reference, Ruling, Target, Wanted};
+use crate::judge::{self, Attempt, Judgement, Outcome, Reference, Ruling, SourceCompilers, Target, Wanted};
 use crate::measures::edit_distance;
 use crate::predictions::{Ending, Prediction};
 use crate::record::Score;
@@ -45,13 +45,13 @@ fn blame_ending(ruling: &mut Ruling, prediction: &Prediction) {
 }
 
 fn target(task: Task) -> Target {
-    let vendor = if matches!(task, Task::SassToAmdgcn | Task::CudaToHip) { Vendor::Hip } else { Vendor::Cuda };
-    Target { vendor, is_source: matches!(task, Task::CudaToHip | Task::HipToCuda) }
+    Target { vendor: task.output_vendor(), is_source: task.is_source() }
 }
 
 /// `predictions` are all for `row`, and of one task. A record comes with an example if its ruling `wants_example`.
 pub(crate) fn judge(
     row: &InputRow,
+    compilers: &SourceCompilers,
     predictions: &[Prediction],
     references: &References,
     settings: warpwave_schema::Settings,
@@ -60,6 +60,7 @@ pub(crate) fn judge(
     let target = target(predictions[0].task);
     let (cells, headers, vendor) = (row.cells(), row.headers(), target.vendor);
     let reference = Reference {
+        compilers,
         source: cells[ColumnName::SOURCES[vendor] as usize],
         host: cells[ColumnName::HOSTS[vendor] as usize],
         device: cells[ColumnName::DEVICES[vendor] as usize],
@@ -67,14 +68,14 @@ pub(crate) fn judge(
         settings,
     };
     let kernels: Vec<Vec<&Kernel>> =
-        predictions.iter().map(|one| references.kernels(one.row_id, one.pair_id, target)).collect();
+        predictions.iter().map(|one| references.kernels(one.row_id, one.only_kernel(), target)).collect();
     let wanted: Vec<Vec<&Wanted>> =
         kernels.iter().map(|kernels| kernels.iter().map(|kernel| &kernel.sides[vendor]).collect()).collect();
     let attempts: Vec<Attempt> = (predictions.iter().zip(&wanted))
         .map(|(one, wanted)| Attempt {
             reply: &one.text,
             wanted,
-            is_whole: one.pair_id.is_none(),
+            is_whole: one.only_kernel().is_none(),
             wants_difference: wants_example,
         })
         .collect();
@@ -134,4 +135,11 @@ fn scored(prediction: &Prediction, kernel: Option<&Kernel>, judgement: Judgement
     };
     let classes = reference.unwrap_or_default().classes;
     Scored { row_id: prediction.row_id, score, labels: prediction.labels.clone(), classes }
+}
+
+impl Prediction {
+    /// The `pair_id` of its kernel; `None` if it is for all of its row's.
+    fn only_kernel(&self) -> Option<u32> {
+        self.pair_id.filter(|_| !self.task.is_whole_file())
+    }
 }

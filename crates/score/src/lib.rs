@@ -65,6 +65,8 @@ pub struct Options {
     /// The columns to break the score down by: carried ones, or the predictions' own. By default, every carried one
     /// and `model`.
     pub by: Vec<String>,
+    /// Compile predicted source, and run its kernels against the reference's. That needs the vendor's compiler.
+    pub compile: bool,
     /// Where to look for inputs that have moved since they were indexed.
     pub inputs: Vec<PathBuf>,
     /// The seed, the effort and the tolerance with which kernels are compared.
@@ -96,7 +98,7 @@ pub fn score(index: &Index, path: &Path, output: &Path, options: &Options, contr
 
     predictions.sort_by_key(|prediction| (prediction.row_id, prediction.task));
     let (mut scores, causes) = judge_all(index, &predictions, &references, options, control)?;
-    if let Some(test_set) = &test_set {
+    if let Some(test_set) = test_set.as_ref().filter(|test_set| !test_set.task.is_whole_file()) {
         // A prediction for a whole row is judged for all its kernels.
         scores.retain(|it| {
             it.score.pair_id.is_some() && test_set.kernels_of(it.row_id, it.score.pair_id).next().is_some()
@@ -157,6 +159,10 @@ fn judge_all(
     control: &mut Control,
 ) -> Result<(Vec<Scored>, Causes)> {
     let pool = control.pool()?;
+    let is_compiled = |vendor| {
+        options.compile && predictions.iter().any(|one| one.task.is_source() && one.task.output_vendor() == vendor)
+    };
+    let compilers = judge::SourceCompilers::find(is_compiled, control.cancel)?;
     let mut by_row = predictions.chunk_by(|a, b| a.row_id == b.row_id).peekable();
     let row_ids: Vec<i64> = by_row.clone().map(|some| some[0].row_id).collect();
     let mut progress = Progress { total_bytes: predictions.len() as u64, ..Progress::default() };
@@ -176,7 +182,7 @@ fn judge_all(
             control.check()?;
             let wants_example = |ruling: &_| causes.wants_example(ruling);
             let judge = |(row, some): &(&InputRow, &[Prediction])| {
-                judging::judge(row, some, references, options.settings, &wants_example)
+                judging::judge(row, &compilers, some, references, options.settings, &wants_example)
             };
             let judged: Vec<_> = pool.install(|| round.par_iter().flat_map_iter(judge).collect());
             for (scored, example) in judged {
@@ -186,6 +192,8 @@ fn judge_all(
             progress.done_bytes += round.iter().map(|(_, some)| some.len() as u64).sum::<u64>();
             control.tell(Event::Progress(progress));
         }
+        // A compiler that was ended has judged nothing.
+        control.check()?;
         progress.rows += batch.len() as u64;
         progress.text_bytes += std::mem::take(&mut batch_bytes);
         batch.clear();

@@ -65,8 +65,14 @@ impl Scorer {
             let (ending, labels) = (Ending::Usual, Vec::new());
             let prediction =
                 Prediction { id: Some(0), row_id, pair_id, task, is_task_stated: true, text, ending, labels };
-            let judged =
-                judging::judge(&*self.row(row_id, moved_to)?, &[prediction], &self.references, settings, &|_| false);
+            let judged = judging::judge(
+                &*self.row(row_id, moved_to)?,
+                &Default::default(),
+                &[prediction],
+                &self.references,
+                settings,
+                &|_| false,
+            );
             Ok(judged.into_iter().map(|(scored, _)| scored.score).collect())
         };
         if requests.len() < 2 {

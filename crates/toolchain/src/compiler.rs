@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use warpwave_call::Result;
+use warpwave_schema::ByVendor;
 use warpwave_schema::record::Vendor;
 
 use crate::line_comments;
 use crate::process::{Failure, Limits, read_output};
 use crate::tool::{Tool, ToolKind};
 
+/// The targets of the CASS data set, which are also those that verification knows best.
+pub const DEFAULT_ARCHS: ByVendor<&str> = ByVendor { nvidia: "sm_89", amd: "gfx1100" };
 /// nvcc and hipcc hand their arguments to a shell, which would run what follows one of these.
 const EXPANDED_BY_A_SHELL: [char; 3] = ['$', '`', '\n'];
 
@@ -47,6 +50,8 @@ pub struct Unit<'a> {
 pub struct DeviceBuild {
     /// SASS or AMDGCN.
     pub listing: String,
+    /// The cubin that SASS was listed from, which holds its constants.
+    pub cubin: Option<Vec<u8>>,
     /// Every file that the compiler says it read.
     pub dependencies: Vec<PathBuf>,
 }
@@ -92,7 +97,12 @@ impl Compiler {
             None => read_output(&output)?,
         };
         let rules = std::fs::read_to_string(&rules).unwrap_or_default();
-        Ok(DeviceBuild { listing, dependencies: prerequisites(&rules).map(|path| unit.folder().join(path)).collect() })
+        let cubin = self.disassemblers.as_ref().map(|_| std::fs::read(&output)).transpose()?;
+        Ok(DeviceBuild {
+            cubin,
+            listing,
+            dependencies: prerequisites(&rules).map(|path| unit.folder().join(path)).collect(),
+        })
     }
 
     /// Compiles a source's host code into assembly. NVIDIA's holds the fatbin.

@@ -9,6 +9,6 @@ mod process;
 mod tool;
 
 pub use binary::{Binary, is_same_arch, newest_arch, vendor_of_arch};
-pub use compiler::{Compiler, DeviceBuild, Unit};
+pub use compiler::{Compiler, DEFAULT_ARCHS, DeviceBuild, Unit};
 pub use process::{Failure, Limits};
 pub use tool::{Tool, ToolKind};

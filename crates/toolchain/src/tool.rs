@@ -116,10 +116,11 @@ impl ToolKind {
             let names = self.names();
             let found = names.iter().flat_map(|name| folders.chunks(1).filter_map(|folder| look_up(name, folder)));
             // A distribution's default LLVM is often too old for today's GPUs, while a newer one is installed beside it.
-            let program = found.min_by_key(|path| packaged_llvm_version(path).map(std::cmp::Reverse)).ok_or_else(|| {
-                let cure = format!("{}, or set {} to its path", self.how_to_get(), self.variable());
-                Error::Tool(format!("{} was not found; {cure}", names[0]))
-            })?;
+            let program =
+                found.min_by_key(|path| packaged_llvm_version(path).map(std::cmp::Reverse)).ok_or_else(|| {
+                    let cure = format!("{}, or set {} to its path", self.how_to_get(), self.variable());
+                    Error::Tool(format!("{} was not found; {cure}", names[0]))
+                })?;
             Ok(Tool { program, arguments: Vec::new() })
         })
     }
@@ -132,7 +133,11 @@ fn search_path() -> Vec<PathBuf> {
 
 /// 19 for a link to `/usr/lib/llvm-19/bin/clang`; `None` for a program that is no distribution's LLVM.
 fn packaged_llvm_version(program: &Path) -> Option<u32> {
-    program.canonicalize().ok()?.iter().find_map(|part| part.to_str()?.strip_prefix("llvm")?.trim_start_matches('-').parse().ok())
+    program
+        .canonicalize()
+        .ok()?
+        .iter()
+        .find_map(|part| part.to_str()?.strip_prefix("llvm")?.trim_start_matches('-').parse().ok())
 }
 
 fn look_up(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {

@@ -4,7 +4,7 @@ use warpwave_formats::amdgcn::{self, DataObject};
 use warpwave_formats::fatbin::{self, Address, Fatbin};
 use warpwave_formats::source::{self, Sizes, Source};
 use warpwave_formats::symbol::Symbol;
-use warpwave_formats::{Kind, sass};
+use warpwave_formats::{Kind, LaunchNote, sass};
 use warpwave_isa::sass::reserved_shared_bytes;
 use warpwave_machine::{self as machine};
 
@@ -27,6 +27,8 @@ pub struct Build<'a> {
     /// The device functions by symbol, and then the kernels.
     amdgcn: Vec<amdgcn::Function<'a>>,
     objects: Vec<DataObject<'a>>,
+    /// The launches that its text requires, the last note first.
+    launch_notes: Vec<(Symbol, Sizes)>,
 }
 
 /// Names one kernel of a [`Build`].
@@ -47,7 +49,14 @@ impl KernelName<'_> {
 impl<'a> Build<'a> {
     /// Parses a repaired text of this kind. `arch` is assumed for code that names no architecture.
     pub fn read(text: &'a str, kind: Kind, arch: Option<&'a str>) -> Self {
-        let mut build = Self { source: None, fatbin: None, sass: Vec::new(), amdgcn: Vec::new(), objects: Vec::new() };
+        let mut build = Self {
+            source: None,
+            fatbin: None,
+            sass: Vec::new(),
+            amdgcn: Vec::new(),
+            objects: Vec::new(),
+            launch_notes: LaunchNote::all_in(text).map(required_launch).collect(),
+        };
         if kind == Kind::Amdgcn {
             (build.amdgcn, build.objects) = (amdgcn::parse(text).functions, amdgcn::objects(text));
             for function in build.amdgcn.iter_mut().filter(|function| function.arch.is_none()) {
@@ -198,10 +207,18 @@ impl<'a> Build<'a> {
 
     /// The sizes of each launch of `kernel`.
     fn launches(&self, kernel: &Symbol) -> Vec<Sizes> {
+        if let Some((_, sizes)) = self.launch_notes.iter().find(|(symbol, _)| symbol.name == kernel.name) {
+            return vec![sizes.clone()];
+        }
         let launches = self.source.iter().flat_map(|source| &source.launches);
         let own = launches.filter(|launch| launch.name == kernel.base() && launch.may_launch(kernel));
         own.map(|launch| launch.sizes.clone()).collect()
     }
+}
+
+fn required_launch(note: LaunchNote) -> (Symbol, Sizes) {
+    let block = [note.threads, 1, 1].map(|extent| Some(extent.into()));
+    (Symbol::parse(note.symbol), Sizes { block, shared_bytes: note.shared_bytes.map(Into::into), ..Sizes::default() })
 }
 
 fn of_cubin(variable: &fatbin::Variable) -> Variable {

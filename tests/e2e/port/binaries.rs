@@ -107,8 +107,7 @@ fn a_triton_cache_has_a_row_for_each_kernel_with_its_launch() {
         assert_eq!(pair["sass_occupancy_limiter"], pair["amdgcn_occupancy_limiter"]);
     }
     assert_eq!(pairs.iter().filter(|pair| pair["sass_occupancy_limiter"] == "shared_memory").count(), 1);
-    // No one launch fits both.
-    assert!(workshop.0.table("verdicts").iter().all(|verdict| verdict["verdict"] == "unknown"));
+    assert!(workshop.0.table("verdicts").iter().all(|verdict| verdict["verdict"] != "differs"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod binaries;
 mod compile;
 mod review;
+mod score;
 mod tutorial;
 
 use std::os::unix::fs::PermissionsExt;

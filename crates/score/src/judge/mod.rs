@@ -4,6 +4,7 @@
 //! check it and then run against the reference.
 
 mod assembly;
+mod compiled;
 mod difference;
 mod machine_code;
 mod reply;
@@ -19,6 +20,7 @@ use warpwave_schema::record::{Class, Vendor};
 use warpwave_schema::{Cell, ColumnName, words};
 
 use crate::measures::chrf;
+pub use compiled::SourceCompilers;
 pub use reply::{kind_of, stops_short};
 
 words! {
@@ -49,6 +51,8 @@ pub struct Target {
 /// One vendor's cells of a row.
 #[derive(Clone, Copy)]
 pub struct Reference<'a> {
+    /// What compiles predicted source, if anything is to.
+    pub compilers: &'a SourceCompilers<'a>,
     pub source: Cell<'a>,
     pub host: Cell<'a>,
     pub device: Cell<'a>,
@@ -221,7 +225,16 @@ pub fn judge(target: Target, reference: Reference, attempts: &[Attempt]) -> Vec<
     let source = source.parse(ColumnName::SOURCES[vendor], arch, &mut symbols);
     if target.is_source {
         let program = source.source.as_ref().map(source::Program::new);
-        return attempts.iter().map(|attempt| source::judge(program.as_ref(), vendor, arch, attempt)).collect();
+        let compiled = source.source.as_ref().filter(|_| reference.compilers.has(vendor));
+        let compiled = compiled.map(|source| compiled::CompiledJudge::new(reference, source, vendor, arch));
+        let judge_one = |attempt: &Attempt| {
+            let mut judgements = source::judge(program.as_ref(), vendor, arch, attempt);
+            if let Some(compiled) = &compiled {
+                compiled.settle(attempt, &mut judgements);
+            }
+            judgements
+        };
+        return attempts.iter().map(judge_one).collect();
     }
     let host = host.parse(ColumnName::HOSTS[vendor], None, &mut symbols);
     let device = machine_code::Text::new(device, arch);

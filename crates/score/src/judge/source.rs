@@ -1,4 +1,4 @@
-//! Judges a translation of source. Source is not run, so only the reference's own tokens are `same`.
+//! Judges a translation of source. Without a compiler, only the reference's own tokens are `same`.
 
 use std::cell::OnceCell;
 use std::ops::Range;

@@ -167,7 +167,9 @@ impl<'a> FunctionWriter<'a> {
             }
         }
         let name = &function.name;
-        let mut text = format!("\t.text\n\t.globl\t{name}\n\t.p2align\t8\n\t.type\t{name},@function\n{name}:\n");
+        let mut text = format!(
+            "\t.text\n\t.protected\t{name}\n\t.globl\t{name}\n\t.p2align\t8\n\t.type\t{name},@function\n{name}:\n"
+        );
         for (address, line) in std::mem::take(&mut self.lines) {
             if self.targets.contains(&address) {
                 text += &format!("{}:\n", self.label(address));

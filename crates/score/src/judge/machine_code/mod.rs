@@ -19,6 +19,7 @@ use super::reply::{self, MOST_CODE_LINES};
 use super::{Attempt, Judgement, Outcome, Plain, Ruling, Wanted};
 use find::Names;
 use pair::Pair;
+pub(super) use pair::ruling_of;
 pub(super) use text::Text;
 
 /// A kernel is not judged if its instructions take so many times the reference's bytes, and so many bytes more.

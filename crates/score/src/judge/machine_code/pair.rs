@@ -161,7 +161,7 @@ fn taken_for_prose(block: &Text, kernel: &Code) -> Option<Refusal> {
     Some(Refusal { offset: offset_of(block.written, line), cause: Cause::UnknownMnemonic, message })
 }
 
-fn ruling_of(comparison: &Assessment) -> Ruling {
+pub(in crate::judge) fn ruling_of(comparison: &Assessment) -> Ruling {
     let shown = comparison.shown.as_ref();
     let executed = shown.filter(|shown| shown.runs.iter().all(|run| run.stop.is_none())).map(|shown| {
         Sides::from_fn(|side| shown.runs[side].counts.iter().map(|count| count.threads as f64).sum::<f64>())
