@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+
 import warpwave
 
 COMPILER = """#!/bin/sh

@@ -46,7 +46,7 @@ projection! {
         kernel_id: u32,
     }
 
-    struct Function from Kernel {
+    struct ProfiledFunction from Kernel {
         key: FunctionKey => "",
         filename: Option<String>,
         pair_id: Option<u32>,
@@ -65,10 +65,10 @@ projection! {
 impl Query {
     /// A kernel of the index.
     pub fn of_pair(index: &Index, key: PairKey) -> Result<Self> {
-        let functions = index.records_of_row::<Function>(key.row_id)?;
+        let functions = index.records_of_row::<ProfiledFunction>(key.row_id)?;
         let opcodes = index.records_of_row::<Used>(key.row_id)?;
         let own = functions.iter().filter(|function| function.pair_id == Some(key.pair_id));
-        let profile = |function: &Function| {
+        let profile = |function: &ProfiledFunction| {
             let used = opcodes.iter().filter(|used| used.function == function.key);
             (function.isa, Profile::of(used.map(|used| (&used.opcode, used.class, used.count))))
         };
@@ -110,8 +110,8 @@ impl Query {
         }
         let mut opcodes = index.records::<Used>()?.peekable();
         let (mut best, mut row): (Vec<Neighbour>, Vec<Neighbour>) = (Vec::new(), Vec::new());
-        for function in index.records::<Function>()? {
-            let Function { key, filename, pair_id, name, isa } = function?;
+        for function in index.records::<ProfiledFunction>()? {
+            let ProfiledFunction { key, filename, pair_id, name, isa } = function?;
             let mut used = Vec::new();
             while let Some(next) = opcodes.next_if(|next| !next.as_ref().is_ok_and(|next| next.function > key)) {
                 used.push(next?);

@@ -8,7 +8,7 @@ use warpwave_schema::projection;
 use warpwave_store::{Index, IndexedRow, RowKey};
 
 projection! {
-    struct Row from IndexedRow {
+    struct RowLabels from IndexedRow {
         row_id: i64,
         filename: Option<String>,
         split: Option<Arc<str>>,
@@ -22,7 +22,7 @@ projection! {
 
 pub(super) fn read(index: &Index) -> Result<CorpusRows> {
     let mut rows = CorpusRows::default();
-    for row in index.records::<Row>()? {
+    for row in index.records::<RowLabels>()? {
         let row = row?;
         rows.ids.push(row.row_id);
         rows.filenames.push(row.filename.as_deref());

@@ -45,14 +45,14 @@ projection! {
         end: usize,
     }
 
-    struct Listed {
+    struct ListingPlace {
         arch: Option<String>,
         instructions: Option<u32>,
         code_hash: Option<i64>,
         span: Option<Span> => "span_",
     }
 
-    struct Kernel from Pair {
+    struct SelectablePair from Pair {
         key: PairKey => "",
         filename: Option<String>,
         name: String,
@@ -65,8 +65,8 @@ projection! {
         hip_source: Option<Span> => "hip_source_",
         cuda_source_header: Option<String>,
         hip_source_header: Option<String>,
-        sass: Listed => "sass_",
-        amdgcn: Listed => "amdgcn_",
+        sass: ListingPlace => "sass_",
+        amdgcn: ListingPlace => "amdgcn_",
     }
 
     struct Concluded from Verdict {
@@ -82,7 +82,7 @@ projection! {
     }
 }
 
-impl Kernel {
+impl SelectablePair {
     fn spans(&self, task: Task) -> Option<Sides<Range<usize>>> {
         task.languages().map(|language| self.span(language)).both()
     }
@@ -122,7 +122,7 @@ pub(crate) fn chosen(
     let mut by_held_out_split: BTreeMap<Option<usize>, Vec<PairKey>> = BTreeMap::new();
     // A file is exported with all its kernels, so one that must stay out keeps it out.
     let mut spoiled_files = FxHashMap::default();
-    for kernel in index.records::<Kernel>()? {
+    for kernel in index.records::<SelectablePair>()? {
         let kernel = kernel?;
         if kernel.status == PairStatus::SourceOnly {
             continue;
@@ -163,7 +163,7 @@ pub(crate) fn candidates(
     task: Task,
 ) -> Result<impl Iterator<Item = Result<Candidate>>> {
     let mut keys = keys.iter().peekable();
-    let mut candidate = move |kernel: Kernel| {
+    let mut candidate = move |kernel: SelectablePair| {
         keys.next_if_eq(&&kernel.key)?;
         Some(Candidate {
             spans: kernel.spans(task)?,
@@ -180,7 +180,7 @@ pub(crate) fn candidates(
             archs: ByVendor { nvidia: kernel.sass.arch, amd: kernel.amdgcn.arch },
         })
     };
-    Ok(index.records::<Kernel>()?.filter_map(move |kernel| kernel.map(&mut candidate).transpose()))
+    Ok(index.records::<SelectablePair>()?.filter_map(move |kernel| kernel.map(&mut candidate).transpose()))
 }
 
 struct Filter<'a> {
@@ -241,8 +241,8 @@ impl<'a> Filter<'a> {
     }
 
     /// Why a kernel is left out, if it is.
-    fn fault(&self, kernel: &Kernel) -> Option<Reason> {
-        let (options, Kernel { key, sass, amdgcn, .. }) = (self.options, kernel);
+    fn fault(&self, kernel: &SelectablePair) -> Option<Reason> {
+        let (options, SelectablePair { key, sass, amdgcn, .. }) = (self.options, kernel);
         let (key, archs) = (*key, ByVendor { nvidia: &sass.arch, amd: &amdgcn.arch });
         let allowed = options.min_instructions.unwrap_or(0)..=options.max_instructions.unwrap_or(u32::MAX);
 

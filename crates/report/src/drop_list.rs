@@ -8,7 +8,7 @@ use warpwave_store::IndexedRow;
 use crate::study::Study;
 
 projection! {
-    struct Row from IndexedRow {
+    struct DroppableRow from IndexedRow {
         row_id: i64,
         filename: Option<String>,
         input: String,
@@ -22,7 +22,7 @@ pub(crate) fn rows_to_drop<E: From<Error>>(
     study: &Study,
     mut emit: impl FnMut(&str) -> Result<(), E>,
 ) -> Result<(), E> {
-    for row in study.index.records::<Row>()? {
+    for row in study.index.records::<DroppableRow>()? {
         let row = row?;
         let reasons = study.fates.survival.reasons(row.row_id, row.unusable_because.as_deref());
         if !reasons.is_empty() {

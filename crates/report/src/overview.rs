@@ -13,7 +13,7 @@ use warpwave_schema::table::Record;
 use warpwave_store::checksum::Checksums;
 use warpwave_store::{Index, IndexedRow, PairKey, RowKey, TableBuilder, TableInfo};
 
-use crate::fates::{Fate, Fates, Standing};
+use crate::fates::{Fate, FilterResults, Standing};
 
 projection! {
     struct Listed {
@@ -24,7 +24,7 @@ projection! {
         occupancy: Option<f64>,
     }
 
-    struct Kernel from Pair {
+    struct OverviewPair from Pair {
         key: PairKey => "",
         filename: Option<String>,
         name: String,
@@ -40,7 +40,7 @@ projection! {
         amdgcn_lds_bytes: Option<u32>,
     }
 
-    struct Row from IndexedRow {
+    struct OverviewRow from IndexedRow {
         row_id: i64,
         split: Option<Arc<str>>,
     }
@@ -60,7 +60,7 @@ projection! {
 }
 
 /// Writes the table into a running job's index.
-pub fn write(index: &mut Index, fates: &Fates) -> Result<()> {
+pub fn write(index: &mut Index, fates: &FilterResults) -> Result<()> {
     let write_part = |part: &str, records: TableBuilder| {
         Ok((format!("{}/{part}", Overview::TABLE), records.write(&index.folder, part)?))
     };
@@ -77,23 +77,24 @@ pub fn add_if_missing(index: &Index) -> Result<()> {
     if index.has::<Overview>() {
         return Ok(());
     }
-    let fates = on_a_pool(|| Fates::read(index, &[]))?;
+    let fates = on_a_pool(|| FilterResults::read(index, &[]))?;
     index.clone().add_table(|index| write(index, &fates))
 }
 
 /// The table in memory, whether or not the index has it.
 pub fn batches(index: &Index) -> Result<Vec<RecordBatch>> {
-    let fates = on_a_pool(|| Fates::read(index, &[]))?;
+    let fates = on_a_pool(|| FilterResults::read(index, &[]))?;
     each_part(index, &fates, |_, records| records.into_batch().map_err(|cause| index.folder.damaged(cause.to_string())))
 }
 
 /// Hands `take` the records for each part of `pairs`, with that part's name.
 fn each_part<T: Send>(
     index: &Index,
-    fates: &Fates,
+    fates: &FilterResults,
     take: impl Fn(&str, TableBuilder) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let (kernels, rows, verdicts) = (index.by_part::<Kernel>()?, index.by_part::<Row>()?, index.by_part::<Judged>()?);
+    let (kernels, rows, verdicts) =
+        (index.by_part::<OverviewPair>()?, index.by_part::<OverviewRow>()?, index.by_part::<Judged>()?);
     let table = TableInfo::of::<Overview>().carrying(&index.manifest().carried);
     let make = |part: &str| {
         let (kernels, mut records) = (kernels.read(part)?, TableBuilder::new(table.clone()));
@@ -114,8 +115,8 @@ fn each_part<T: Send>(
     on_a_pool(|| kernels.names().into_par_iter().with_max_len(1).map(make).collect())
 }
 
-fn record(kernel: Kernel, split: Option<Arc<str>>, judged: Option<Judged>, fates: &Fates) -> Overview {
-    let Kernel { key, status, origin, usable, .. } = kernel;
+fn record(kernel: OverviewPair, split: Option<Arc<str>>, judged: Option<Judged>, fates: &FilterResults) -> Overview {
+    let OverviewPair { key, status, origin, usable, .. } = kernel;
     let fate = fates.of_kernel(Standing { key, status, origin, usable });
     let figures = |listed: Listed, registers, shared_bytes, work: Option<&Work>| MainFigures {
         arch: listed.arch,

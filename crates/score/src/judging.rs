@@ -12,7 +12,7 @@ use crate::judge::{self, Attempt, Judgement, Outcome, Reference, Ruling, SourceC
 use crate::measures::edit_distance;
 use crate::predictions::{Ending, Prediction};
 use crate::record::Score;
-use crate::references::{Kernel, References};
+use crate::references::{ReferenceKernel, References};
 use crate::reward::reward;
 
 /// A record of `scores`, with what the page needs beside it.
@@ -67,7 +67,7 @@ pub(crate) fn judge(
         headers: &headers[vendor],
         settings,
     };
-    let kernels: Vec<Vec<&Kernel>> =
+    let kernels: Vec<Vec<&ReferenceKernel>> =
         predictions.iter().map(|one| references.kernels(one.row_id, one.only_kernel(), target)).collect();
     let wanted: Vec<Vec<&Wanted>> =
         kernels.iter().map(|kernels| kernels.iter().map(|kernel| &kernel.sides[vendor]).collect()).collect();
@@ -105,7 +105,7 @@ pub(crate) fn judge(
     records
 }
 
-fn scored(prediction: &Prediction, kernel: Option<&Kernel>, judgement: Judgement) -> Scored {
+fn scored(prediction: &Prediction, kernel: Option<&ReferenceKernel>, judgement: Judgement) -> Scored {
     let target = target(prediction.task);
     let Judgement { ruling, reference, prediction: written, likeness, cuda_leftovers, .. } = judgement;
     let written = written.unwrap_or_default();

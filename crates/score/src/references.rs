@@ -40,7 +40,7 @@ impl Key {
 }
 
 /// A record of `pairs`.
-pub(crate) struct Kernel {
+pub(crate) struct ReferenceKernel {
     pub pair_id: u32,
     pub name: String,
     is_paired: bool,
@@ -49,14 +49,14 @@ pub(crate) struct Kernel {
     pub sides: ByVendor<Wanted>,
 }
 
-struct Row {
+struct ReferenceRow {
     filename: Option<String>,
-    kernels: Vec<Kernel>,
+    kernels: Vec<ReferenceKernel>,
 }
 
 #[derive(Default)]
 pub(crate) struct References {
-    rows: FxHashMap<i64, Row>,
+    rows: FxHashMap<i64, ReferenceRow>,
     by_filename: FxHashMap<String, Vec<i64>>,
 }
 
@@ -72,7 +72,7 @@ projection! {
         source_header: Option<String>,
     }
 
-    struct Listed from Pair {
+    struct ReferencePair from Pair {
         row_id: i64,
         pair_id: u32,
         name: String,
@@ -109,18 +109,24 @@ impl References {
                 if let Some(filename) = &row.filename {
                     references.by_filename.entry(filename.clone()).or_default().push(row.row_id);
                 }
-                references.rows.insert(row.row_id, Row { filename: row.filename, kernels: Vec::new() });
+                references.rows.insert(row.row_id, ReferenceRow { filename: row.filename, kernels: Vec::new() });
             }
         }
-        for pair in index.records::<Listed>()? {
-            let Listed { row_id, pair_id, name, status, nvidia, amd, sass_code_hash, amdgcn_code_hash } = pair?;
+        for pair in index.records::<ReferencePair>()? {
+            let ReferencePair { row_id, pair_id, name, status, nvidia, amd, sass_code_hash, amdgcn_code_hash } = pair?;
             if let Some(row) = references.rows.get_mut(&row_id) {
                 let sides = ByVendor { nvidia, amd }.map(|side| Wanted {
                     symbol: side.symbol,
                     source_start: side.source_start.filter(|_| side.source_header.is_none()),
                 });
                 let digest = ExampleId::digest(&name, ByVendor { nvidia: sass_code_hash, amd: amdgcn_code_hash });
-                row.kernels.push(Kernel { pair_id, name, digest, is_paired: status == PairStatus::Paired, sides });
+                row.kernels.push(ReferenceKernel {
+                    pair_id,
+                    name,
+                    digest,
+                    is_paired: status == PairStatus::Paired,
+                    sides,
+                });
             }
         }
         Ok(references)
@@ -173,7 +179,7 @@ impl References {
         self.rows.contains_key(&row_id)
     }
 
-    fn kernel(&self, key: PairKey) -> Option<&Kernel> {
+    fn kernel(&self, key: PairKey) -> Option<&ReferenceKernel> {
         self.rows.get(&key.row_id)?.kernels.get(key.pair_id as usize)
     }
 
@@ -190,7 +196,7 @@ impl References {
     }
 
     /// The kernel with this `pair_id`. Without one: the row's paired kernels, or if none is paired, all of the target's.
-    pub fn kernels(&self, row_id: i64, pair_id: Option<u32>, target: Target) -> Vec<&Kernel> {
+    pub fn kernels(&self, row_id: i64, pair_id: Option<u32>, target: Target) -> Vec<&ReferenceKernel> {
         let all = self.rows.get(&row_id).into_iter().flat_map(|row| &row.kernels);
         if pair_id.is_some() {
             return all.filter(|kernel| Some(kernel.pair_id) == pair_id).collect();

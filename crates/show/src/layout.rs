@@ -76,7 +76,7 @@ fn blank(width: usize) -> Line {
 }
 
 fn in_step(view: &PairView, selection: &Selection, each: usize) -> Vec<Line> {
-    let join = |row: listings::Row| {
+    let join = |row: listings::ListingsLine| {
         let sides = row.sides.map(|side| side.unwrap_or_else(|| blank(each)));
         [sides.nvidia, sides.amd].join(&Role::Plain.span(if row.is_linked { LINKED } else { SEPARATOR }))
     };

@@ -14,13 +14,13 @@ const POINTER_WIDTH: usize = 7;
 const NARROWEST_WITH_POINTERS: usize = 48;
 
 /// One line of both listings. A side that is `None` has a gap.
-pub struct Row {
+pub struct ListingsLine {
     pub sides: ByVendor<Option<Line>>,
     pub is_linked: bool,
 }
 
 /// Lays out the selected instructions, with `width` columns for each side.
-pub fn rows(view: &PairView, selection: &Selection, width: usize) -> Vec<Row> {
+pub fn rows(view: &PairView, selection: &Selection, width: usize) -> Vec<ListingsLine> {
     let mut twins: ByVendor<Vec<Vec<u32>>> = view
         .listings
         .as_ref()
@@ -38,13 +38,13 @@ pub fn rows(view: &PairView, selection: &Selection, width: usize) -> Vec<Row> {
             rows.push(unlinked(headings));
         }
         let sides = ByVendor::from_fn(|vendor| Some(painter.instruction(vendor, instructions[vendor]?, step)));
-        rows.push(Row { sides, is_linked: step.is_linked });
+        rows.push(ListingsLine { sides, is_linked: step.is_linked });
     }
     rows
 }
 
-fn unlinked(sides: ByVendor<Option<Line>>) -> Row {
-    Row { sides, is_linked: false }
+fn unlinked(sides: ByVendor<Option<Line>>) -> ListingsLine {
+    ListingsLine { sides, is_linked: false }
 }
 
 struct Painter<'v> {

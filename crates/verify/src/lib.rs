@@ -5,8 +5,6 @@
 //!
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
-#![allow(clippy::precedence_bits)]
-
 mod align;
 mod assessment;
 mod build;

@@ -38,7 +38,7 @@ pub(super) fn of(inspection: &Inspection) -> Value {
 }
 
 fn fatbin_entry(entry: &fatbin::Entry) -> Value {
-    let kernel = |kernel: &fatbin::Kernel| {
+    let kernel = |kernel: &fatbin::KernelResources| {
         json!({
             "symbol": kernel.symbol,
             "registers": kernel.registers,

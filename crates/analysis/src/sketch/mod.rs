@@ -29,13 +29,13 @@ const TRIVIAL_INSTRUCTIONS: u32 = 20;
 const TELLING_TOKENS: usize = 40;
 
 /// The source that a row is judged by.
-struct Program<'a> {
+struct SketchedSource<'a> {
     source: &'a Source<'a>,
     words: Words,
     vendor: Vendor,
 }
 
-impl Program<'_> {
+impl SketchedSource<'_> {
     fn span(&self, pair: &Pair) -> Option<Range<usize>> {
         let definition = if self.vendor == Vendor::Cuda { &pair.cuda_source } else { &pair.hip_source };
         definition.as_ref()?.span_in_cell()
@@ -54,7 +54,7 @@ pub(crate) fn sketches(
     let code = CodeHashes::new(records, fingerprints, |function| function.hash, |_, function| function.hash);
     let users: Vec<&Pair> = records.pairs.iter().filter(|pair| pair.origin == Origin::User).collect();
     let mut program = sources.iter().find_map(|(vendor, &source)| {
-        let program = Program { source: source?, words: Words::new(source?), vendor };
+        let program = SketchedSource { source: source?, words: Words::new(source?), vendor };
         // A source that only includes its kernels from a private header does not tell programs apart.
         let holds_its_kernels = users.is_empty() || users.iter().any(|pair| program.span(pair).is_some());
         (holds_its_kernels && !program.words.all().is_empty()).then_some(program)
@@ -113,7 +113,7 @@ pub(crate) fn sketches(
     out
 }
 
-fn sketch_source(program: &mut Program, sketch: &mut Sketch) {
+fn sketch_source(program: &mut SketchedSource, sketch: &mut Sketch) {
     let all = program.words.all();
     let digest = program.words.digest(all.clone());
     let (mut whole, mut device) = (MinHash::<128>::new(), MinHash::<64>::new());
@@ -137,7 +137,7 @@ fn sketch_source(program: &mut Program, sketch: &mut Sketch) {
     sketch.device_minhash = device.finish();
 }
 
-fn sketch_definition(program: &mut Program, span: Range<usize>, blank: &Sketch) -> Sketch {
+fn sketch_definition(program: &mut SketchedSource, span: Range<usize>, blank: &Sketch) -> Sketch {
     let run = program.words.within(span.clone());
     let digest = program.words.digest(run.clone());
     let mut minhash = MinHash::<64>::new();

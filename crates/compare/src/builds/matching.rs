@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::read::{Kernel, Program};
+use super::read::{BuildKernel, BuildProgram};
 
 /// Two lists being matched, by one rule after another.
 struct Matcher<'a, T> {
@@ -65,8 +65,8 @@ impl<'a, T> Matcher<'a, T> {
 }
 
 /// Rows are one program if they have the same source, or else the same filename, or else the same kernels' names.
-pub(super) fn programs<'a>(a: &'a [Program], b: &'a [Program]) -> Vec<Matched<'a, Program>> {
-    let names = |program: &'a Program| {
+pub(super) fn programs<'a>(a: &'a [BuildProgram], b: &'a [BuildProgram]) -> Vec<Matched<'a, BuildProgram>> {
+    let names = |program: &'a BuildProgram| {
         let mut names: Vec<&str> = program.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
         names.sort_unstable();
         names.dedup();
@@ -82,7 +82,7 @@ pub(super) fn programs<'a>(a: &'a [Program], b: &'a [Program]) -> Vec<Matched<'a
 }
 
 /// Kernels of one program are the same if they have the same symbol, or else the same name.
-pub(super) fn kernels<'a>(a: &'a [Kernel], b: &'a [Kernel]) -> Vec<Matched<'a, Kernel>> {
+pub(super) fn kernels<'a>(a: &'a [BuildKernel], b: &'a [BuildKernel]) -> Vec<Matched<'a, BuildKernel>> {
     Matcher::new(a, b)
         .by(Ties::InOrder, |kernel| Some((kernel.isa, &kernel.built.symbol)))
         .by(Ties::Leave, |kernel| Some((kernel.isa, &kernel.name)))

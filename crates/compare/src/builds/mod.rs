@@ -18,7 +18,7 @@ use warpwave_store::{Index, RowKey, TableBuilder};
 
 pub use gate::Gate;
 use matching::Matched;
-use read::{Build, Kernel, Program};
+use read::{Build, BuildKernel, BuildProgram};
 pub use record::{Built, Change, Figure, Status, Values};
 
 /// What changed from build A to build B.
@@ -135,11 +135,11 @@ pub fn compare(a: &Index, b: &Index) -> Result<Comparison> {
     Ok(Comparison { summary, changes })
 }
 
-fn kernels_of(program: Option<&Program>) -> &[Kernel] {
+fn kernels_of(program: Option<&BuildProgram>) -> &[BuildKernel] {
     program.map_or(&[], |program| &program.kernels)
 }
 
-fn join(programs: &Matched<Program>, kernels: &Matched<Kernel>, hashes_compare: bool) -> Option<Joined> {
+fn join(programs: &Matched<BuildProgram>, kernels: &Matched<BuildKernel>, hashes_compare: bool) -> Option<Joined> {
     let (program, kernel) = programs.b.zip(kernels.b).or(programs.a.zip(kernels.a))?;
     let (a, b) = (kernels.a.map(|it| it.built.clone()), kernels.b.map(|it| it.built.clone()));
     let is_unchanged = |a: &Built, b: &Built| {

@@ -10,28 +10,28 @@ use warpwave_store::{Index, IndexedRow};
 use super::record::Built;
 
 pub(super) struct Build {
-    pub programs: Vec<Program>,
+    pub programs: Vec<BuildProgram>,
     /// For each column of `rows` that names a tool or a target, the rows that have each value.
     pub toolchains: BTreeMap<&'static str, BTreeMap<String, u64>>,
 }
 
 /// One row.
-pub(super) struct Program {
+pub(super) struct BuildProgram {
     pub row_id: i64,
     pub filename: Option<String>,
     /// A hash of its source's tokens.
     pub source: Option<i64>,
-    pub kernels: Vec<Kernel>,
+    pub kernels: Vec<BuildKernel>,
 }
 
-pub(super) struct Kernel {
+pub(super) struct BuildKernel {
     pub name: String,
     pub isa: Isa,
     pub built: Built,
 }
 
 projection! {
-    struct Row from IndexedRow {
+    struct BuildRow from IndexedRow {
         row_id: i64,
         filename: Option<String>,
         sass_arch: Option<String>,
@@ -48,7 +48,7 @@ projection! {
         token_hash: Option<i64>,
     }
 
-    struct Listed {
+    struct BuildListing {
         arch: Option<String>,
         code_hash: i64,
         instructions: u32,
@@ -62,11 +62,11 @@ projection! {
         name: String,
         cuda_symbol: Option<String>,
         hip_symbol: Option<String>,
-        sass: Option<Listed> => "sass_",
+        sass: Option<BuildListing> => "sass_",
         sass_registers: Option<u32>,
         sass_stack_bytes: Option<u32>,
         sass_shared_bytes: Option<u32>,
-        amdgcn: Option<Listed> => "amdgcn_",
+        amdgcn: Option<BuildListing> => "amdgcn_",
         amdgcn_vgprs: Option<u32>,
         amdgcn_vgpr_spills: Option<u32>,
         amdgcn_sgpr_spills: Option<u32>,
@@ -78,7 +78,7 @@ projection! {
 impl Build {
     pub fn read(index: &Index) -> Result<Self> {
         let mut build = Self { programs: Vec::new(), toolchains: BTreeMap::new() };
-        for row in index.records::<Row>()? {
+        for row in index.records::<BuildRow>()? {
             let row = row?;
             let tools = [
                 ("sass_arch", row.sass_arch),
@@ -91,7 +91,12 @@ impl Build {
                 let values = build.toolchains.entry(column).or_default();
                 value.into_iter().for_each(|value| *values.entry(value).or_default() += 1);
             }
-            build.programs.push(Program { row_id: row.row_id, filename: row.filename, source: None, kernels: vec![] });
+            build.programs.push(BuildProgram {
+                row_id: row.row_id,
+                filename: row.filename,
+                source: None,
+                kernels: vec![],
+            });
         }
         for sketch in index.records::<Hashed>()? {
             if let Hashed { row_id, pair_id: None, from_source: true, token_hash } = sketch?
@@ -109,16 +114,16 @@ impl Build {
         Ok(build)
     }
 
-    fn program(&mut self, row_id: i64) -> Option<&mut Program> {
+    fn program(&mut self, row_id: i64) -> Option<&mut BuildProgram> {
         let place = self.programs.binary_search_by_key(&row_id, |program| program.row_id).ok()?;
         self.programs.get_mut(place)
     }
 }
 
 impl Sides {
-    fn kernels(self) -> impl Iterator<Item = Kernel> {
-        let shared = |symbol: Option<String>, listed: Option<Listed>| {
-            let Listed { arch, code_hash, instructions, occupancy, loops } = listed?;
+    fn kernels(self) -> impl Iterator<Item = BuildKernel> {
+        let shared = |symbol: Option<String>, listed: Option<BuildListing>| {
+            let BuildListing { arch, code_hash, instructions, occupancy, loops } = listed?;
             Some(Built {
                 row_id: self.row_id,
                 pair_id: self.pair_id,
@@ -150,6 +155,6 @@ impl Sides {
         let name = self.name;
         [(Isa::Sass, sass), (Isa::Amdgcn, amdgcn)]
             .into_iter()
-            .filter_map(move |(isa, built)| Some(Kernel { name: name.clone(), isa, built: built? }))
+            .filter_map(move |(isa, built)| Some(BuildKernel { name: name.clone(), isa, built: built? }))
     }
 }

@@ -18,7 +18,7 @@ use warpwave_store::Index;
 use warpwave_store::output::Output;
 
 pub use options::Options;
-use reasons::{Row, Rules};
+use reasons::{RowToClean, Rules};
 pub use summary::{ReasonCount, Redactions, Summary};
 use writer::Writer;
 
@@ -37,10 +37,10 @@ pub fn clean(index: &Index, output: &Path, options: &Options, control: &mut Cont
         redact::check_schema(&columns.schema())?;
     }
 
-    let has_splits = index.records::<Row>()?.any(|row| row.is_ok_and(|row| row.split.is_some()));
+    let has_splits = index.records::<RowToClean>()?.any(|row| row.is_ok_and(|row| row.split.is_some()));
     let writer = Writer::new(&output, columns.schema(), has_splits)?;
     let mut cleaner = Cleaner { index, rules, columns, writer, summary: Summary::new(options) };
-    let mut rows = index.records::<Row>()?;
+    let mut rows = index.records::<RowToClean>()?;
     for input in &inputs {
         let outcome = cleaner.copy(input, &mut rows, control);
         // A change explains any other failure, so it is named first.
@@ -78,7 +78,7 @@ impl Cleaner<'_> {
     fn copy(
         &mut self,
         input: &Input,
-        rows: &mut dyn Iterator<Item = Result<Row>>,
+        rows: &mut dyn Iterator<Item = Result<RowToClean>>,
         control: &mut Control,
     ) -> Result<()> {
         let manifest = self.index.manifest();
@@ -91,7 +91,7 @@ impl Cleaner<'_> {
             let batch = input.guard(|| batches.next().transpose())?.ok_or_else(|| self.mismatch(input))?;
             let WholeBatch { records: batch, losses } = batch;
             let batch = batch.slice(0, batch.num_rows().min((indexed - done) as usize));
-            let records: Vec<Row> = rows.take(batch.num_rows()).collect::<Result<_>>()?;
+            let records: Vec<RowToClean> = rows.take(batch.num_rows()).collect::<Result<_>>()?;
             if !records.iter().map(|row| row.input_row as u64).eq(done..done + batch.num_rows() as u64) {
                 return Err(self.mismatch(input));
             }
@@ -105,7 +105,7 @@ impl Cleaner<'_> {
     }
 
     /// Writes each row of `batch` to its split, or to the list of dropped rows.
-    fn write(&mut self, input: &Input, batch: &RecordBatch, records: &[Row], losses: &[Loss]) -> Result<()> {
+    fn write(&mut self, input: &Input, batch: &RecordBatch, records: &[RowToClean], losses: &[Loss]) -> Result<()> {
         let mut kept = Vec::new();
         for row in records {
             let reasons = self.rules.reasons(row);

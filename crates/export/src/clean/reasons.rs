@@ -17,7 +17,7 @@ const DUPLICATE: &str = "duplicate";
 const UNPAIRED: &str = "unpaired";
 
 projection! {
-    pub(super) struct Row from IndexedRow {
+    pub(super) struct RowToClean from IndexedRow {
         pub row_id: i64,
         pub input_row: i64,
         pub split: Option<String>,
@@ -80,7 +80,7 @@ impl Rules {
     }
 
     /// Every reason to drop a row, those of the default rule first.
-    pub fn reasons<'a>(&'a self, row: &'a Row) -> Vec<&'a str> {
+    pub fn reasons<'a>(&'a self, row: &'a RowToClean) -> Vec<&'a str> {
         let mut reasons = self.survival.reasons(row.row_id, row.unusable_because.as_deref());
         reasons.retain(|reason| !(self.keep_duplicates && *reason == DUPLICATE));
         for (reason, rows) in &self.unwanted {

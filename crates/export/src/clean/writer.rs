@@ -13,7 +13,7 @@ use warpwave_call::{Error, Result};
 use warpwave_store::output::{Output, parquet_writer};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::reasons::Row;
+use super::reasons::RowToClean;
 use crate::split::{SplitNames, UNSPLIT};
 
 const DROPPED: &str = "dropped.jsonl";
@@ -84,7 +84,7 @@ impl<'a> Writer<'a> {
         })
     }
 
-    pub fn note_dropped(&mut self, row: &Row, input: &str, reasons: &[&str]) -> Result<()> {
+    pub fn note_dropped(&mut self, row: &RowToClean, input: &str, reasons: &[&str]) -> Result<()> {
         let line = json!({ "row_id": row.row_id, "input": input, "input_row": row.input_row, "reasons": reasons });
         writeln!(self.dropped, "{line}").map_err(Error::io(self.output.path()))
     }

@@ -14,7 +14,7 @@ use super::Split;
 use crate::copies::{Copies, Item};
 
 projection! {
-    struct Kernel from Pair {
+    struct SplitPair from Pair {
         key: PairKey => "",
         status: PairStatus,
         usable: bool,
@@ -41,8 +41,8 @@ pub(super) fn assign(
 
     // A family weighs what it adds to an export without duplicates.
     let (mut family_of, mut weights) = (FxHashMap::default(), FxHashMap::<i64, u64>::default());
-    for kernel in index.records::<Kernel>()? {
-        let Kernel { key, status, usable } = kernel?;
+    for kernel in index.records::<SplitPair>()? {
+        let SplitPair { key, status, usable } = kernel?;
         if usable && status == PairStatus::Paired {
             let family = families.root(key.row_id);
             let is_kept = !copies.is_copy(Item::Row(key.row_id)) && !copies.is_copy(Item::Kernel(key));

@@ -30,7 +30,7 @@ words! {
 }
 
 projection! {
-    struct Row from IndexedRow {
+    struct SplitRow from IndexedRow {
         row_id: i64,
         split: Option<Arc<str>>,
     }
@@ -52,7 +52,7 @@ pub(crate) struct Splits {
 impl Splits {
     pub fn assign(index: &Index, copies: &Copies, options: &Options) -> Result<Self> {
         let mut input_has_splits = false;
-        for row in index.records::<Row>()? {
+        for row in index.records::<SplitRow>()? {
             input_has_splits |= row?.split.is_some_and(|name| !name.eq_ignore_ascii_case(Split::Train.as_str()));
         }
         let mut names = SplitNames::default();
@@ -97,7 +97,7 @@ fn links_by(index: &Index, column: &str) -> Result<Vec<(i64, i64)>> {
     })?;
     let carried = index.carried_rows(|_| true)?;
     let (mut first_rows, mut links) = (FxHashMap::default(), Vec::new());
-    for row in index.records::<Row>()? {
+    for row in index.records::<SplitRow>()? {
         let row_id = row?.row_id;
         if let Some(value) = carried.of(row_id).get(place).filter(|value| !value.is_null()) {
             links.push((*first_rows.entry(value).or_insert(row_id), row_id));
@@ -107,13 +107,13 @@ fn links_by(index: &Index, column: &str) -> Result<Vec<(i64, i64)>> {
 }
 
 fn of_input(index: &Index, names: &mut SplitNames) -> Result<FxHashMap<i64, usize>> {
-    let numbered = |row: Result<Row>| {
-        let Row { row_id, split } = row?;
+    let numbered = |row: Result<SplitRow>| {
+        let SplitRow { row_id, split } = row?;
         let name = split.as_deref().unwrap_or(UNSPLIT);
         let usual = Split::from_word(&name.to_ascii_lowercase());
         Ok((row_id, names.number(usual.map_or(name, |usual| usual.as_str()))?))
     };
-    index.records::<Row>()?.map(numbered).collect()
+    index.records::<SplitRow>()?.map(numbered).collect()
 }
 
 /// `train`, `train_sft` and `training2` are, and so are rows without a split. `train_dev` is not.

@@ -194,7 +194,7 @@ impl<'a> Code<'a> {
     }
 
     /// Takes over what the cubin in the host assembly states about this kernel.
-    pub fn adopt(&mut self, stated: &fatbin::Kernel) {
+    pub fn adopt(&mut self, stated: &fatbin::KernelResources) {
         if let Body::Sass(_, figures) = &mut self.body {
             sass::adopt(figures, stated);
             self.ptx_threads = stated.required_threads.or(self.ptx_threads);

@@ -72,7 +72,7 @@ fn add_scheduling(instructions: &[Instruction], figures: &mut SassFigures) {
     }
 }
 
-pub(super) fn adopt(figures: &mut SassFigures, stated: &fatbin::Kernel) {
+pub(super) fn adopt(figures: &mut SassFigures, stated: &fatbin::KernelResources) {
     (figures.registers, figures.registers_basis) = (Some(stated.registers), Some(Basis::Stated));
     (figures.shared_bytes, figures.shared_bytes_basis) = (Some(stated.shared_bytes), Some(Basis::Stated));
     figures.parameter_bytes = Some(stated.parameter_bytes);

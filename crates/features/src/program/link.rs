@@ -6,7 +6,7 @@ use warpwave_schema::record::{ApiUse, HostFunction, Launch, Origin, Translation,
 use super::api;
 use super::definitions::{self, Definitions};
 use super::registry::{self, Registry};
-use super::twin::{Listed, Side, Twin, TwinSide};
+use super::twin::{ListedKernel, Side, Twin, TwinSide};
 use crate::pairing::{self, Candidate};
 
 /// A row's kernels, linked across vendors and columns.
@@ -51,7 +51,7 @@ pub fn link(sides: ByVendor<Side>) -> Program {
     let uncompiled = definitions.as_ref().map(Definitions::uncompiled);
     let candidates = ByVendor::from_fn(|vendor| {
         let listed = kernels[vendor].iter().zip(&found[vendor]);
-        let candidate = |(&Listed { symbol, parsed }, found): (_, &definitions::Found)| Candidate {
+        let candidate = |(&ListedKernel { symbol, parsed }, found): (_, &definitions::Found)| Candidate {
             symbol,
             parsed,
             is_library: parsed.is_library && !found.is_in_scope,

@@ -9,5 +9,5 @@ mod vocabulary;
 
 pub use api::{cuda_leftovers, has_hip_twin};
 pub use link::{Program, link};
-pub use twin::{Listed, Side, Twin};
+pub use twin::{ListedKernel, Side, Twin};
 pub use vocabulary::Vocabulary;

@@ -8,7 +8,7 @@ use warpwave_formats::host::{Host, Role};
 use warpwave_formats::symbol::Symbol;
 use warpwave_schema::record::{HostFunction, Vendor};
 
-use super::twin::Listed;
+use super::twin::ListedKernel;
 
 #[derive(Clone, Copy, Default)]
 struct Entry<'a> {
@@ -59,7 +59,7 @@ impl<'a> Registry<'a> {
     }
 
     /// Whether `kernel` is registered, and its stub.
-    pub(super) fn look_up(&self, kernel: Listed) -> (Option<bool>, Option<String>) {
+    pub(super) fn look_up(&self, kernel: ListedKernel) -> (Option<bool>, Option<String>) {
         if kernel.symbol.is_empty() {
             return (None, None);
         }

@@ -10,7 +10,7 @@ use warpwave_schema::record::{Match, Origin, PairStatus, SourceFeatures};
 
 /// A kernel in a device listing.
 #[derive(Clone, Copy)]
-pub struct Listed<'a> {
+pub struct ListedKernel<'a> {
     pub symbol: &'a str,
     pub parsed: &'a Symbol,
 }
@@ -21,7 +21,7 @@ pub struct Side<'a> {
     pub source: Option<&'a Source<'a>>,
     pub host: Option<&'a Host<'a>>,
     /// The kernels of the one architecture that `pairs` uses.
-    pub kernels: Option<&'a [Listed<'a>]>,
+    pub kernels: Option<&'a [ListedKernel<'a>]>,
 }
 
 /// What one vendor's cells say about a kernel.

@@ -9,7 +9,7 @@ use warpwave_schema::{ByVendor, Cell, ColumnName};
 
 use crate::cell::{Parsed, Prepared, arch};
 use crate::device::{Code, Declared, LaunchFacts, Symbols, dynamic_alignment};
-use crate::program::{self, Listed, Program, Side, Twin};
+use crate::program::{self, ListedKernel, Program, Side, Twin};
 
 /// Decodes and repairs a row's cells.
 pub fn prepare<'a>(cells: [Cell<'a>; 6], headers: ByVendor<&'a [Header<'a>]>) -> [Prepared<'a>; 6] {
@@ -112,7 +112,7 @@ impl<'a> ParsedRow<'a> {
     fn link(&self) -> Program {
         let listed = ByVendor::from_fn(|vendor| {
             let codes = &self.cell(ColumnName::DEVICES[vendor]).listing.codes;
-            let listed = |&index: &usize| Listed { symbol: &codes[index].symbol, parsed: &codes[index].parsed };
+            let listed = |&index: &usize| ListedKernel { symbol: &codes[index].symbol, parsed: &codes[index].parsed };
             self.kernels[vendor].as_ref().map(|kernels| kernels.iter().map(listed).collect::<Vec<_>>())
         });
         program::link(ByVendor::from_fn(|vendor| Side {

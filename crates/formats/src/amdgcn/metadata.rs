@@ -22,14 +22,14 @@ impl Argument<'_> {
 }
 
 #[derive(Default)]
-pub(super) struct Kernel<'a> {
+pub(super) struct DescribedKernel<'a> {
     pub name: &'a str,
     pub figures: Figures<'a>,
     pub arguments: Vec<Argument<'a>>,
 }
 
-pub(super) fn kernels(yaml: &str) -> Vec<Kernel<'_>> {
-    let mut kernels: Vec<Kernel> = Vec::new();
+pub(super) fn kernels(yaml: &str) -> Vec<DescribedKernel<'_>> {
+    let mut kernels: Vec<DescribedKernel> = Vec::new();
     let (mut in_arguments, mut kernel_indent) = (false, None);
     let bytes = yaml.as_bytes();
     let mut next = 0;
@@ -59,7 +59,7 @@ pub(super) fn kernels(yaml: &str) -> Vec<Kernel<'_>> {
         in_arguments &= is_argument_key(key) && (!at_kernel_level || key != ".name" && key != "Name");
         if item.is_some() && !in_arguments && !key.starts_with(|c: char| c.is_ascii_digit() || c == '\'') {
             kernel_indent = Some(indent);
-            kernels.push(Kernel::default());
+            kernels.push(DescribedKernel::default());
         }
         let Some(kernel) = kernels.last_mut() else { continue };
         if in_arguments {

@@ -34,7 +34,7 @@ pub(super) struct Module<'a> {
     pub is_disassembled: bool,
     /// The symbols that directives make kernels, each with its descriptor if the directive is one.
     kernels: Vec<(&'a str, Option<&'a str>)>,
-    metadata: Option<Vec<metadata::Kernel<'a>>>,
+    metadata: Option<Vec<metadata::DescribedKernel<'a>>>,
 }
 
 impl<'a> Module<'a> {

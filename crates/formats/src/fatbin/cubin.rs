@@ -6,7 +6,7 @@ use object::read::elf::{FileHeader, SectionHeader, Sym};
 use rustc_hash::FxHashMap;
 
 use super::data::{Cubin, Data, Outcome};
-use super::entry::Kernel;
+use super::entry::KernelResources;
 use super::field::integer;
 
 const STO_CUDA_ENTRY: u8 = 0x10;
@@ -31,14 +31,14 @@ pub(super) fn target(image: &[u8]) -> Option<(u64, bool)> {
 }
 
 /// The kernels and the data in `image`. Sections and names can overlap, so all that is read counts against `budget`.
-pub(super) fn read(image: &[u8], budget: &mut usize) -> Outcome<(Vec<Kernel>, Data)> {
+pub(super) fn read(image: &[u8], budget: &mut usize) -> Outcome<(Vec<KernelResources>, Data)> {
     match image.get(4) {
         Some(1) => read_elf::<FileHeader32<LE>>(image, budget),
         _ => read_elf::<FileHeader64<LE>>(image, budget),
     }
 }
 
-fn read_elf<Elf: FileHeader<Endian = LE>>(image: &[u8], budget: &mut usize) -> Outcome<(Vec<Kernel>, Data)> {
+fn read_elf<Elf: FileHeader<Endian = LE>>(image: &[u8], budget: &mut usize) -> Outcome<(Vec<KernelResources>, Data)> {
     let mut spend = |bytes: &[u8]| -> Outcome<()> {
         *budget = budget.checked_sub(bytes.len()).ok_or("its sections and names pass the size limit")?;
         Ok(())
@@ -77,7 +77,7 @@ fn read_elf<Elf: FileHeader<Endian = LE>>(image: &[u8], budget: &mut usize) -> O
         // Before `EIATTR_REGCOUNT`, the count was only in the top byte of the code section's `sh_info`.
         let in_header = sections.section(code)?.sh_info(LE) >> 24;
         let shared_bytes: u64 = section(".nv.shared.", name).map_or(0, |shared| shared.sh_size(LE).into());
-        kernels.push(Kernel {
+        kernels.push(KernelResources {
             symbol: String::from_utf8_lossy(name).into_owned(),
             registers: stated.get(&(EIATTR_REGCOUNT, index.0)).copied().unwrap_or(in_header),
             shared_bytes: u32::try_from(shared_bytes)?,

@@ -28,7 +28,7 @@ pub struct Entry {
     /// The text of a PTX entry that could be read.
     pub ptx: Option<String>,
     /// The kernels of a cubin that could be read.
-    pub kernels: Vec<Kernel>,
+    pub kernels: Vec<KernelResources>,
     /// The constant banks and variables of a cubin that could be read.
     pub data: Data,
 }
@@ -59,7 +59,7 @@ pub enum Compression {
 
 /// A kernel's resources, as `cuobjdump -res-usage` prints them.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Kernel {
+pub struct KernelResources {
     /// Its symbol.
     pub symbol: String,
     /// `REG`.

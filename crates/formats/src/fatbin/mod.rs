@@ -12,4 +12,4 @@ mod tests;
 
 pub use container::{around_cubin, parse};
 pub use data::{Address, Data, Variable};
-pub use entry::{Compression, Entry, Fatbin, Kernel, Kind};
+pub use entry::{Compression, Entry, Fatbin, KernelResources, Kind};

@@ -24,7 +24,7 @@ fn resources_are_cuobjdumps() {
         assert!(block.contains(&format!("arch = {}\n", entry.arch)));
         assert_eq!(entry.kind == Kind::Ptx, block.starts_with("ptx"));
         assert_eq!(entry.kernels.len(), if entry.kind == Kind::Cubin { 5 } else { 0 });
-        for Kernel { symbol, registers, shared_bytes, stack_bytes, .. } in &entry.kernels {
+        for KernelResources { symbol, registers, shared_bytes, stack_bytes, .. } in &entry.kernels {
             let stack = stack_bytes.map_or("UNKNOWN".into(), |bytes| bytes.to_string());
             let line = format!("Function {symbol}:\n  REG:{registers} STACK:{stack} SHARED:{shared_bytes} ");
             assert!(block.contains(&line), "{line} for {}", entry.arch);

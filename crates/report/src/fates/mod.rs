@@ -46,7 +46,7 @@ pub struct Standing {
     pub usable: bool,
 }
 
-pub struct Fates {
+pub struct FilterResults {
     pub survival: Survival,
     pub row_groups: Groups,
     pub kernel_groups: Groups,
@@ -58,7 +58,7 @@ pub struct Fates {
 }
 
 projection! {
-    struct Row from IndexedRow {
+    struct UsableRow from IndexedRow {
         row_id: i64,
         usable: bool,
     }
@@ -70,12 +70,12 @@ projection! {
     }
 }
 
-impl Fates {
+impl FilterResults {
     /// Overlap is looked for in `against`; with none, it is what the job itself found.
     pub fn read(index: &Index, against: &[Index]) -> Result<Self> {
         let overlaps = Overlaps::read(index, against)?;
         let survival = Survival::read(index, Some(overlaps.all.iter().map(|shared| shared.row_id).collect()))?;
-        let note_unusable = |ids: &mut Vec<i64>, row: Row| ids.extend((!row.usable).then_some(row.row_id));
+        let note_unusable = |ids: &mut Vec<i64>, row: UsableRow| ids.extend((!row.usable).then_some(row.row_id));
         let unusable = index.fold(note_unusable, |ids, later| ids.extend(later))?;
         let survives = |row_id| survival.first_reason(row_id, unusable.binary_search(&row_id).is_err()).is_none();
         let (row_groups, kernel_groups) = (Groups::of_rows(index, survives)?, Groups::of_kernels(index, survives)?);

@@ -9,7 +9,7 @@ use warpwave_store::corpus::{Duplicate, Likeness};
 use super::table::fold;
 use super::tally::Counted;
 use crate::fates::groups::Groups;
-use crate::fates::{Fate, Fates};
+use crate::fates::{Fate, FilterResults};
 use crate::wording::clip;
 
 const LARGEST_LISTED: usize = 6;
@@ -67,7 +67,7 @@ impl Copies {
 }
 
 /// `dropped_kernels` are the pairs whose fate is to be a copy.
-pub fn read(index: &Index, fates: &Fates, dropped_kernels: ByKind) -> Result<Duplicates> {
+pub fn read(index: &Index, fates: &FilterResults, dropped_kernels: ByKind) -> Result<Duplicates> {
     let mut dropped_rows = ByKind::default();
     for member in fates.row_groups.members.iter().filter(|member| fates.of_row(member.row_id) == Fate::Copy) {
         dropped_rows[member.kind as usize] += 1;
@@ -81,7 +81,7 @@ pub fn read(index: &Index, fates: &Fates, dropped_kernels: ByKind) -> Result<Dup
     })
 }
 
-fn largest(index: &Index, fates: &Fates) -> Result<Vec<Group>> {
+fn largest(index: &Index, fates: &FilterResults) -> Result<Vec<Group>> {
     let groups = &fates.row_groups;
     let unnamed = |group| {
         let kept_row_id = Some(groups.leader(group).row_id).filter(|&row_id| fates.of_row(row_id) == Fate::Kept);

@@ -27,7 +27,7 @@ use warpwave_compare::vendors::Review;
 use warpwave_input::Location;
 use warpwave_store::Index;
 
-use crate::fates::Fates;
+use crate::fates::FilterResults;
 use crate::fates::overlaps::Contamination;
 use crate::wording::clip;
 use fitness::{Evidence, Fitness};
@@ -83,7 +83,7 @@ impl Figures {
             .chain(self.contamination.iter().flat_map(|shared| &shared.examples).map(|example| example.row_id))
     }
 
-    pub fn of(index: &Index, fates: &Fates) -> Result<Self> {
+    pub fn of(index: &Index, fates: &FilterResults) -> Result<Self> {
         let findings = findings::read(index)?;
         let rows = rows::read(index, fates, &findings.across_splits)?;
         let pairs = pairs::read(index, fates, &sample::read(index, fates)?)?;

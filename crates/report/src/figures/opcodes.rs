@@ -95,7 +95,7 @@ projection! {
         kernel_id: u32,
     }
 
-    struct Function from record::Kernel {
+    struct CountedFunction from record::Kernel {
         key: FunctionKey => "",
         pair_id: Option<u32>,
         isa: Isa,
@@ -108,7 +108,7 @@ type ByOpcode = BTreeMap<CompactString, Uses>;
 
 /// `studied` are the pairs, in order, in which opcodes are correlated.
 pub fn read(index: &Index, studied: &[PairKey]) -> Result<(Vec<Coverage>, Together)> {
-    let functions = fold(index, |functions: &mut Functions, Function { key, pair_id, isa }| {
+    let functions = fold(index, |functions: &mut Functions, CountedFunction { key, pair_id, isa }| {
         functions.by_isa[isa as usize] += 1;
         if let Some(pair_id) = pair_id
             && let Ok(place) = studied.binary_search(&PairKey { row_id: key.row_id, pair_id })

@@ -14,7 +14,7 @@ use super::spread::{Distribution, Values};
 use super::table::{Shuffled, fold, shuffled};
 use super::tally::{Counted, Lowest, commonest, entry, merged};
 use super::verdicts::ByConclusion;
-use crate::fates::{Fate, Fates, Standing};
+use crate::fates::{Fate, FilterResults, Standing};
 use crate::wording::clip;
 
 /// Pairs in which opcodes are looked at together.
@@ -91,7 +91,7 @@ merged! {
 }
 
 projection! {
-    struct Listed {
+    struct MeasuredListing {
         arch: Option<String>,
         instructions: u32,
         occupancy: Option<f64>,
@@ -99,7 +99,7 @@ projection! {
         mix: Mix => "",
     }
 
-    struct Kernel from Pair {
+    struct MeasuredPair from Pair {
         key: PairKey => "",
         filename: Option<String>,
         name: String,
@@ -108,14 +108,14 @@ projection! {
         usable: bool,
         instruction_ratio: Option<f64>,
         like_for_like_ratio: Option<f64>,
-        sass: Option<Listed> => "sass_",
+        sass: Option<MeasuredListing> => "sass_",
         sass_registers: Option<u32>,
-        amdgcn: Option<Listed> => "amdgcn_",
+        amdgcn: Option<MeasuredListing> => "amdgcn_",
         amdgcn_vgprs: Option<u32>,
     }
 }
 
-impl Kernel {
+impl MeasuredPair {
     fn shown(&self, code: &Code) -> Shown {
         let sides = ByVendor { nvidia: self.sass.as_ref(), amd: self.amdgcn.as_ref() };
         Shown {
@@ -134,7 +134,7 @@ impl Kernel {
 }
 
 impl SideTally {
-    fn add(&mut self, side: Option<&Listed>, registers: Option<u32>) {
+    fn add(&mut self, side: Option<&MeasuredListing>, registers: Option<u32>) {
         let Some(side) = side else { return };
         self.instructions.add(side.instructions.into());
         if let Some(registers) = registers {
@@ -163,7 +163,7 @@ impl SideTally {
 }
 
 impl Tally {
-    fn compare(&mut self, kernel: &Kernel) {
+    fn compare(&mut self, kernel: &MeasuredPair) {
         self.sass.add(kernel.sass.as_ref(), kernel.sass_registers);
         self.amdgcn.add(kernel.amdgcn.as_ref(), kernel.amdgcn_vgprs);
         let millionths = |ratio: f64| (ratio * 1e6).round() as u64;
@@ -182,8 +182,8 @@ impl Tally {
         }
     }
 
-    fn add(&mut self, kernel: Kernel, fates: &Fates, code: &BTreeMap<PairKey, Code>, all: bool) {
-        let Kernel { key, status, origin, usable, .. } = kernel;
+    fn add(&mut self, kernel: MeasuredPair, fates: &FilterResults, code: &BTreeMap<PairKey, Code>, all: bool) {
+        let MeasuredPair { key, status, origin, usable, .. } = kernel;
         let fate = fates.of_kernel(Standing { key, status, origin, usable });
         *entry(&mut self.statuses, status.as_str()) += 1;
         self.counts.by_fate[fate as usize] += 1;
@@ -207,7 +207,7 @@ impl Tally {
     }
 }
 
-pub fn read(index: &Index, fates: &Fates, code: &BTreeMap<PairKey, Code>) -> Result<Pairs> {
+pub fn read(index: &Index, fates: &FilterResults, code: &BTreeMap<PairKey, Code>) -> Result<Pairs> {
     let over = |all| fold(index, |tally: &mut Tally, kernel| tally.add(kernel, fates, code, all));
     let mut tally = over(false)?;
     // A corpus of one vendor has no pairs, but its one side is still worth describing.

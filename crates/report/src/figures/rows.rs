@@ -10,7 +10,7 @@ use warpwave_store::{Index, IndexedRow};
 use super::spread::{Distribution, Values};
 use super::table::fold;
 use super::tally::{Counted, commonest, entry, merged};
-use crate::fates::{Fate, Fates};
+use crate::fates::{Fate, FilterResults};
 use crate::wording::clip;
 
 /// The order in which the report lists them.
@@ -66,7 +66,7 @@ pub struct Rows {
 }
 
 projection! {
-    struct Row from IndexedRow {
+    struct MeasuredRow from IndexedRow {
         row_id: i64,
         usable: bool,
         unusable_because: Option<String>,
@@ -87,7 +87,7 @@ projection! {
     }
 }
 
-impl Row {
+impl MeasuredRow {
     fn bytes(&self, column: ColumnName) -> Option<usize> {
         match column {
             ColumnName::CudaSource => self.cuda_source_bytes,
@@ -120,7 +120,7 @@ merged! {
 }
 
 impl Tally {
-    fn add(&mut self, row: Row, fates: &Fates, across_splits: &[i64]) {
+    fn add(&mut self, row: MeasuredRow, fates: &FilterResults, across_splits: &[i64]) {
         let (usable, fate) = (row.usable, fates.of_row(row.row_id));
         let paired = usable && row.paired_kernels > 0;
         let crosses = across_splits.binary_search(&row.row_id).is_ok();
@@ -156,7 +156,7 @@ impl Tally {
     }
 }
 
-pub fn read(index: &Index, fates: &Fates, across_splits: &[i64]) -> Result<Rows> {
+pub fn read(index: &Index, fates: &FilterResults, across_splits: &[i64]) -> Result<Rows> {
     let tally = fold(index, |tally: &mut Tally, row| tally.add(row, fates, across_splits))?;
     let size = |column: ColumnName| Size {
         column: column.as_str(),

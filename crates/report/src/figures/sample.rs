@@ -10,7 +10,7 @@ use warpwave_store::{Index, PairKey};
 
 use super::table::{fold, shuffled};
 use super::tally::Lowest;
-use crate::fates::{Fate, Fates};
+use crate::fates::{Fate, FilterResults};
 
 pub const SHOWN: usize = 120;
 
@@ -50,7 +50,7 @@ fn as_list<S: Serializer>(values: &ByVendor<impl Serialize>, out: S) -> Result<S
 }
 
 /// The stored code of some surviving pairs.
-pub fn read(index: &Index, fates: &Fates) -> Result<BTreeMap<PairKey, Code>> {
+pub fn read(index: &Index, fates: &FilterResults) -> Result<BTreeMap<PairKey, Code>> {
     let chosen = fold(index, |chosen: &mut Lowest<_, Code, SHOWN>, code: Code| {
         if fates.of_row(code.key.row_id) == Fate::Kept && !fates.is_kernel_copy(code.key) {
             chosen.offer(shuffled(code.key), || code);

@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 pub use warpwave_isa::Class;
 
-use crate::table::{Column, Field, Read, Sink, Source};
+use crate::table::{Column, Field, Read, Sink, ValueReader};
 use crate::{columns, words};
 
 crate::words!(@column Class);
@@ -43,7 +43,7 @@ impl Field for Mix {
 impl Read for Mix {
     crate::takes_what_it_writes!();
 
-    fn read<'a>(source: &mut impl Source<'a>) -> Option<Self> {
+    fn read<'a>(source: &mut impl ValueReader<'a>) -> Option<Self> {
         let mut mix = Self::default();
         for count in &mut mix.0 {
             *count = u32::read(source)?;

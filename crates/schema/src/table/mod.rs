@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use json::objects;
-pub use read::{Projection, Read, Source};
+pub use read::{Projection, Read, ValueReader};
 pub use warpwave_isa::word_enum;
 
 /// What a column holds.
@@ -223,7 +223,7 @@ macro_rules! columns {
         impl $crate::table::Read for $name {
             $crate::takes_what_it_writes!();
 
-            fn read<'a>(source: &mut impl $crate::table::Source<'a>) -> Option<Self> {
+            fn read<'a>(source: &mut impl $crate::table::ValueReader<'a>) -> Option<Self> {
                 Some(Self { $($field: $crate::table::Read::read(source)?,)* })
             }
         }
@@ -262,7 +262,7 @@ macro_rules! words {
             $crate::takes_what_it_writes!();
 
             #[inline]
-            fn read<'a>(source: &mut impl $crate::table::Source<'a>) -> Option<Self> {
+            fn read<'a>(source: &mut impl $crate::table::ValueReader<'a>) -> Option<Self> {
                 Self::from_word(source.text()?)
             }
         }

@@ -8,7 +8,7 @@ use compact_str::CompactString;
 use super::{Column, Record};
 
 /// Hands out a stored record's values, one call per column, in column order. A null value is `None`.
-pub trait Source<'a> {
+pub trait ValueReader<'a> {
     /// Passes over the next `count` columns if all of them are null, and says whether it did.
     fn skip_nulls(&mut self, count: usize) -> bool;
     /// The next column's value.
@@ -30,7 +30,7 @@ pub trait Read: Sized {
     /// Appends the columns that it takes. For a group, `name` is the prefix of each.
     fn want(name: &str, nullable: bool, out: &mut Vec<Column>);
     /// Takes its values from `source`. It is `None` if the last one taken was null or is no value of its type.
-    fn read<'a>(source: &mut impl Source<'a>) -> Option<Self>;
+    fn read<'a>(source: &mut impl ValueReader<'a>) -> Option<Self>;
 }
 
 /// A struct of the columns that one reader needs from a table. [`projection!`](crate::projection) declares one.
@@ -61,7 +61,7 @@ macro_rules! scalars {
             takes_what_it_writes!();
 
             #[inline]
-            fn read<'a>($source: &mut impl Source<'a>) -> Option<Self> {
+            fn read<'a>($source: &mut impl ValueReader<'a>) -> Option<Self> {
                 $read
             }
         }
@@ -101,7 +101,7 @@ impl<T: Read> Read for Option<T> {
     }
 
     #[inline]
-    fn read<'a>(source: &mut impl Source<'a>) -> Option<Self> {
+    fn read<'a>(source: &mut impl ValueReader<'a>) -> Option<Self> {
         if source.skip_nulls(T::TAKES) { Some(None) } else { T::read(source).map(Some) }
     }
 }
@@ -152,7 +152,7 @@ macro_rules! projection {
             }
 
             #[inline]
-            fn read<'a>(source: &mut impl $crate::table::Source<'a>) -> Option<Self> {
+            fn read<'a>(source: &mut impl $crate::table::ValueReader<'a>) -> Option<Self> {
                 Some(Self { $($field: $crate::table::Read::read(source)?,)* })
             }
         }

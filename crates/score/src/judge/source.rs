@@ -20,12 +20,12 @@ pub(super) struct Program<'s> {
     source: &'s Source<'s>,
     whole: Arc<str>,
     /// By the offset at which each starts. Those of its headers are left out.
-    definitions: FxHashMap<usize, Definition<'s>>,
+    definitions: FxHashMap<usize, SpelledFunction<'s>>,
     /// Its definitions, and each of its lines outside them.
     parts: FxHashSet<Arc<str>>,
 }
 
-struct Definition<'s> {
+struct SpelledFunction<'s> {
     function: &'s Function,
     tokens: Arc<str>,
 }
@@ -55,7 +55,7 @@ impl<'s> Program<'s> {
         for function in source.functions.iter().filter(|function| function.header.is_none()) {
             let tokens = within(&function.span);
             is_inside[tokens.clone()].fill(true);
-            let definition = || Definition { function, tokens: spelled(&source.tokens[tokens]) };
+            let definition = || SpelledFunction { function, tokens: spelled(&source.tokens[tokens]) };
             definitions.entry(function.span.start).or_insert_with(definition);
         }
         let outside: Vec<Token> =
@@ -63,7 +63,7 @@ impl<'s> Program<'s> {
         let is_one_line =
             |one: &Token, next: &Token| !source.text[one.end as usize..next.start as usize].contains('\n');
         let lines = outside.chunk_by(is_one_line).map(spelled);
-        let parts = definitions.values().map(|it: &Definition| it.tokens.clone()).chain(lines).collect();
+        let parts = definitions.values().map(|it: &SpelledFunction| it.tokens.clone()).chain(lines).collect();
         Self { source, whole: spelled(&source.tokens), definitions, parts }
     }
 }
@@ -83,7 +83,13 @@ impl<'s> Translation<'s> {
     }
 
     /// Between the definitions or, if those are alike and the model wrote a whole program, between the programs.
-    fn difference(&self, found: &Definition, reference: &Program, original: &Definition, is_whole: bool) -> Difference {
+    fn difference(
+        &self,
+        found: &SpelledFunction,
+        reference: &Program,
+        original: &SpelledFunction,
+        is_whole: bool,
+    ) -> Difference {
         let (theirs, own) = (reference.source.text, self.program.source.text);
         if is_whole && found.tokens == original.tokens {
             let own = Stretch { text: own, first_line: self.lines_before + 1 };
@@ -94,7 +100,7 @@ impl<'s> Translation<'s> {
     }
 }
 
-impl Definition<'_> {
+impl SpelledFunction<'_> {
     fn stretch<'t>(&self, source: &'t str, lines_before: usize) -> Stretch<'t> {
         let first_line = lines_before + self.function.first_line.unwrap_or(1) as usize;
         Stretch { text: source.get(self.function.span.clone()).unwrap_or_default(), first_line }
@@ -120,9 +126,9 @@ pub(super) fn judge(
     // A block that only repeats a part of the one before it is a quotation.
     translations.dedup_by(|later, earlier| earlier.program.whole.contains(&*later.program.whole));
     // The last block that has a name gives the answer for it.
-    let mut answers: FxHashMap<&str, (&Translation, Vec<&Definition>)> = FxHashMap::default();
+    let mut answers: FxHashMap<&str, (&Translation, Vec<&SpelledFunction>)> = FxHashMap::default();
     for translation in &translations {
-        let mut named: FxHashMap<&str, Vec<&Definition>> = FxHashMap::default();
+        let mut named: FxHashMap<&str, Vec<&SpelledFunction>> = FxHashMap::default();
         for function in translation.program.source.functions.iter().filter(|function| function.header.is_none()) {
             named.entry(&function.name).or_default().extend(translation.program.definitions.get(&function.span.start));
         }
@@ -132,12 +138,12 @@ pub(super) fn judge(
         let Some(original) = wanted.source_start.and_then(|start| reference.definitions.get(&start)) else {
             return undefined();
         };
-        let text = |program: &Program, definition: &Definition| Plain {
+        let text = |program: &Program, definition: &SpelledFunction| Plain {
             text: if attempt.is_whole { &program.whole } else { &definition.tokens }.clone(),
             ..Plain::default()
         };
         let theirs = text(reference, original);
-        let fit = |it: &&&Definition| {
+        let fit = |it: &&&SpelledFunction| {
             let is_active = it.function.active == original.function.active;
             (is_active, it.tokens == original.tokens, it.function.parameters == original.function.parameters)
         };

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use arrow_array::{Array, BinaryArray, BooleanArray, Float64Array, Int64Array, StringArray};
 use rayon::prelude::*;
 use warpwave_call::{Result, on_a_pool};
-use warpwave_schema::table::{Column, ColumnType, Projection, Read, Record, Source};
+use warpwave_schema::table::{Column, ColumnType, Projection, Read, Record, ValueReader};
 
 use crate::part_name::with_row;
 use crate::reader::Index;
@@ -245,7 +245,7 @@ macro_rules! take {
     )*};
 }
 
-impl<'a> Source<'a> for Cursor<'a, '_> {
+impl<'a> ValueReader<'a> for Cursor<'a, '_> {
     #[inline]
     fn skip_nulls(&mut self, count: usize) -> bool {
         let are_null = self.columns[self.taken..][..count].iter().all(|values| values.is_null(self.record));

@@ -11,7 +11,7 @@ use warpwave_formats::amdgcn::Function;
 
 use super::symbols::{addressed, is_name, statement, words};
 use crate::options::Cleaning;
-use module::{Content, Definition, Module};
+use module::{Content, Module, ModuleSymbol};
 
 const BUNDLE_START: &str = "__CLANG_OFFLOAD_BUNDLE____START__";
 
@@ -49,7 +49,7 @@ impl<'a> Modules<'a> {
         file.lines(&module.header);
         let mut kernels = Vec::new();
         for place in reached(module, functions, kernel.symbol)? {
-            let Definition { symbol, content } = &module.definitions[place];
+            let ModuleSymbol { symbol, content } = &module.definitions[place];
             let attributes = module.attributes.get(symbol).into_iter().flatten();
             match content {
                 Content::Function(index) => {

@@ -10,7 +10,7 @@ use super::metadata::Metadata;
 use crate::text::symbols::{defines, statement, words};
 
 /// Something that has a symbol.
-pub(super) struct Definition<'a> {
+pub(super) struct ModuleSymbol<'a> {
     pub symbol: &'a str,
     pub content: Content<'a>,
 }
@@ -33,7 +33,7 @@ pub(super) struct Module<'a> {
     /// The lines that state the target and the code object's version.
     pub header: Vec<&'a str>,
     /// In the order of the text, in which an assignment comes before its uses if it must.
-    pub definitions: Vec<Definition<'a>>,
+    pub definitions: Vec<ModuleSymbol<'a>>,
     /// Each symbol's places in `definitions`. One can be assigned more than once.
     pub places: FxHashMap<&'a str, Vec<usize>>,
     /// The lines that give each symbol its binding, visibility and type.
@@ -90,7 +90,7 @@ impl<'a> Module<'a> {
             ".byte" | ".short" | ".long" | ".int" | ".quad" | ".zero" | ".space" | ".fill" | ".ascii" | ".asciz"
             | ".string" | ".float" | ".double" | ".size" => {
                 if self.in_data
-                    && let Some(Definition { content: Content::Data { lines, .. }, .. }) = self.definitions.last_mut()
+                    && let Some(ModuleSymbol { content: Content::Data { lines, .. }, .. }) = self.definitions.last_mut()
                 {
                     lines.push(line);
                     self.in_data = first != ".size";
@@ -112,7 +112,7 @@ impl<'a> Module<'a> {
 
     fn define(&mut self, symbol: &'a str, content: Content<'a>) {
         self.places.entry(symbol).or_default().push(self.definitions.len());
-        self.definitions.push(Definition { symbol, content });
+        self.definitions.push(ModuleSymbol { symbol, content });
         (self.alignment, self.in_data) = (None, false);
     }
 }
