@@ -82,7 +82,7 @@ impl Element {
 
     /// The bits of the value that starts `bytes`.
     pub fn read(self, bytes: &[u8]) -> u64 {
-        bytes.iter().take(self.bytes()).rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+        bytes.iter().take(self.bytes()).rev().fold(0, |bits, &byte| (bits << 8) | u64::from(byte))
     }
 
     /// The value with these bits, as a person would write it.

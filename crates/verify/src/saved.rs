@@ -33,7 +33,7 @@ impl Tracer for Footprint {
     fn wrote(&mut self, _: Site, _: u32, _: &Lanes) {}
 
     fn touched(&mut self, site: Site, touch: Touch<'_>) {
-        let lanes = (0..LANES).filter(|lane| touch.space == Space::Global && site.lanes >> lane & 1 == 1);
+        let lanes = (0..LANES).filter(|lane| touch.space == Space::Global && (site.lanes >> lane) & 1 == 1);
         for (region, offset) in lanes.filter_map(|lane| Region::locate(touch.addresses[lane])) {
             self.add(region, offset..offset + i64::from(touch.bytes));
         }

@@ -31,7 +31,7 @@ impl Tracer for Survey {
         if touch.space != Space::Global || touch.direction == Direction::Store {
             return;
         }
-        let active = touch.addresses.iter().enumerate().filter(|(lane, _)| site.lanes >> lane & 1 == 1);
+        let active = touch.addresses.iter().enumerate().filter(|(lane, _)| (site.lanes >> lane) & 1 == 1);
         let mut places = active.filter_map(|(_, &address)| Region::locate(address)).peekable();
         let Some(&(region, first)) = places.peek() else { return };
         let reach =

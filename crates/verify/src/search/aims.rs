@@ -96,7 +96,7 @@ pub(super) struct Observer {
 }
 
 fn lanes_of(mask: u32) -> impl Iterator<Item = usize> + Clone {
-    (0..LANES).filter(move |lane| mask >> lane & 1 == 1)
+    (0..LANES).filter(move |lane| (mask >> lane) & 1 == 1)
 }
 
 fn number(kind: LaneType, bits: u64) -> f64 {

@@ -303,7 +303,7 @@ impl Search<'_, '_> {
             }
             Probe::FullRange { regions, fields } if regions.len() + fields.len() > 0 => {
                 case.values.full_range = regions;
-                fields.into_iter().for_each(|field| case.arguments[field] = self.random() | 1 << 31);
+                fields.into_iter().for_each(|field| case.arguments[field] = self.random() | (1 << 31));
                 // Such an index can lie outside all memory.
                 if self.try_values(case.clone()).is_some_and(|it| {
                     matches!(it.outcome, Outcome::SetAside(Cause::Hazard(_) | Cause::Overflow) | Outcome::Disputed(_))
@@ -396,7 +396,7 @@ impl Search<'_, '_> {
         self.raise_grid(&mut case, 0, 2);
         case.arguments[field] = match SIZES.get(step) {
             Some(size) => within(random, size.clone()) as u64,
-            None => random | 1 << 31,
+            None => random | (1 << 31),
         };
         let launched = self.try_size(case, if step == 0 { SIZE_STEPS } else { 0 })?;
         let is_flat = launched.runs.reference.steps <= LOOP_GROWTH * self.expected_steps(&launched.case)?;
