@@ -13,7 +13,7 @@ use warpwave_store::{CarriedRows, Index, PairKey, RowKey};
 use crate::copies::Copies;
 use crate::example::{self, Example};
 use crate::layout::Layout;
-use crate::maker::{Maker, Row};
+use crate::maker::{ExampleRow, Maker};
 use crate::options::{Format, Options};
 use crate::reason::Reason;
 use crate::select::{self, Candidate, Trial};
@@ -109,7 +109,7 @@ impl Exporter<'_> {
             let next = |_| candidates.next().unwrap_or_else(changed);
             let mut kernels: Vec<_> = rows.next().unwrap_or_default().iter().map(next).collect::<Result<_>>()?;
             kernels.iter_mut().for_each(|kernel| kernel.trial = self.trial(kernel));
-            let row = Row::new(kernels, row, options.task, options.pieces);
+            let row = ExampleRow::new(kernels, row, options.task, options.pieces);
             batch_bytes += row.bytes();
             batch.push(row);
             if batch_bytes >= BATCH_BYTES.min(control.memory() as usize) || rows.peek().is_none() {
@@ -142,7 +142,7 @@ impl Exporter<'_> {
         Ok((self.summary, self.writer.close()?))
     }
 
-    fn add_rows(&mut self, rows: &[Row]) -> Result<()> {
+    fn add_rows(&mut self, rows: &[ExampleRow]) -> Result<()> {
         let made: Vec<_> = self.pool.install(|| rows.par_iter().map(|row| self.maker.examples(row)).collect());
         for (row, examples) in rows.iter().zip(made) {
             for (kernel, examples) in row.kernels.iter().zip(examples?) {

@@ -20,14 +20,14 @@ use crate::task::{Language, Sides, Task};
 use crate::text::{Cutter, Symbols};
 
 /// One row's kernels, and the two cells that hold them. The cells are copies, so that the pages that held them can go.
-pub(crate) struct Row {
+pub(crate) struct ExampleRow {
     pub kernels: Vec<Candidate>,
     cells: Sides<Vec<u8>>,
     /// All of the row, if its kernels may have to be run.
     whole: Option<InputRow>,
 }
 
-impl Row {
+impl ExampleRow {
     pub fn new(kernels: Vec<Candidate>, row: InputRow, task: Task, may_align: bool) -> Self {
         let may_run = may_align || kernels.iter().any(|kernel| kernel.trial == Trial::Due);
         let cells = task.languages().map(|language| row.bytes(language.column()).unwrap_or_default().to_vec());
@@ -54,13 +54,13 @@ pub(crate) struct Maker<'a> {
 
 impl Maker<'_> {
     /// For each of a row's kernels, its examples or why it has none. Only the tokenizer can fail.
-    pub fn examples(&self, row: &Row) -> Result<Vec<Result<Vec<Example>, Reason>>> {
+    pub fn examples(&self, row: &ExampleRow) -> Result<Vec<Result<Vec<Example>, Reason>>> {
         // A bug that one row trips must not cost the whole export.
         let examples = catch_unwind(AssertUnwindSafe(|| self.examples_unguarded(row)));
         examples.unwrap_or_else(|_| Ok(row.kernels.iter().map(|_| Err(Reason::Misplaced)).collect()))
     }
 
-    fn examples_unguarded(&self, row: &Row) -> Result<Vec<Result<Vec<Example>, Reason>>> {
+    fn examples_unguarded(&self, row: &ExampleRow) -> Result<Vec<Result<Vec<Example>, Reason>>> {
         let task = self.options.task;
         let decoded = row.cells.as_ref().map(|cell| warpwave_formats::lossy_utf8(cell));
         let repaired = decoded.as_ref().map(|text| repair(text).text);
@@ -112,7 +112,7 @@ impl Maker<'_> {
     }
 
     /// Names each example, and says whether a translation can be judged against it.
-    fn mark(&self, row: &Row, all: &mut [Result<Vec<Example>, Reason>]) {
+    fn mark(&self, row: &ExampleRow, all: &mut [Result<Vec<Example>, Reason>]) {
         let task = self.options.task;
         let is_whole = |examples: &Result<Vec<Example>, _>| examples.as_ref().is_ok_and(|it| it[0].piece.is_none());
         let due = row.kernels.iter().zip(&*all).filter(|(kernel, made)| kernel.trial == Trial::Due && is_whole(made));

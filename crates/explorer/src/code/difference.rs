@@ -12,7 +12,7 @@ pub struct Difference {
     removed: usize,
     added: usize,
     /// Runs of changes that lie close together, with the lines around them.
-    hunks: Vec<Vec<Row>>,
+    hunks: Vec<Vec<DifferenceLine>>,
     /// Changed lines that are in no hunk.
     pub left_out: usize,
     /// What the lines were compared without, if a reader must be told.
@@ -49,14 +49,14 @@ pub struct Room {
 const AMPLE_ROOM: Room = Room { context_rows: 3, rows: usize::MAX, bytes: 200_000, focus: None };
 
 #[derive(Clone, Debug, Serialize)]
-struct Row {
+struct DifferenceLine {
     before: Option<TextLine<'static>>,
     after: Option<TextLine<'static>>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     is_changed: bool,
 }
 
-/// A [`Row`] that borrows its lines.
+/// A [`DifferenceLine`] that borrows its lines.
 struct Facing<'l> {
     before: Option<&'l TextLine<'l>>,
     after: Option<&'l TextLine<'l>>,
@@ -106,12 +106,12 @@ impl Difference {
             bytes <= room.bytes
         };
         let shown: Vec<usize> = (0..all.len()).filter(is_wanted).take(room.rows).take_while(fits).collect();
-        let row = |&at: &usize| Row {
+        let row = |&at: &usize| DifferenceLine {
             before: all[at].before.map(|line| line.clipped(line_bytes)),
             after: all[at].after.map(|line| line.clipped(line_bytes)),
             is_changed: all[at].is_changed,
         };
-        let hunks: Vec<Vec<Row>> =
+        let hunks: Vec<Vec<DifferenceLine>> =
             shown.chunk_by(|a, b| a + 1 == *b).map(|run| run.iter().map(row).collect()).collect();
         let changed = || all.iter().filter(|row| row.is_changed);
         let removed = changed().filter(|row| row.before.is_some()).count();
@@ -159,9 +159,9 @@ mod tests {
     }
 
     /// Each row as `BEFORE=AFTER`, or with `/` if it is changed.
-    fn numbers(hunk: &[Row]) -> String {
+    fn numbers(hunk: &[DifferenceLine]) -> String {
         let number = |line: &Option<TextLine>| line.as_ref().map_or(String::new(), |line| line.number.to_string());
-        let row = |row: &Row| {
+        let row = |row: &DifferenceLine| {
             format!("{}{}{}", number(&row.before), if row.is_changed { "/" } else { "=" }, number(&row.after))
         };
         Vec::from_iter(hunk.iter().map(row)).join(" ")

@@ -12,9 +12,9 @@ use warpwave_schema::record::{Behaviour, Class, Verdict};
 pub(crate) struct PairCode {
     #[serde(skip)]
     pub pair_id: u32,
-    sources: Vec<Definition>,
-    sass: Kernel,
-    amdgcn: Kernel,
+    sources: Vec<DefinitionCode>,
+    sass: KernelCode,
+    amdgcn: KernelCode,
     /// The indices of a SASS instruction and of its twin.
     links: Vec<(u32, u32)>,
     /// What each opcode of the two kernels does.
@@ -25,13 +25,13 @@ pub(crate) struct PairCode {
 }
 
 #[derive(Default, Serialize)]
-struct Kernel {
+struct KernelCode {
     lines: Vec<Line>,
     loops: Vec<LoopView>,
 }
 
 #[derive(Serialize)]
-struct Definition {
+struct DefinitionCode {
     column: &'static str,
     first_line: u32,
     text: String,
@@ -80,7 +80,7 @@ impl PairCode {
         let verdict = stored.or(own.as_ref());
         let definition = |(vendor, source): (_, &Option<SourceView>)| {
             let SourceView { text, first_line, .. } = source.clone()?;
-            Some(Definition { column: ColumnName::SOURCES[vendor].as_str(), first_line, text })
+            Some(DefinitionCode { column: ColumnName::SOURCES[vendor].as_str(), first_line, text })
         };
         let help = listings.iter().flat_map(|(_, listing)| listing).flat_map(KernelView::help);
         Self {
@@ -88,8 +88,14 @@ impl PairCode {
             sources: sources.iter().filter_map(definition).collect(),
             launch: stored.and_then(|verdict| verdict.counterexample.clone()),
             help: help.map(|(opcode, help)| (opcode.into(), help)).collect(),
-            sass: listings.nvidia.map(|it| Kernel::of(it, verdict.map(|verdict| &verdict.sass))).unwrap_or_default(),
-            amdgcn: listings.amd.map(|it| Kernel::of(it, verdict.map(|verdict| &verdict.amdgcn))).unwrap_or_default(),
+            sass: listings
+                .nvidia
+                .map(|it| KernelCode::of(it, verdict.map(|verdict| &verdict.sass)))
+                .unwrap_or_default(),
+            amdgcn: listings
+                .amd
+                .map(|it| KernelCode::of(it, verdict.map(|verdict| &verdict.amdgcn)))
+                .unwrap_or_default(),
             links: links.iter().map(|link| (link.sass_index, link.amdgcn_index)).collect(),
         }
     }
@@ -102,7 +108,7 @@ impl PairCode {
     }
 }
 
-impl Kernel {
+impl KernelCode {
     fn of(KernelView { instructions, loops, .. }: KernelView, run: Option<&Behaviour>) -> Self {
         let counts = run.and_then(|run| run.counts(instructions.len()));
         let lines = instructions.into_iter().map(|one| Line {

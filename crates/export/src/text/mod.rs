@@ -28,7 +28,7 @@ pub(super) struct Cutter<'a> {
 enum Parsed<'a> {
     Sass(sass::Functions<'a>),
     Amdgcn(amdgcn::Functions<'a>),
-    Source(source::Source<'a>),
+    Source(source::SourceCutter<'a>),
 }
 
 impl<'a> Cutter<'a> {
@@ -37,8 +37,8 @@ impl<'a> Cutter<'a> {
         let parsed = match language {
             Language::Sass => Parsed::Sass(sass::Functions::new(text)),
             Language::Amdgcn => Parsed::Amdgcn(amdgcn::Functions::new(text)),
-            Language::Cuda => Parsed::Source(source::Source::new(text, Platform::Cuda, arch)),
-            Language::Hip => Parsed::Source(source::Source::new(text, Platform::Hip, arch)),
+            Language::Cuda => Parsed::Source(source::SourceCutter::new(text, Platform::Cuda, arch)),
+            Language::Hip => Parsed::Source(source::SourceCutter::new(text, Platform::Hip, arch)),
         };
         Self { parsed, options }
     }

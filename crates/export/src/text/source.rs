@@ -8,14 +8,14 @@ use warpwave_formats::source::{self, Platform, Token};
 
 use super::{Cleaning, Options, Symbols};
 
-pub(super) struct Source<'a> {
+pub(super) struct SourceCutter<'a> {
     parsed: source::Source<'a>,
     /// Every overload of each device function.
     by_name: FxHashMap<String, Vec<usize>>,
     by_start: FxHashMap<usize, usize>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> SourceCutter<'a> {
     pub fn new(text: &'a str, platform: Platform, arch: Option<&str>) -> Self {
         let parsed = source::parse(text, platform, arch);
         let (mut by_name, mut by_start) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::default());

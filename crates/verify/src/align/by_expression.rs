@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use warpwave_schema::ByVendor;
 use warpwave_schema::record::{LinkBasis, Vendor};
 
-use super::data_flow::{Operation, Source};
+use super::data_flow::{Operation, ValueSource};
 use super::links::Links;
 use super::work::Work;
 
@@ -144,12 +144,12 @@ fn steps(vendor: Vendor, operations: &[Operation], links: &Links, sets: &mut Set
         for (index, operation) in operations.iter().enumerate() {
             for source in &operation.values {
                 match *source {
-                    Source::Result(from) => {
+                    ValueSource::Result(from) => {
                         let reached = landmarks[from as usize].unwrap_or(inputs[from as usize]);
                         inputs[index].extend(reached);
                     }
-                    Source::Parameter(offset) => inputs[index].insert(u32::MAX - offset / 4),
-                    Source::Constant(_) => {}
+                    ValueSource::Parameter(offset) => inputs[index].insert(u32::MAX - offset / 4),
+                    ValueSource::Constant(_) => {}
                 }
             }
         }

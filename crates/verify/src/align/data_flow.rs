@@ -12,7 +12,7 @@ const MOST_MOVES: u32 = 4;
 
 /// Where a value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Source {
+pub enum ValueSource {
     /// The operation with this index.
     Result(u32),
     /// The kernel parameter at this byte offset.
@@ -34,8 +34,8 @@ pub struct Operation {
     pub bytes: u32,
     /// The constant part of its address.
     pub offset: i64,
-    pub values: Vec<Source>,
-    pub address: Vec<Source>,
+    pub values: Vec<ValueSource>,
+    pub address: Vec<ValueSource>,
     /// The operations that use its result.
     pub users: Vec<u32>,
 }
@@ -49,7 +49,7 @@ impl Operation {
     /// The operations whose results it uses.
     pub fn producers(&self) -> impl Iterator<Item = u32> {
         self.values.iter().chain(&self.address).filter_map(|source| match source {
-            Source::Result(operation) => Some(*operation),
+            ValueSource::Result(operation) => Some(*operation),
             _ => None,
         })
     }
@@ -67,8 +67,8 @@ pub fn operations(outline: &Outline, decoded: &[Decoded]) -> Vec<Operation> {
             let is_linkable = !outlined.is_runtime && reads.loaded_parameter(index).is_none();
             let own = &decoded[index];
             let mut values = reads.sources(&reads.all[index].values);
-            values.extend(own.parameters.iter().map(|&offset| Source::Parameter(offset)));
-            values.extend(own.constants.iter().map(|&bits| Source::Constant(bits)));
+            values.extend(own.parameters.iter().map(|&offset| ValueSource::Parameter(offset)));
+            values.extend(own.constants.iter().map(|&bits| ValueSource::Constant(bits)));
             operations.push(Operation {
                 instruction: instructions.saturating_sub(1),
                 block: block.0,
@@ -144,7 +144,7 @@ impl<'k> Reads<'k> {
         decoded.parameters.first().copied().filter(|_| is_copy)
     }
 
-    fn sources(&self, writes: &[Write]) -> Vec<Source> {
+    fn sources(&self, writes: &[Write]) -> Vec<ValueSource> {
         let mut sources = Vec::new();
         for &write in writes {
             self.follow(write, MOST_MOVES, &mut sources);
@@ -154,14 +154,14 @@ impl<'k> Reads<'k> {
         sources
     }
 
-    fn follow(&self, write: Write, moves_left: u32, sources: &mut Vec<Source>) {
+    fn follow(&self, write: Write, moves_left: u32, sources: &mut Vec<ValueSource>) {
         let index = write.operation as usize;
         if let Some(offset) = self.loaded_parameter(index) {
-            sources.push(Source::Parameter(offset.saturating_add(4 * write.word)));
+            sources.push(ValueSource::Parameter(offset.saturating_add(4 * write.word)));
         } else if self.outline.operations[index].meaning.class != Class::Move {
-            sources.push(Source::Result(write.operation));
+            sources.push(ValueSource::Result(write.operation));
         } else if moves_left > 0 {
-            sources.extend(self.decoded[index].constants.iter().map(|&bits| Source::Constant(bits)));
+            sources.extend(self.decoded[index].constants.iter().map(|&bits| ValueSource::Constant(bits)));
             for &earlier in self.all[index].values.iter().take(4) {
                 self.follow(earlier, moves_left - 1, sources);
             }

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
 
-use super::data_flow::{Operation, Source};
+use super::data_flow::{Operation, ValueSource};
 use super::work::Work;
 
 /// Shapes take in this many steps of the data flow.
@@ -20,7 +20,7 @@ pub enum Trait {
     /// A hash of what is computed from it, to some depth.
     Outputs(u64),
     /// It uses this parameter or constant.
-    Operand(Source),
+    Operand(ValueSource),
     /// Its address depends on the parameter with this word number.
     AddressFrom(u32),
     /// Its address depends on exactly these parameter words.
@@ -53,9 +53,9 @@ pub fn used_parameters(operations: &[Operation]) -> u64 {
     sources.fold(0, |words, source| words | parameter_bit(*source))
 }
 
-fn parameter_bit(source: Source) -> u64 {
+fn parameter_bit(source: ValueSource) -> u64 {
     match source {
-        Source::Parameter(offset) => 1u64.checked_shl(offset / 4).unwrap_or(0),
+        ValueSource::Parameter(offset) => 1u64.checked_shl(offset / 4).unwrap_or(0),
         _ => 0,
     }
 }
@@ -86,9 +86,9 @@ impl Shapes {
         for depth in 0..SHAPE_DEPTH {
             let shallower_inputs = inputs.clone();
             let shallower_outputs = outputs.clone();
-            let input = |source: &Source| match *source {
-                Source::Result(index) if is_comparable(index) => shallower_inputs[index as usize],
-                Source::Result(_) => 0,
+            let input = |source: &ValueSource| match *source {
+                ValueSource::Result(index) if is_comparable(index) => shallower_inputs[index as usize],
+                ValueSource::Result(_) => 0,
                 leaf => hash(leaf),
             };
             let output = |&user: &u32| if is_comparable(user) { shallower_outputs[user as usize] } else { 0 };
@@ -115,7 +115,7 @@ fn own_traits(operation: &Operation, array: u64) -> Vec<Trait> {
         Trait::Size { flops: operation.flops, bytes: operation.bytes },
         Trait::LoopDepth(operation.loop_depth),
     ]);
-    let leaves = operation.values.iter().filter(|source| !matches!(source, Source::Result(_)));
+    let leaves = operation.values.iter().filter(|source| !matches!(source, ValueSource::Result(_)));
     traits.extend(leaves.map(|&leaf| Trait::Operand(leaf)));
     if operation.work.is_some_and(Work::is_access) {
         traits.extend([Trait::Array(array), Trait::Offset(operation.offset)]);
@@ -127,9 +127,9 @@ fn own_traits(operation: &Operation, array: u64) -> Vec<Trait> {
 /// For each load, store and atomic, the parameter words that its address is computed from.
 fn address_parameters(operations: &[Operation]) -> Vec<u64> {
     let mut in_result = vec![0u64; operations.len()];
-    let words = |sources: &[Source], in_result: &[u64]| {
+    let words = |sources: &[ValueSource], in_result: &[u64]| {
         sources.iter().fold(0, |words, source| match *source {
-            Source::Result(index) => words | in_result[index as usize],
+            ValueSource::Result(index) => words | in_result[index as usize],
             leaf => words | parameter_bit(leaf),
         })
     };
