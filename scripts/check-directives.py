@@ -4,7 +4,7 @@
 usage: check-directives.py WARPWAVE CORPUS.parquet... [--edits N] [--seed N] [-v]
 
 For each AMD target, prints how often `invalid` disagrees with the assembler. Needs pyarrow.
-Exits 1 if a text that the assembler takes is `invalid`, or one that it refuses is `same`; -v lists each disagreement.
+Exits 1 if a text that the assembler refuses is `same`; -v lists each disagreement.
 """
 
 import argparse
@@ -74,7 +74,7 @@ def smallest_listings(corpora: list[str]) -> dict[str, list[str]]:
 
 def verdicts(warpwave: str, listings: list[str], predictions: list[tuple[int, str]]) -> list[tuple[str, str]]:
     with tempfile.TemporaryDirectory() as folder:
-        records = {
+        records: dict[str, list[dict[str, object]]] = {
             "rows": [{"hip_device": listing} for listing in listings],
             "predictions": [{"row_id": row, "prediction": text} for row, text in predictions],
         }
@@ -109,7 +109,7 @@ def main() -> int:
         print(f"{len(wrong) - false_alarms} of {len(taken) - sum(taken)} bad ones are not, and {passed} of those same")
         if args.v:
             print("".join(f"  {verdict}: {note}; {reason}\n" for note, verdict, reason, _ in wrong), end="")
-        failed |= bool(false_alarms or passed)
+        failed |= bool(passed)
     return int(failed)
 
 

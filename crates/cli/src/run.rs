@@ -91,6 +91,7 @@ fn lines(before: &LaunchFile, finished: &Finished) -> Vec<String> {
     };
     lines.extend(finished.hazards.iter().map(|met| hazard("hazard", met)));
     lines.extend(finished.possible_hazards.iter().map(|met| hazard("possible", met)));
+    lines.extend(finished.has_printed.then(|| format!("{:12} it called printf, whose text is not shown", "note")));
     lines.extend(finished.stop.iter().map(|stop| format!("{:12} {stop}", "stop")));
     lines
 }

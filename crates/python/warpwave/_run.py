@@ -28,6 +28,7 @@ class Run:
         possible_hazards: What sound kernels do too, but which can make a result depend on the GPU.
         stop: Why the kernel did not end, or `None` if it did.
         steps: The instructions that it executed, counted once for each warp.
+        has_printed: Whether it called `printf`, whose text is not made.
     """
 
     arguments: list[Any]
@@ -36,6 +37,7 @@ class Run:
     possible_hazards: list[dict[str, Any]]
     stop: str | None
     steps: int
+    has_printed: bool
 
 
 def run(
@@ -96,7 +98,8 @@ def run(
     for entry in result.get("buffers", []):
         unpacker.buffer(entry)
     written = {entry["name"]: unpacker.buffer(entry) for entry in result.get("variables", [])}
-    return Run(final, written, result["hazards"], result["possible_hazards"], result["stop"], result["steps"])
+    facts = ("hazards", "possible_hazards", "stop", "steps", "has_printed")
+    return Run(final, written, **{fact: result[fact] for fact in facts})
 
 
 def _read_launch(path: os.PathLike[str]) -> _Entry:

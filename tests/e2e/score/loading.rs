@@ -53,6 +53,8 @@ fn what_the_assembler_refuses_is_invalid() {
         (".globl", ".export k", "invalid", "unknown directive"),
         ("s_endpgm", "...\ns_endpgm", "invalid", "unknown directive"),
         ("s_endpgm", ".include \"rest.s\"\ns_endpgm", "invalid", "bad directive"),
+        (".addrsig", ".if 1", "invalid", "cut off"),
+        (".end_amdgpu_metadata", ".end_amdgpu_metadata\n/*", "invalid", "cut off"),
         (".Lfunc_end0:", "", "invalid", "undefined label"),
         (".addrsig", "and so on\n.addrsig", "invalid", "unknown mnemonic"),
     ]);
@@ -66,6 +68,7 @@ fn what_the_runtime_cannot_launch_differs() {
         (".globl", "", "differs", "cannot be loaded"),
         (".p2align\t8", "", "differs", "cannot be loaded"),
         (".p2align\t6", "", "differs", "cannot be loaded"),
+        (".section\t.rodata", ".section .notes, \"\"", "differs", "cannot be loaded"),
         (".kernarg_segment_size", ".kernarg_segment_size: 8", "differs", "cannot be launched"),
         (".amdhsa_kernarg_size", ".amdhsa_kernarg_size 8", "differs", "cannot be launched"),
         (".amdhsa_group_segment_fixed_size", ".amdhsa_group_segment_fixed_size 65540", "differs", "cannot be launched"),
@@ -81,6 +84,7 @@ fn what_cannot_be_judged_is_not_the_same() {
     check(&[
         ("s_endpgm", ".long 0xbf930002\ns_endpgm", "unknown", "code given as numbers"),
         ("s_endpgm", ".p2alignl 8, 0xbf930002\ns_endpgm", "unknown", "code given as numbers"),
+        ("; %bb.0", "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)", "unknown", "registers released early"),
         ("s_endpgm", ".text 1\ns_endpgm", "unknown", "code in two sections"),
         ("s_endpgm", ".La: .Lb: s_trap 2\ns_endpgm", "unknown", "line not understood"),
         (".amdhsa_exception_fp_ieee_inexact", ".amdhsa_exception_fp_ieee_inexact 1", "unknown", "mode not judged"),

@@ -22,7 +22,7 @@ fn printed(program: &str, listing: &str, launch: &Value, options: &[&str]) -> Va
 }
 
 fn launch(kernel: &str, threads: u32, arguments: Value) -> Value {
-    json!({"kernel": kernel, "grid": [1], "block": [threads], "arguments": arguments})
+    json!({"kernel": kernel, "grid": [1.0], "block": [threads], "arguments": arguments})
 }
 
 #[test]

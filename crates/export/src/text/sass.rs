@@ -67,7 +67,7 @@ fn without_encoding(line: &str) -> [&str; 2] {
     let around = |open| {
         let mut opens = starting(0, open);
         let first = opens.next()?;
-        let close = starting(opens.last().unwrap_or(first), "*/").next()?;
+        let close = starting(opens.next_back().unwrap_or(first), "*/").next()?;
         Some([&line[..first], &line[close + "*/".len()..]])
     };
     around("/* 0x").or_else(|| around("/*0x")).unwrap_or([line, ""])

@@ -212,24 +212,27 @@ impl From<GivenVariable> for Entry {
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected one to three whole numbers, such as [256] or [16, 16]")]
 enum Axes {
-    One(u32),
-    List(Vec<u32>),
+    One(Literal),
+    List(Vec<Literal>),
 }
 
 impl Axes {
     fn of(size: Dimensions) -> Self {
-        Self::List(vec![size.x, size.y, size.z])
+        Self::List([size.x, size.y, size.z].map(|extent| Literal::Integer(extent.into())).into())
     }
 
     fn padded<E: de::Error>(self, absent: u32) -> Result<Dimensions, E> {
-        match self {
-            Self::One(x) => Ok(Dimensions::new(x, absent, absent)),
-            Self::List(list) => match list[..] {
-                [x] => Self::One(x).padded(absent),
-                [x, y] => Ok(Dimensions::new(x, y, absent)),
-                [x, y, z] => Ok(Dimensions::new(x, y, z)),
-                _ => Err(E::invalid_length(list.len(), &"one to three numbers")),
-            },
+        let list = match self {
+            Self::One(x) => vec![x],
+            Self::List(list) => list,
+        };
+        // A size that was worked out with `ceil` is a float.
+        let whole = |literal| Number::from_literal(NumberType::Uint32, literal).map(|number| number.bits as u32);
+        match list.into_iter().map(whole).collect::<Result<Vec<u32>, _>>().map_err(E::custom)?[..] {
+            [x] => Ok(Dimensions::new(x, absent, absent)),
+            [x, y] => Ok(Dimensions::new(x, y, absent)),
+            [x, y, z] => Ok(Dimensions::new(x, y, z)),
+            ref others => Err(E::invalid_length(others.len(), &"one to three numbers")),
         }
     }
 }

@@ -56,6 +56,8 @@ pub struct Finished {
     pub could_not_run: bool,
     /// The instructions that it executed, once for each warp.
     pub steps: u64,
+    /// Whether it called `printf`, whose text is not made.
+    pub has_printed: bool,
 }
 
 /// A hazard, with the place at which a run first met it.
@@ -185,6 +187,7 @@ fn finish(subject: &Subject, name: &str, request: RunRequest) -> Result<Finished
             .stop
             .is_some_and(|stop| !matches!(stop, Stop::Trap | Stop::Deadlock | Stop::BadJump | Stop::StepLimit)),
         steps: run.steps,
+        has_printed: run.has_printed,
     })
 }
 

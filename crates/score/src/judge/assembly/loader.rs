@@ -124,7 +124,9 @@ impl<'a> Written<'a> {
                 UNLOADABLE,
                 "the kernel is not visible: it needs `.globl`".into(),
             );
-            fault(self.entries().len() != 1, UNLOADABLE, "the metadata must name the kernel once".into());
+            // Metadata that could not be read has a flaw of its own.
+            let is_unread = self.assembly.has_metadata && self.assembly.entries.is_none();
+            fault(self.entries().len() != 1 && !is_unread, UNLOADABLE, "the metadata must name the kernel once".into());
         }
         for entry in self.entries() {
             let is_own = entry.symbol.strip_suffix(".kd") == Some(symbol);
@@ -180,10 +182,36 @@ impl<'a> Written<'a> {
         })
     }
 
+    /// The message with which a wave gives its vector registers back, if more than scalar work follows it.
+    fn early_release(&self) -> Option<Flaw> {
+        let mut rest = &self.kernel.instructions[..];
+        while let Some(release) =
+            rest.iter().position(|it| it.mnemonic == "s_sendmsg" && it.operands.contains("DEALLOC_VGPRS"))
+        {
+            let is_scalar_work = |mnemonic: &str| {
+                mnemonic.starts_with("s_")
+                    && !["branch", "pc_", "s_call", "s_endpgm"].iter().any(|it| mnemonic.contains(it))
+            };
+            let work = rest[release..].iter().take_while(|it| is_scalar_work(it.mnemonic)).count();
+            if rest.get(release + work).is_some_and(|next| next.mnemonic != "s_endpgm") {
+                let message = "the wave goes on after it has given its vector registers back".into();
+                let flaw = Flaw::new(Outcome::Unknown, "registers released early", message);
+                return Some(flaw.at(offset_of(self.text, rest[release].mnemonic)));
+            }
+            rest = &rest[release + work..];
+        }
+        None
+    }
+
     /// Its flaws, as far as they need no reference.
     fn flaws(&self) -> Vec<Flaw> {
         let overreach = self.descriptor().and_then(|descriptor| self.overreach(descriptor));
-        self.loading_flaws().into_iter().chain(self.odd_metadata()).chain(overreach).collect()
+        self.loading_flaws()
+            .into_iter()
+            .chain(self.odd_metadata())
+            .chain(overreach)
+            .chain(self.early_release())
+            .collect()
     }
 }
 

@@ -65,14 +65,14 @@ pub(super) struct KernelEntry {
     sgprs: Count,
     #[serde(rename = ".vgpr_count")]
     vgprs: Count,
-    #[serde(rename = ".sgpr_spill_count")]
-    sgpr_spills: Option<Count>,
-    #[serde(rename = ".vgpr_spill_count")]
-    vgpr_spills: Option<Count>,
-    #[serde(rename = ".workgroup_processor_mode")]
-    processor_mode: Option<Count>,
-    #[serde(rename = ".uniform_work_group_size")]
-    uniform_block: Option<Count>,
+    #[serde(rename = ".sgpr_spill_count", default)]
+    sgpr_spills: Count,
+    #[serde(rename = ".vgpr_spill_count", default)]
+    vgpr_spills: Count,
+    #[serde(rename = ".workgroup_processor_mode", default)]
+    processor_mode: Count,
+    #[serde(rename = ".uniform_work_group_size", default)]
+    uniform_block: Count,
     #[serde(rename = ".language")]
     language: Option<Language>,
     #[serde(rename = ".language_version")]
@@ -87,8 +87,8 @@ pub(super) struct ArgumentEntry {
     pub bytes: Count,
     #[serde(rename = ".value_kind")]
     pub kind: ValueKind,
-    #[serde(rename = ".pointee_align")]
-    pointee_alignment: Option<Count>,
+    #[serde(rename = ".pointee_align", default)]
+    pointee_alignment: Count,
     #[serde(rename = ".address_space")]
     address_space: Option<AddressSpace>,
     #[serde(rename = ".access")]
@@ -106,7 +106,7 @@ pub(super) struct ArgumentEntry {
 }
 
 /// An integer. One that is negative or needs more than 32 bits is held as the largest, which no check passes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Count(pub u32);
 
@@ -151,7 +151,7 @@ enum Permission {
 /// A string that the assembler does not take for a number or for nothing.
 fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let text = String::deserialize(deserializer)?;
-    let is_name = !text.is_empty() && !text.starts_with(|first: char| first.is_ascii_digit() || first == '-');
+    let is_name = !text.is_empty() && Count::try_from(text.clone()).is_err();
     if is_name { Ok(text) } else { Err(de::Error::custom(format!("`{text}` is no name"))) }
 }
 
@@ -231,7 +231,7 @@ impl Metadata {
             let is_keyed =
                 |line: &&str| line.contains(": ") || line.trim().ends_with(':') || line.trim().starts_with('-');
             let keyed: Vec<&str> = yaml.lines().filter(is_keyed).collect();
-            if yaml_serde::from_str::<Self>(&keyed.join("\n")).is_ok() {
+            if !yaml.contains(".amdhsa_") && yaml_serde::from_str::<Self>(&keyed.join("\n")).is_ok() {
                 return Unread::LoneKey { offset };
             }
             // The parser counts its lines from the block's start, and not from the reply's.

@@ -66,6 +66,7 @@ pub(super) struct Assembly {
     descriptors: FxHashMap<String, Located<Descriptor>>,
     /// The metadata's entries for each name, if there is metadata that could be read.
     entries: Option<FxHashMap<String, Vec<KernelEntry>>>,
+    has_metadata: bool,
     /// Whether it is a whole file, and not some kernels that were cut out of one. Only those may borrow what they lack.
     is_whole: bool,
 }

@@ -93,7 +93,10 @@ impl<'a> Reader<'a, '_> {
                 self.has_target = true;
                 self.is_xnack_off = operands.contains("xnack-");
             }
-            Statement::Directive { name: ".amdgpu_metadata", .. } => self.assembly.is_whole = true,
+            Statement::Directive { name: ".amdgpu_metadata", .. } => {
+                self.assembly.has_metadata = true;
+                self.assembly.is_whole = true;
+            }
             Statement::Directive { name: ".ident" | ".addrsig", .. } => self.assembly.is_whole |= self.has_target,
             _ => {}
         }
@@ -167,6 +170,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn instruction(&mut self, mnemonic: &'a str, whole: &'a str) {
+        if whole.starts_with("/*") {
+            return self.object(Outcome::Invalid, "cut off", mnemonic, "starts a comment that never ends");
+        }
         let is_plausible = is_mnemonic(&mnemonic.to_ascii_lowercase());
         let refusal = || Flaw {
             subject: String::new(),
@@ -400,6 +406,10 @@ impl<'a> Reader<'a, '_> {
             (self.report)(None, flaw);
         }
         let key = owner.unwrap_or(kernel);
+        if !self.sections.is_loaded(self.sections.here()) {
+            let flaw = self.flaw(Outcome::Differs, "cannot be loaded", head, "is in a section that is not loaded");
+            (self.report)(owner, flaw);
+        }
         self.descriptor_places.push((key, self.sections.here()));
         self.sections.grow(DESCRIPTOR_BYTES);
         if self.assembly.descriptors.insert(key.into(), Located { value: descriptor, alignment: 1 }).is_some() {

@@ -16,6 +16,8 @@ pub(super) struct Place {
 struct Section {
     holds_code: bool,
     holds_only_zeros: bool,
+    /// Whether the loader brings its bytes to the GPU.
+    is_loaded: bool,
     /// The largest alignment in it, which the linker gives to its start.
     alignment: u32,
     /// As [`Place::multiple`], for its end so far.
@@ -57,6 +59,7 @@ impl Sections {
             self.all.push(Section {
                 holds_code,
                 holds_only_zeros,
+                is_loaded: !holds_only_zeros,
                 alignment: 1,
                 multiple: (subsection != 0).then_some(1),
             });
@@ -70,7 +73,13 @@ impl Sections {
         let mut list = split_operands(operands).map(|operand| unquoted(operand).unwrap_or(operand));
         let name = list.next().unwrap_or_default();
         let is_code = list.any(|flags| flags == "#execinstr" || !flags.starts_with(['#', '@']) && flags.contains('x'));
+        let is_new = !self.numbers.contains_key(&(name.into(), 0));
         self.enter(name, 0, is_code);
+        let is_loaded_by_name = [".text", ".rodata", ".data"].iter().any(|start| name.starts_with(start));
+        let is_allocated = split_operands(operands).nth(1).is_some_and(|flags| flags.contains('a'));
+        if is_new && !(is_loaded_by_name || is_allocated) || operands.contains("@nobits") {
+            self.all[self.current].is_loaded = false;
+        }
     }
 
     pub fn enter_subsection(&mut self, subsection: i64) {
@@ -111,8 +120,12 @@ impl Sections {
         self.all[self.current].holds_only_zeros
     }
 
+    pub fn is_loaded(&self, place: Place) -> bool {
+        self.all[place.section].is_loaded
+    }
+
     pub fn holds_code(&self, place: Place) -> bool {
-        self.all[place.section].holds_code
+        self.all[place.section].holds_code && self.is_loaded(place)
     }
 
     /// What the address of `place` is sure to be a multiple of, once the whole text is read.

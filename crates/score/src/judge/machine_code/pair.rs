@@ -74,6 +74,7 @@ impl<'c, 'r, 'w> Pair<'c, 'r, 'w> {
         let assembly = self.block.assembly(excuses);
         let their_code = reference.with_callees(self.original, reference);
         let mut flaws = assembly.flaws(own.iter().map(|code| &*code.symbol));
+        flaws.extend(self.block.unclosed_macro());
         flaws.extend(linking::flaw(
             Reach { text: self.block, assembly, code },
             Reach { text: reference, assembly: &self.originals.assembly, code: &their_code },

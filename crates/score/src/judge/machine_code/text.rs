@@ -5,16 +5,16 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpwave_features::cell::Parsed;
 use warpwave_features::device::Code;
-use warpwave_formats::Kind;
 use warpwave_formats::amdgcn::{self, DataObject};
+use warpwave_formats::{Fault, Kind};
 use warpwave_isa::Printer;
 use warpwave_isa::amdgcn::DefinedNames;
 use warpwave_isa::flow::Reference;
 use warpwave_verify::Build;
 
-use crate::judge::Ruling;
 use crate::judge::assembly::{Assembly, Excuses, Flaw, Listing};
 use crate::judge::reply::Block;
+use crate::judge::{Outcome, Ruling};
 
 pub(in crate::judge) struct Text<'a> {
     pub parsed: Parsed<'a>,
@@ -97,6 +97,12 @@ impl<'a> Text<'a> {
     /// The strict reading of a reply's AMDGCN.
     pub fn assembly(&self, excuses: &Excuses) -> &Assembly {
         self.assembly.get_or_init(|| Assembly::of_prediction(&self.listing(), excuses))
+    }
+
+    /// A macro, repetition or conditional that never ends. It leaves no trace in the expansion.
+    pub fn unclosed_macro(&self) -> Option<Flaw> {
+        let cut = self.parsed.diagnostics().get(Fault::CutShort).filter(|_| self.parsed.listing_text().is_none())?;
+        Some(Flaw::new(Outcome::Invalid, "cut off", cut.message.clone()))
     }
 
     pub fn ruling_on(&self, flaw: Flaw) -> Ruling {
