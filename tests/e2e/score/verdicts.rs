@@ -32,12 +32,13 @@ fn every_exported_output_is_the_same_as_its_reference() {
 fn each_kind_of_fault_has_its_verdict_and_cause() {
     let listing = &demo_row(SAXPY)["hip_device"];
     let amdgcn = |from, to| edited("hip_device", from, to);
+    let release = "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)";
     let cases = [
         (format!("Here it is:\n```hipasm\n{listing}```\nDone."), "same", ""),
-        (amdgcn("\ts_endpgm", "\tv_mov_b32 v40, 0\n\ts_endpgm").replace("_vgpr ", "_vgpr 40 + "), "same", ""),
+        (amdgcn("\ts_sendmsg", "\tv_mov_b32 v40, 0\n\ts_sendmsg").replace("_vgpr ", "_vgpr 40 + "), "same", ""),
         (amdgcn("v_fmac_f32", "v_mul_f32"), "differs", "different values"),
         (amdgcn("s_waitcnt vmcnt(0)", "s_nop 0"), "differs", "use of a load before its wait on one side"),
-        (amdgcn("\ts_endpgm", ".Lspin:\n\ts_branch .Lspin"), "unknown", "step limit on one side"),
+        (amdgcn(release, ".Lspin:\n\ts_branch .Lspin"), "unknown", "step limit on one side"),
         (amdgcn("v_fmac_f32", "v_invented_f32"), "invalid", "unknown mnemonic"),
         (amdgcn("\ts_endpgm", "\tv_mov_b32 v999, 0\n\ts_endpgm"), "invalid", "register out of range"),
         (amdgcn("global_store_b32", "global_store_b64"), "invalid", "wrong width of operand"),
