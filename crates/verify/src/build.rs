@@ -12,6 +12,7 @@ use super::constant_names::constant_names;
 use super::subject::{Function, Slot, Subject, Variable};
 use super::usage::Usage;
 
+const MOST_LAUNCHES: usize = 256;
 const MOST_OBJECTS: usize = 256;
 const RESTRICT: [&str; 2] = ["restrict", "RESTRICT"];
 const LONG_INTEGERS: [&str; 4] = ["size_t", "long", "int64", "ptrdiff_t"];
@@ -212,7 +213,7 @@ impl<'a> Build<'a> {
         }
         let launches = self.source.iter().flat_map(|source| &source.launches);
         let own = launches.filter(|launch| launch.name == kernel.base() && launch.may_launch(kernel));
-        own.map(|launch| launch.sizes.clone()).collect()
+        own.take(MOST_LAUNCHES).map(|launch| launch.sizes.clone()).collect()
     }
 }
 

@@ -45,7 +45,7 @@ impl Search<'_, '_> {
             let now = parameters.integer(&case.arguments, field);
             let wanted = blocks.min(extent(i32::MAX.into()));
             let Some(first) = least(|value| extent(value) >= wanted).filter(|&first| first > now) else { continue };
-            let end = least(|value| extent(value) > wanted).unwrap_or(first + 1);
+            let end = least(|value| extent(value) > wanted).filter(|&end| end > first).unwrap_or(first + 1);
             case.arguments[field] = within(random, first.midpoint(end - 1)..=(end - 2).max(first)) as u64;
         }
     }
@@ -53,7 +53,7 @@ impl Search<'_, '_> {
     /// Makes `case` run the block at `position` along `axis`, or the last that its source allows, with another after it.
     pub(super) fn reach(&mut self, case: &mut Case, axis: usize, position: i64) -> Option<()> {
         let block = self.shapes(case)?.reference.block;
-        let blocks = (position + 2).min(MOST_BLOCKS[axis].into()).min(i64::from(i32::MAX as u32 / block[axis]));
+        let blocks = position.saturating_add(2).min(MOST_BLOCKS[axis].into()).min(i64::from(i32::MAX as u32 / block[axis]));
         self.extend(case, axis, blocks)?;
         case.portion.focus[axis] = (position.min(blocks - 2) as u32).min(self.shapes(case)?.reference.grid[axis] - 1);
         Some(())
@@ -114,6 +114,19 @@ impl Search<'_, '_> {
         let bound = choices.find(wakes).unwrap_or(Bound { site, axis, fields: Vec::new(), per_thread: 1 });
         self.bounds.push(bound.clone());
         Some(bound)
+    }
+
+    /// Makes `case` run the threads from the first that the size along `axis` leaves out.
+    pub(super) fn focus_on_edge(&mut self, case: &mut Case, axis: usize) -> Option<()> {
+        let sizing = self.sites[case.site].grid_fields(axis, &self.pair.parameters).first().copied();
+        let field = sizing.or_else(|| self.bound(case, axis)?.fields.first().copied())?;
+        let size = u32::try_from(self.pair.parameters.integer(&case.arguments, field)).ok()?;
+        let block = self.shapes(case)?.reference.block;
+        let first = size % block[axis] * block[..axis].iter().product::<u32>();
+        let threads = (self.least_grain() == Grain::Threads).then_some(first..first + LEAST_THREADS);
+        case.portion = Portion { threads, ..Portion::FIRST_BLOCK };
+        case.portion.focus[axis] = size / block[axis];
+        Some(())
     }
 
     /// Chooses as much of the grid as `share` of work pays for: all of it, some blocks, or some threads from `first` on.

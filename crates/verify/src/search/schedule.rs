@@ -29,6 +29,10 @@ enum Probe {
         axis: usize,
         distance: Distance,
     },
+    /// The first threads past the size that bounds one axis.
+    Edge {
+        axis: usize,
+    },
     /// The first blocks past the end of the source's grid.
     Spare {
         site: usize,
@@ -141,7 +145,7 @@ impl Search<'_, '_> {
 
         let always = [Probe::Neighbours { site }].into_iter().chain(far(site, Distance::Far));
         let mut overdraft = vec![Probe::Draw(Scalars::Small, Integers::Signed, Floats::Eighths)];
-        overdraft.extend(axes().map(|axis| Probe::Spare { site, axis }));
+        overdraft.extend(axes().flat_map(|axis| [Probe::Edge { axis }, Probe::Spare { site, axis }]));
         overdraft.extend(others.clone().map(|site| Probe::Neighbours { site }));
         overdraft.extend(floats(&[Floats::Wide, Floats::Nans]));
         overdraft.extend(regions.iter().map(|&it| Probe::FullRange { regions: vec![it], fields: Vec::new() }).take(1));
@@ -150,12 +154,13 @@ impl Search<'_, '_> {
         budget.extend(regions.iter().map(|&it| Probe::FullRange { regions: vec![it], fields: Vec::new() }).skip(1));
         let (sooner, later) = LATER_FLOATS.split_at(LATER_FLOATS.len() / 2 + 1);
         budget.extend(floats(sooner));
+        budget.extend([Probe::Elsewhere, LATER_DRAWS[1].clone()]);
         budget.extend(free().map(|field| Probe::Size { field, step: 0 }));
         budget.extend(floats(later));
         let integers = [Integers::Ramp, Integers::All(0), Integers::Bits, Integers::All(-1), Integers::All(1)];
         budget.extend(integers.map(Probe::Integers).into_iter().filter(|_| !regions.is_empty()));
         budget.extend(self.aliases().into_iter().take(MOST_ALIASES));
-        budget.extend([unsigned, LATER_DRAWS[0].clone(), LATER_DRAWS[1].clone()]);
+        budget.extend([unsigned, LATER_DRAWS[0].clone()]);
         budget.extend(others.filter(|_| !self.is_guessing).flat_map(|site| far(site, Distance::Far)));
         budget.extend(
             free().filter(|&it| parameters.fields[it].element.is_signed()).map(|field| Probe::Negative { field }),
@@ -234,6 +239,13 @@ impl Search<'_, '_> {
     fn varied(&mut self) -> Option<Case> {
         let mut case = self.base.as_ref()?.case.clone();
         case.values.seed = self.random();
+        // Where the source computes the grid from the sizes, every block has work, and each may see other things.
+        let grid = self.shapes(&case)?.reference.grid;
+        for (axis, blocks) in grid.into_iter().enumerate() {
+            if blocks > 1 && !self.sites[case.site].grid_fields(axis, &self.pair.parameters).is_empty() {
+                case.portion.focus[axis] = (self.random() % u64::from(blocks - 1)) as u32;
+            }
+        }
         Some(case)
     }
 
@@ -264,6 +276,10 @@ impl Search<'_, '_> {
                 self.try_neighbours(case).inspect(|launched| self.offer_as_base(launched));
             }
             Probe::Far { site, axis, distance } => return self.try_far(Case { site, ..case }, axis, distance),
+            Probe::Edge { axis } => {
+                self.focus_on_edge(&mut case, axis)?;
+                self.try_case(case, 0);
+            }
             Probe::Spare { site, axis } => _ = self.compare_guards(Case { site, ..case }, axis),
             Probe::Outside { site, axis } => _ = self.look_outside(Case { site, ..case }, axis),
             Probe::Elsewhere if self.evidence.agreed.candidate.is_complete() => {}
@@ -292,6 +308,7 @@ impl Search<'_, '_> {
             }
             Probe::Integers(integers) => {
                 case.values.integers = integers;
+                case.values.floats = Floats::Signed;
                 self.try_values(case);
             }
             Probe::Size { field, step } => return self.try_larger(case, field, step),
