@@ -14,7 +14,9 @@ pub(crate) const BUDGET: u64 = 50_000;
 pub(crate) const OPENING_BUDGET: u64 = 400_000;
 /// The steps of one run while no launch has been judged. Other arguments may need far fewer.
 pub(crate) const OPENING_STEPS: u64 = 20_000;
-/// The steps of a run that the verdict hangs on: the last try at an opening, or the whole grid of a counterexample.
+/// The steps of one warp or block in the last try at a kernel that is too long for every other.
+pub(crate) const LONG_STEPS: u64 = 400_000;
+/// The steps of a run that decides whether a difference counts, such as the whole grid of a counterexample.
 pub(crate) const DECIDING_STEPS: u64 = 1_500_000;
 /// The work that a launch for new values is cut to, so that the budget reaches every kind of value.
 pub(crate) const VALUES_SHARE: u64 = 600;
@@ -93,8 +95,8 @@ pub(crate) const FULL_SIZE: u64 = 1 << 15;
 pub(crate) const LOOP_GROWTH: u64 = 3;
 /// The most threads that a bound on a thread's index may stand for each, as when a thread takes a vector of bytes.
 pub(crate) const ITEMS_PER_THREAD: i64 = 16;
-/// The first launches are also run backwards if only the candidate may depend on the order of atomics.
-pub(crate) const ORDER_CHECKS: u32 = 3;
+/// In this many first launches the candidate also runs backwards, if it alone may depend on the order of atomics.
+pub(crate) const ORDER_CHECKS: u32 = 2;
 /// Where threads race, one of this many first ones runs alone. Thread 0 is often special.
 pub(crate) const LONE_THREADS: i64 = 4;
 /// Further blocks and warps that are drawn at random while the candidate has code that has not run.

@@ -210,11 +210,12 @@ impl<'t> Trial<'t> {
     /// threads run backwards. A missing barrier after atomics is no race, and the first order may hide it.
     fn lone_order_dependence(&self) -> Option<Discrepancy> {
         let Sides { reference, candidate } = &self.executions;
-        let hazard = candidate.run.hazards.iter().find(|hazard| hazard.kind == HazardKind::AtomicOrder)?;
-        if !self.terms.checks_order || has(&reference.run, hazard.kind) {
+        let may_depend = has(&candidate.run, HazardKind::AtomicOrder) || candidate.run.shared.stored > 0;
+        if !self.terms.checks_order || !may_depend || has(&reference.run, HazardKind::AtomicOrder) {
             return None;
         }
         let again = self.again(Side::Candidate, Disturbance::Reversed);
+        let hazard = again.run.hazards.iter().find(|hazard| hazard.kind == HazardKind::AtomicOrder)?;
         let unequal = mismatch::unequal(self.terms, Sides { reference: &reference.memory, candidate: &again.memory });
         let is_telling = |mismatch: &Mismatch| mismatch.is_firm && mismatch.field.element.is_integer();
         let fault =

@@ -53,7 +53,8 @@ impl Search<'_, '_> {
     /// Makes `case` run the block at `position` along `axis`, or the last that its source allows, with another after it.
     pub(super) fn reach(&mut self, case: &mut Case, axis: usize, position: i64) -> Option<()> {
         let block = self.shapes(case)?.reference.block;
-        let blocks = position.saturating_add(2).min(MOST_BLOCKS[axis].into()).min(i64::from(i32::MAX as u32 / block[axis]));
+        let blocks =
+            position.saturating_add(2).min(MOST_BLOCKS[axis].into()).min(i64::from(i32::MAX as u32 / block[axis]));
         self.extend(case, axis, blocks)?;
         case.portion.focus[axis] = (position.min(blocks - 2) as u32).min(self.shapes(case)?.reference.grid[axis] - 1);
         Some(())
@@ -91,7 +92,7 @@ impl Search<'_, '_> {
         }
         let base = self.base.as_ref()?;
         let mut trial = Case { site, ..base.case.clone() };
-        trial.portion = Portion { focus: [0; 3], others: Others::None, ..trial.portion };
+        trial.portion = Portion { threads: trial.portion.threads.map(|_| 0..LEAST_THREADS), ..Portion::FIRST_BLOCK };
         let threads = self.shapes(&trial).map_or(0, |shapes| shapes.reference.size_of(&trial.portion));
         let run = &base.runs.reference;
         let limit = STEP_SLACK * base.scale(run.steps, threads) + SPARE_STEPS;

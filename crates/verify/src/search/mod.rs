@@ -132,7 +132,7 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         // Code that only a long run reaches is worth that run, if too little is judged without it.
         if let Some(case) = self.evidence.take_unfinished() {
-            self.try_case(case, self.settings.scaled(policy::OPENING_BUDGET));
+            self.try_case(case, self.settings.scaled(policy::LONG_STEPS));
         }
     }
 

@@ -8,7 +8,7 @@ use crate::inputs::{Case, Floats, Grain, Integers, Others, Portion, Scalars, Sur
 use crate::judge::{Outcome, is_the_kernels_doing};
 use crate::pair::{Disturbance, Runnable};
 use crate::policy::{
-    BASE_SHARE, DECIDING_STEPS, LEAST_JUDGED, LEAST_OPENING_DRAWS, LEAST_THREADS, OPENING_BUDGET, OPENING_DRAWS,
+    BASE_SHARE, LEAST_JUDGED, LEAST_OPENING_DRAWS, LEAST_THREADS, LONG_STEPS, OPENING_BUDGET, OPENING_DRAWS,
     OPENING_STEPS, OPENING_THREADS, SURVEY_STEPS, SURVEYS,
 };
 use crate::reason::Cause;
@@ -85,13 +85,13 @@ impl Search<'_, '_> {
                 too_long = Some(case);
             }
             // Random arguments seldom satisfy many bounds at once, but the comparisons lead through them one by one.
-            while number > 0 && !self.is_opening_over() && !is_long && !is_blocked && self.evidence.veto.is_none() {
+            while number > 0 && !self.is_opening_over() && !is_long && !is_blocked {
                 let Some(aim) = self.aims.waiting.pop() else { break };
                 self.aimed(&aim).map(|case| self.try_opening(case));
             }
             // Other draws help only if the kernel has a way to write, and the machine can follow it there.
             let may_write = self.pair.subjects.reference.usage.may_write;
-            let is_hopeless = is_blocked || !may_write || self.evidence.veto.is_some();
+            let is_hopeless = is_blocked || !may_write;
             if self.is_opening_over()
                 || is_long && scalars == Scalars::Tiny
                 || is_hopeless && number + 1 >= LEAST_OPENING_DRAWS
@@ -101,12 +101,15 @@ impl Search<'_, '_> {
         }
         if let Some(mut case) = too_long.filter(|_| self.base.is_none() && !self.evidence.is_settled()) {
             case.portion.threads = case.portion.threads.map(|_| 0..LEAST_THREADS);
-            self.try_case(case, self.settings.scaled(DECIDING_STEPS)).inspect(|launched| self.offer_as_base(launched));
+            self.try_case(case, self.settings.scaled(LONG_STEPS)).inspect(|launched| self.offer_as_base(launched));
         }
     }
 
     fn is_opening_over(&self) -> bool {
-        self.base.is_some() || self.evidence.is_settled() || self.work >= self.settings.scaled(OPENING_BUDGET)
+        self.base.is_some()
+            || self.evidence.is_settled()
+            || self.evidence.veto.is_some()
+            || self.work >= self.settings.scaled(OPENING_BUDGET)
     }
 
     fn try_opening(&mut self, case: Case) -> Option<Launched> {
@@ -136,7 +139,8 @@ impl Search<'_, '_> {
         )
     }
 
-    /// Makes an agreeing launch the base if it reaches more code, or if only it is cheap enough to be varied often.
+    /// Makes an agreeing launch the base if it reaches more code, if it is the first with a full block, or if only it
+    /// is cheap enough to be varied often.
     pub(super) fn offer_as_base(&mut self, launched: &Launched) {
         let least_work = |it: &Launched| match self.least_grain() {
             Grain::Threads => it.scale(it.work, LEAST_THREADS.into()),
@@ -145,6 +149,11 @@ impl Search<'_, '_> {
         };
         let is_cheap = |it: &Launched| least_work(it) <= self.settings.scaled(BASE_SHARE);
         let is_better = |base: &Launched| match (is_cheap(base), is_cheap(launched)) {
+            (true, true) if launched.reach == base.reach => {
+                launched.shapes.reference.blocks() > base.shapes.reference.blocks()
+                    && base.shapes.reference.blocks() == 1
+                    && least_work(launched) <= 2 * least_work(base)
+            }
             (true, is_cheap) => launched.reach > base.reach && (is_cheap || launched.reach > 2 * base.reach),
             (false, _) => {
                 2 * least_work(launched) < least_work(base) && launched.reach as f64 >= LEAST_JUDGED * base.reach as f64

@@ -33,6 +33,8 @@ enum Probe {
     Edge {
         axis: usize,
     },
+    /// The sizes that make the grid are so small that a thread too many cannot hide among the others.
+    FewThreads,
     /// The first blocks past the end of the source's grid.
     Spare {
         site: usize,
@@ -150,6 +152,11 @@ impl Search<'_, '_> {
         overdraft.extend(floats(&[Floats::Wide, Floats::Nans]));
         overdraft.extend(regions.iter().map(|&it| Probe::FullRange { regions: vec![it], fields: Vec::new() }).take(1));
         let mut budget = vec![Probe::Aims];
+        // Small sizes put every bound within reach, and cost little.
+        budget.push(Probe::Draw(Scalars::Small, Integers::Varied, Floats::Signed));
+        budget.push(Probe::Draw(Scalars::Tiny, Integers::Bits, Floats::Signed));
+        budget.extend([Probe::FewThreads, Probe::FewThreads].into_iter().filter(|_| !sizing.is_empty()));
+        budget.push(Probe::Elsewhere);
         budget.extend(free().map(|field| Probe::SecondTrip { field }).filter(|_| sizing.is_empty()));
         budget.extend(regions.iter().map(|&it| Probe::FullRange { regions: vec![it], fields: Vec::new() }).skip(1));
         let (sooner, later) = LATER_FLOATS.split_at(LATER_FLOATS.len() / 2 + 1);
@@ -240,12 +247,22 @@ impl Search<'_, '_> {
         let mut case = self.base.as_ref()?.case.clone();
         case.values.seed = self.random();
         // Where the source computes the grid from the sizes, every block has work, and each may see other things.
-        let grid = self.shapes(&case)?.reference.grid;
-        for (axis, blocks) in grid.into_iter().enumerate() {
-            if blocks > 1 && !self.sites[case.site].grid_fields(axis, &self.pair.parameters).is_empty() {
+        let shape = self.shapes(&case)?.reference;
+        let mut is_full = self.least_grain() == Grain::Threads;
+        for (axis, blocks) in shape.grid.into_iter().enumerate() {
+            let fields = self.sites[case.site].grid_fields(axis, &self.pair.parameters);
+            let is_sized = blocks > 1 && !fields.is_empty();
+            // A grid may instead have a block for each row, and another bound on its threads.
+            let fills =
+                |&field: &usize| self.pair.parameters.integer(&case.arguments, field) > shape.block[axis].into();
+            let is_filled = is_sized && shape.block[axis] > blocks && fields.iter().any(fills);
+            if is_sized {
                 case.portion.focus[axis] = (self.random() % u64::from(blocks - 1)) as u32;
             }
+            is_full &= is_filled || axis > 0 && shape.block[axis] == 1;
         }
+        let first = if is_full { self.random() as u32 % shape.block_threads() } else { 0 };
+        case.portion.threads = (self.least_grain() == Grain::Threads).then_some(first..first + 1);
         Some(case)
     }
 
@@ -276,6 +293,13 @@ impl Search<'_, '_> {
                 self.try_neighbours(case).inspect(|launched| self.offer_as_base(launched));
             }
             Probe::Far { site, axis, distance } => return self.try_far(Case { site, ..case }, axis, distance),
+            Probe::FewThreads => {
+                for field in (0..3).flat_map(|axis| self.sites[case.site].grid_fields(axis, &self.pair.parameters)) {
+                    case.arguments[field] = Scalars::Tiny.draw(random, field, 1) as u64;
+                }
+                case.portion = Portion::FIRST_BLOCK;
+                self.try_values(case);
+            }
             Probe::Edge { axis } => {
                 self.focus_on_edge(&mut case, axis)?;
                 self.try_case(case, 0);
@@ -284,7 +308,7 @@ impl Search<'_, '_> {
             Probe::Outside { site, axis } => _ = self.look_outside(Case { site, ..case }, axis),
             Probe::Elsewhere if self.evidence.agreed.candidate.is_complete() => {}
             Probe::Elsewhere => {
-                case.values.floats = pick(random, &[Floats::Signed, Floats::Eighths, case.values.floats]);
+                case.values.floats = pick(random, &[Floats::Signed, Floats::Eighths]);
                 let mut case = self.with_neighbours(case)?;
                 let shape = self.shapes(&case)?.reference;
                 case.portion.focus = shape.grid.map(|blocks| (self.random() % u64::from(blocks)) as u32);
