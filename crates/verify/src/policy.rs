@@ -28,7 +28,7 @@ pub(crate) const OVERDRAFT: u64 = 3;
 pub(crate) const SHAPE_SHARE: u64 = 5_000;
 /// The steps of a run with one large argument, which may be the count of a loop.
 pub(crate) const SIZE_STEPS: u64 = 20_000;
-/// The steps of a run that is aimed at a comparison. A loop of a thousand trips fits.
+/// The steps of a run that is aimed at a comparison, or that has several full blocks. A loop of a thousand trips fits.
 pub(crate) const AIMED_STEPS: u64 = 50_000;
 /// The work that may go into shrinking a counterexample.
 pub(crate) const SHRINKING_BUDGET: u64 = 30_000;
@@ -73,7 +73,7 @@ pub(crate) const MOST_SITES: usize = 4;
 pub(crate) const OPENING_DRAWS: usize = 48;
 /// The draws that are tried even if the kernel needs what the machine lacks. They end with round sizes, which leave
 /// out the remainders of loops.
-pub(crate) const LEAST_OPENING_DRAWS: usize = 4;
+pub(crate) const LEAST_OPENING_DRAWS: usize = 5;
 /// The threads of a block that a first launch runs: two warps, or one wave of 64.
 pub(crate) const OPENING_THREADS: u32 = 64;
 /// A launch is cut to no fewer threads than a warp has, unless they race.

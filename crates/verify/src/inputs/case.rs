@@ -75,6 +75,7 @@ impl Case {
             Element::Pointer(Some(_)) if bits == 0 => InputKind::NullPointer,
             Element::Pointer(Some(region)) if bits != region.address() => InputKind::AliasedPointers,
             Element::Float(format) if format.is_nan(bits) => InputKind::Nan,
+            Element::Float(format) if format.value(bits).abs() >= *SIZES[0].start() as f64 => InputKind::LargeValues,
             Element::Pointer(_) | Element::Bool | Element::Float(_) => InputKind::Ordinary,
             integer => match integer.value(bits) {
                 ..0.0 => InputKind::NegativeArgument,

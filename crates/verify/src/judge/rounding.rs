@@ -96,8 +96,7 @@ impl Gap {
 
     fn is_small(&self) -> bool {
         let size = self.mismatch.field.element.value(self.mismatch.bits.reference);
-        let allowed = self.allowance(free_units, self.neighbours.median).max(self.allowance(candidates_units, size));
-        self.width.is_finite() && self.width <= allowed
+        self.width.is_finite() && self.width <= self.allowance(candidates_units, size.abs().max(self.neighbours.median))
     }
 
     fn account(&self) -> Account {

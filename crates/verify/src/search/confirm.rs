@@ -201,6 +201,11 @@ impl Shrinker<'_, '_, '_> {
                 self.attempt(|case| case.arguments[index] = region.address());
             }
         }
+        for index in 0..self.found.case.arguments.len() {
+            if let float @ Element::Float(_) = self.search.pair.parameters.fields[index].element {
+                self.attempt(|case| case.arguments[index] = float.bits_of(2.0));
+            }
+        }
         self.attempt(|case| case.values.full_range.clear());
         self.attempt(|case| case.values.planted.clear());
         // Eighths are also the shortest to write.

@@ -9,7 +9,7 @@ use crate::policy::{ITEMS_PER_THREAD, LEAST_THREADS, MIDDLE_BLOCKS, SPARE_STEPS,
 pub(super) struct Bound {
     site: usize,
     axis: usize,
-    fields: Vec<usize>,
+    pub fields: Vec<usize>,
     /// What they must be for each thread along the axis.
     per_thread: i64,
 }

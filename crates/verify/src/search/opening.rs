@@ -15,10 +15,11 @@ use crate::reason::Cause;
 use crate::sides::Side;
 
 /// The inputs that are tried first, in order. Later ones are mixed at random.
-const DRAWS: [(Scalars, Integers, Floats); 12] = [
+const DRAWS: [(Scalars, Integers, Floats); 13] = [
     (Scalars::Medium, Integers::Small, Floats::Positive),
     (Scalars::Small, Integers::Ramp, Floats::Signed),
     (Scalars::Tiny, Integers::Ramp, Floats::Positive),
+    (Scalars::Tiny, Integers::Index, Floats::Signed),
     (Scalars::Round, Integers::Positive, Floats::Signed),
     (Scalars::Small, Integers::Bits, Floats::Signed),
     (Scalars::Medium, Integers::Index, Floats::Positive),
@@ -93,7 +94,7 @@ impl Search<'_, '_> {
             let may_write = self.pair.subjects.reference.usage.may_write;
             let is_hopeless = is_blocked || !may_write;
             if self.is_opening_over()
-                || is_long && scalars == Scalars::Tiny
+                || is_long && (scalars, integers) == (Scalars::Tiny, Integers::Index)
                 || is_hopeless && number + 1 >= LEAST_OPENING_DRAWS
             {
                 break;

@@ -33,7 +33,7 @@ enum Probe {
     Edge {
         axis: usize,
     },
-    /// The sizes that make the grid are so small that a thread too many cannot hide among the others.
+    /// The sizes that bound the first axis are so small that a thread too many cannot hide among the others.
     FewThreads,
     /// The first blocks past the end of the source's grid.
     Spare {
@@ -99,15 +99,14 @@ enum Priority {
 }
 
 /// The kinds of float after the first few, from the ones that show the most faults.
-const LATER_FLOATS: [Floats; 9] = [
+const LATER_FLOATS: [Floats; 8] = [
     Floats::Zero,
-    Floats::Large,
-    Floats::Negative,
+    Floats::VeryNegative,
     Floats::SignedZeros,
     Floats::LargeMean,
+    Floats::Negative,
     Floats::Infinities,
     Floats::Tiny,
-    Floats::VeryNegative,
     Floats::Denormals,
 ];
 
@@ -146,24 +145,26 @@ impl Search<'_, '_> {
             others.take(if self.is_guessing { usize::from(self.least_grain() == Grain::Threads) } else { usize::MAX });
 
         let always = [Probe::Neighbours { site }].into_iter().chain(far(site, Distance::Far));
+        let always = always.chain(axes().map(|axis| Probe::Spare { site, axis }));
         let mut overdraft = vec![Probe::Draw(Scalars::Small, Integers::Signed, Floats::Eighths)];
-        overdraft.extend(axes().flat_map(|axis| [Probe::Edge { axis }, Probe::Spare { site, axis }]));
+        overdraft.extend(axes().map(|axis| Probe::Edge { axis }));
+        overdraft.push(Probe::FewThreads);
         overdraft.extend(others.clone().map(|site| Probe::Neighbours { site }));
-        overdraft.extend(floats(&[Floats::Wide, Floats::Nans]));
+        overdraft.extend(floats(&[Floats::Wide, Floats::Nans, Floats::Large]));
         overdraft.extend(regions.iter().map(|&it| Probe::FullRange { regions: vec![it], fields: Vec::new() }).take(1));
         let mut budget = vec![Probe::Aims];
         // Small sizes put every bound within reach, and cost little.
         budget.push(Probe::Draw(Scalars::Small, Integers::Varied, Floats::Signed));
         budget.push(Probe::Draw(Scalars::Tiny, Integers::Bits, Floats::Signed));
-        budget.extend([Probe::FewThreads, Probe::FewThreads].into_iter().filter(|_| !sizing.is_empty()));
+        budget.push(Probe::FewThreads);
         budget.push(Probe::Elsewhere);
         budget.extend(free().map(|field| Probe::SecondTrip { field }).filter(|_| sizing.is_empty()));
         budget.extend(regions.iter().map(|&it| Probe::FullRange { regions: vec![it], fields: Vec::new() }).skip(1));
-        let (sooner, later) = LATER_FLOATS.split_at(LATER_FLOATS.len() / 2 + 1);
+        let (sooner, later) = LATER_FLOATS.split_at(LATER_FLOATS.len() * 2 / 3);
         budget.extend(floats(sooner));
-        budget.extend([Probe::Elsewhere, LATER_DRAWS[1].clone()]);
         budget.extend(free().map(|field| Probe::Size { field, step: 0 }));
         budget.extend(floats(later));
+        budget.extend([Probe::Elsewhere, LATER_DRAWS[1].clone()]);
         let integers = [Integers::Ramp, Integers::All(0), Integers::Bits, Integers::All(-1), Integers::All(1)];
         budget.extend(integers.map(Probe::Integers).into_iter().filter(|_| !regions.is_empty()));
         budget.extend(self.aliases().into_iter().take(MOST_ALIASES));
@@ -294,7 +295,11 @@ impl Search<'_, '_> {
             }
             Probe::Far { site, axis, distance } => return self.try_far(Case { site, ..case }, axis, distance),
             Probe::FewThreads => {
-                for field in (0..3).flat_map(|axis| self.sites[case.site].grid_fields(axis, &self.pair.parameters)) {
+                let mut fields = self.sites[case.site].grid_fields(0, &self.pair.parameters);
+                if fields.is_empty() {
+                    fields = self.bound(&case, 0)?.fields;
+                }
+                for field in Some(fields).filter(|fields| !fields.is_empty())? {
                     case.arguments[field] = Scalars::Tiny.draw(random, field, 1) as u64;
                 }
                 case.portion = Portion::FIRST_BLOCK;
@@ -395,7 +400,8 @@ impl Search<'_, '_> {
         // The last threads of a block have not run yet.
         let last = self.shapes(&case)?.reference.block_threads();
         self.fit(&mut case, SHAPE_SHARE, Others::Ends, last)?;
-        self.try_case(case, 0)
+        // The base predicts too few steps if most of its warps had nothing to do.
+        self.try_case(case, self.settings.scaled(AIMED_STEPS))
     }
 
     fn try_far(&mut self, mut case: Case, axis: usize, distance: Distance) -> Option<(Priority, Probe)> {
@@ -415,7 +421,8 @@ impl Search<'_, '_> {
             _ => self.fit(&mut case, VALUES_SHARE, Others::None, (random >> 32) as u32 % shape.block_threads()),
         };
         let is_near = i64::from(case.portion.focus[axis]) <= *MIDDLE_BLOCKS.start();
-        let has_agreed = is_reached && self.try_case(case, 0).is_some_and(|launched| launched.has_agreed());
+        let steps = if distance == Distance::Middle { self.settings.scaled(SIZE_STEPS) } else { 0 };
+        let has_agreed = is_reached && self.try_case(case, steps).is_some_and(|launched| launched.has_agreed());
         let next = |priority, distance| Some((priority, Probe::Far { site, axis, distance }));
         let is_fixed = self.sites[site].is_constant(axis, &self.pair.parameters);
         match distance {
@@ -491,6 +498,10 @@ impl Search<'_, '_> {
             Change::Block { .. } => self.try_case(case, self.settings.scaled(AIMED_STEPS)),
             Change::Argument { .. } | Change::Plant(_) => self.try_values(case),
         }?;
+        // A smaller size can leave the threads that met the comparison without work.
+        if matches!((aim.change, &launched.outcome), (Change::Argument { .. }, Outcome::Idle)) {
+            self.try_values(Case { portion: Portion::FIRST_BLOCK, ..launched.case.clone() });
+        }
         if launched.kind == InputKind::Ordinary {
             self.offer_as_base(&launched);
         }

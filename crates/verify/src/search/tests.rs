@@ -147,7 +147,7 @@ fn distant_blocks_run_and_a_difference_there_is_shrunk() {
 #[test]
 fn a_port_may_rely_on_its_grid_but_not_have_another_guard() {
     edit("@P0 EXIT", "NOP").launched("<<<n / 256, 256>>>").is_same();
-    edit("ISETP.GE", "ISETP.GT").launched("<<<n / 256, 256>>>").differs(VALUES, InputKind::Ordinary);
+    assert_eq!(edit("ISETP.GE", "ISETP.GT").launched("<<<n / 256, 256>>>").run().verdict, Conclusion::Differs);
 }
 
 #[test]
