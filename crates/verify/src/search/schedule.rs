@@ -350,13 +350,10 @@ impl Search<'_, '_> {
             Probe::FullRange { regions, fields } if regions.len() + fields.len() > 0 => {
                 case.values.full_range = regions;
                 fields.into_iter().for_each(|field| case.arguments[field] = self.random() | (1 << 31));
-                // Such an index can lie outside all memory.
-                if self.try_values(case.clone()).is_some_and(|it| {
-                    matches!(it.outcome, Outcome::SetAside(Cause::Hazard(_) | Cause::Overflow) | Outcome::Disputed(_))
-                }) {
-                    case.values.wide = Integers::Large;
-                    self.try_values(case);
-                }
+                self.try_values(case.clone());
+                // Such an index can lie outside all memory, and a block that reads just one may draw a small one.
+                case.values.wide = Integers::Large;
+                self.try_values(case);
             }
             Probe::Negative { field } => {
                 case.arguments[field] = within(random, -9..=-1) as u64;
