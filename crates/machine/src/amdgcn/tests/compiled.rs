@@ -1,6 +1,7 @@
 //! Runs the kernels of `data/amdgcn`, as clang builds them for each generation.
 
 use warpwave_formats::amdgcn::{objects, parse};
+use warpwave_isa::amdgcn::{DefinedNames, validate};
 
 use crate::amdgcn::Program;
 use crate::{Dimensions, Kernel, Launch, Memory, PAGE_BYTES, Region};
@@ -26,7 +27,7 @@ fn check(name: &str, count: usize, expected: impl Fn(usize) -> f32) {
         let text = &String::from_utf8(zstd::decode_all(compressed).unwrap()).unwrap();
         let listing = parse(text);
         let kernel = listing.functions.iter().find(|function| function.symbol == name).unwrap();
-        assert_eq!(warpwave_isa::amdgcn::validate(text, kernel, kernel), None);
+        assert_eq!(validate(&DefinedNames::of(text), kernel, kernel), None);
         let fill = |_: Region, offset: i64, page: &mut [u8; PAGE_BYTES]| {
             for (index, word) in (offset as usize / 4..).zip(page.as_chunks_mut().0) {
                 *word = input(index).to_le_bytes();
