@@ -30,13 +30,15 @@ pub struct RowRequest<'a> {
     pub cells: [Cell<'a>; 6],
     /// The headers that each vendor's source includes from its own tree.
     pub headers: ByVendor<&'a [Header<'a>]>,
+    /// The PTX that lay beside its SASS in a folder.
+    pub ptx: Option<&'a str>,
     /// What to produce.
     pub options: Options,
 }
 
 /// Analyses one row without headers, whose cells are in the order of `ColumnName::ALL`.
 pub fn analyse(cells: [Cell; 6], options: Options) -> Records {
-    analyse_all(&[RowRequest { cells, headers: ByVendor::default(), options }]).remove(0)
+    analyse_all(&[RowRequest { cells, headers: ByVendor::default(), ptx: None, options }]).remove(0)
 }
 
 /// Analyses several rows, which share nothing.
@@ -70,15 +72,20 @@ struct PairRuns {
 }
 
 impl PairRuns {
-    fn of(row: &ParsedRow, options: Options) -> Self {
+    fn of(row: &ParsedRow, request: &RowRequest) -> Self {
+        let options = request.options;
         let mut runs = Self::default();
         if !options.verify && !options.align {
             return runs;
         }
         let runner = Runner::new(&row.cells, options.settings);
+        let ptx = options.verify.then(|| runner.ptx(request.ptx)).flatten();
         for (pair_id, twin) in (0..).zip(&row.program.twins) {
             let Some(codes) = row.codes(twin).both() else { continue };
-            let ran = runner.run(pair_id, &twin.name, codes, options.align);
+            let mut ran = runner.run(pair_id, &twin.name, codes, options.align);
+            if let Some(ptx) = &ptx {
+                runner.consult_ptx(&mut ran.verified, codes, ptx);
+            }
             runs.verified.extend(options.verify.then_some(ran.verified));
             runs.aligned.extend(ran.aligned.map(|links| (pair_id, links)));
         }
@@ -89,7 +96,7 @@ impl PairRuns {
 impl<'a> Analysis<'a> {
     /// Runs the pairs and the checks, which decide whether the row is usable.
     fn begin(request: &'a RowRequest, row: ParsedRow<'a>) -> Self {
-        let runs = PairRuns::of(&row, request.options);
+        let runs = PairRuns::of(&row, request);
         let findings = checks::run(&row, &runs.verified);
         let mut records = Records::new(row.record(&findings));
         records.findings = findings;

@@ -201,10 +201,9 @@ impl<'a> Parsed<'a> {
         kernels().filter(|(_, code)| Some(rank(code)) == best).map(|(index, _)| index).collect()
     }
 
-    /// Those of the same kernels that are SASS or AMDGCN.
+    /// The same kernels, which are the ones that are run.
     pub fn machine_kernels(&self) -> Vec<&Code<'a>> {
-        let kernels = self.kernels_to_pair().into_iter().map(|index| &self.listing.codes[index]);
-        kernels.filter(|code| code.isa() != warpwave_schema::record::Isa::Ptx).collect()
+        self.kernels_to_pair().into_iter().map(|index| &self.listing.codes[index]).collect()
     }
 
     pub fn summary(&self) -> CellSummary {

@@ -84,6 +84,11 @@ impl InputRow {
         })
     }
 
+    /// The PTX that lay beside its SASS. It is kept as a header of that column.
+    pub fn ptx(&self) -> Option<&str> {
+        self.headers.iter().find(|file| file.source == ColumnName::CudaDevice.as_str()).map(|file| file.text.as_str())
+    }
+
     /// A row of which nothing could be read.
     pub fn unreadable(cause: &str) -> Self {
         Self::new(std::array::from_fn(|_| Value::Unreadable(cause.into())))

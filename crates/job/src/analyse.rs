@@ -40,6 +40,7 @@ impl Analysed {
         let headers: Vec<_> = rows.iter().map(InputRow::headers).collect();
         let request = |(place, row)| RowRequest {
             cells: InputRow::cells(row),
+            ptx: InputRow::ptx(row),
             headers: ByVendor::as_ref(&headers[place]).map(Vec::as_slice),
             options: warpwave_analysis::Options {
                 instructions: options.instructions,
@@ -95,7 +96,7 @@ mod tests {
         let request = |text| {
             let mut cells = [Cell::NoColumn; 6];
             cells[0] = Cell::Text(text);
-            RowRequest { cells, options: Default::default(), headers: ByVendor::default() }
+            RowRequest { cells, options: Default::default(), headers: ByVendor::default(), ptx: None }
         };
         let requests = ["__global__ void a() {}", "trap", "__global__ void b() {}"].map(request);
         let records = despite_bugs(&requests, |requests| {

@@ -1,6 +1,6 @@
 //! The answer to whether two kernels compute the same.
 
-use warpwave_machine::{Run, Tracer};
+use warpwave_machine::{Run, Stop, Tracer};
 use warpwave_schema::record::{Conclusion, InputKind};
 
 use crate::element::Element;
@@ -20,6 +20,8 @@ pub struct Assessment {
     pub reason: Option<String>,
     /// For `unknown`, a sentence on what happened, and one on what to do.
     pub explanation: Option<String>,
+    /// What stopped a kernel, if that is why it is `unknown`.
+    pub stop: Option<Stop>,
     /// How many launches both kernels were given.
     pub runs: u32,
     /// How many of those wrote something, had no hazard, and agreed.
@@ -39,6 +41,7 @@ impl Assessment {
         conclusion: Conclusion::Same,
         reason: None,
         explanation: None,
+        stop: None,
         runs: 0,
         agreeing_runs: 0,
         hazard: None,
@@ -49,7 +52,8 @@ impl Assessment {
 
     pub(crate) fn unknown(cause: &Cause) -> Self {
         let (reason, explanation) = (Some(cause.to_string()), Some(cause.explanation()));
-        Self { conclusion: Conclusion::Unknown, reason, explanation, ..Self::SAME }
+        let stop = if let Cause::Stopped(stop) = cause { Some(stop.clone()) } else { None };
+        Self { conclusion: Conclusion::Unknown, reason, explanation, stop, ..Self::SAME }
     }
 
     pub(crate) fn differs(discrepancy: &Discrepancy, shown: Shown, counterexample: Counterexample) -> Self {

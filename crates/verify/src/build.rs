@@ -1,7 +1,10 @@
 //! One listing, with what its source and its fatbin say about launching its kernels.
 
+mod ptx;
+
 use warpwave_formats::amdgcn::{self, DataObject};
 use warpwave_formats::fatbin::{self, Address, Fatbin};
+use warpwave_formats::ptx::Module;
 use warpwave_formats::source::{self, Sizes, Source};
 use warpwave_formats::symbol::Symbol;
 use warpwave_formats::{Kind, LaunchNote, sass};
@@ -17,7 +20,7 @@ const MOST_OBJECTS: usize = 256;
 const RESTRICT: [&str; 2] = ["restrict", "RESTRICT"];
 const LONG_INTEGERS: [&str; 4] = ["size_t", "long", "int64", "ptrdiff_t"];
 
-/// A SASS or AMDGCN listing, with what else is known about its program.
+/// A listing of SASS, PTX or AMDGCN, with what else is known about its program.
 pub struct Build<'a> {
     /// The source that it was compiled from, for launch shapes and the names of `__constant__` variables.
     pub source: Option<&'a Source<'a>>,
@@ -30,6 +33,9 @@ pub struct Build<'a> {
     objects: Vec<DataObject<'a>>,
     /// The launches that its text requires, the last note first.
     launch_notes: Vec<(Symbol, Sizes)>,
+    ptx: Vec<Module<'a>>,
+    /// Whether its debug lines are those of a Python file, as Triton's are.
+    is_from_python: bool,
 }
 
 /// Names one kernel of a [`Build`].
@@ -57,15 +63,27 @@ impl<'a> Build<'a> {
             amdgcn: Vec::new(),
             objects: Vec::new(),
             launch_notes: LaunchNote::all_in(text).map(required_launch).collect(),
+            ptx: Vec::new(),
+            is_from_python: false,
         };
         if kind == Kind::Amdgcn {
+            build.is_from_python = names_python_file(text);
             (build.amdgcn, build.objects) = (amdgcn::parse(text).functions, amdgcn::objects(text));
             for function in build.amdgcn.iter_mut().filter(|function| function.arch.is_none()) {
                 function.arch = arch.map(Into::into);
             }
             build.amdgcn.sort_by_key(|function| (function.is_kernel, function.symbol));
         } else {
-            build.sass = sass::parse(text).functions;
+            // cuobjdump prints both, in either order.
+            let listing = if kind == Kind::Ptx && !text.contains("code for sm_") {
+                Default::default()
+            } else {
+                sass::parse(text)
+            };
+            if kind == Kind::Ptx || listing.has_ptx {
+                build.add_ptx(text);
+            }
+            build.sass = listing.functions;
             for function in build.sass.iter_mut().filter(|function| function.arch.is_none()) {
                 function.arch = arch.map(Into::into);
             }
@@ -91,7 +109,15 @@ impl<'a> Build<'a> {
         original: KernelName,
     ) -> Option<Subject<'s>> {
         match self.find_sass(name) {
-            Some(function) => Some(lender.of_sass(function, lender.find_sass(original)?)),
+            Some(function) => match lender.find_sass(original) {
+                Some(original) => Some(lender.of_sass(function, original)),
+                None => lender.find_ptx(original).map(|_| {
+                    lender.of_sass(function, &sass::Function { symbol: original.symbol, ..Default::default() })
+                }),
+            },
+            None if let Some(own) = self.find_ptx(name) => {
+                Some(lender.of_ptx(own, lender.find_ptx(original), original.symbol))
+            }
             None => {
                 let function = self.find_amdgcn(name)?;
                 Some(self.of_amdgcn(function, described.unwrap_or(function), lender, lender.find_amdgcn(original)?))
@@ -136,6 +162,7 @@ impl<'a> Build<'a> {
             kernel: Box::new(program),
             slots: None,
             warp_size: 32,
+            required_block: None,
             most_threads: definition.and_then(|definition| definition.launch_bounds(Some(&signature))),
             static_shared_bytes: shared_bytes
                 .map(|bytes| bytes.saturating_sub(reserved))
@@ -176,6 +203,11 @@ impl<'a> Build<'a> {
             slots: arguments.and_then(|all| all.iter().filter(|it| !it.is_hidden()).map(slot).collect()),
             warp_size: described.stated.wavefront_size.unwrap_or(32),
             most_threads: described.stated.max_flat_workgroup_size,
+            required_block: described
+                .stated
+                .max_flat_workgroup_size
+                .filter(|_| lender.is_from_python)
+                .map(|x| [x, 1, 1]),
             static_shared_bytes: described.stated.lds_bytes,
             launches: lender.launches(&signature),
             has_restrict: lender.mentions(&signature, &RESTRICT),
@@ -220,6 +252,11 @@ impl<'a> Build<'a> {
 fn required_launch(note: LaunchNote) -> (Symbol, Sizes) {
     let block = [note.threads, 1, 1].map(|extent| Some(extent.into()));
     (Symbol::parse(note.symbol), Sizes { block, shared_bytes: note.shared_bytes.map(Into::into), ..Sizes::default() })
+}
+
+fn names_python_file(text: &str) -> bool {
+    text.match_indices(".py\"")
+        .any(|(at, _)| text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with(".file")))
 }
 
 fn of_cubin(variable: &fatbin::Variable) -> Variable {

@@ -47,7 +47,7 @@ pub struct Compared {
 pub enum ListingsError {
     /// This side's text cannot be read.
     Unreadable(Side, InspectError),
-    /// This side's text has no SASS or AMDGCN kernel.
+    /// This side's text has no kernel.
     NoKernel(Side),
     /// The host assembly holds no cubin.
     NoFatbin,
@@ -79,7 +79,7 @@ impl fmt::Display for ListingsError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Unreadable(_, error) => error.fmt(out),
-            Self::NoKernel(_) => out.write_str("it has no SASS or AMDGCN kernel; only machine code can be run"),
+            Self::NoKernel(_) => out.write_str("it has no kernel in SASS, PTX or AMDGCN; only those can be run"),
             Self::NoFatbin => out.write_str("the host assembly holds no cubin; give the output of `nvcc -S` whole"),
             Self::NoSuchKernel(names) => write!(out, "no kernel has that name; there are {}", names.join(", ")),
             Self::SeveralKernels(names) => {
@@ -135,7 +135,7 @@ pub fn compare_listings(request: Request) -> Result<Compared, ListingsError> {
         return Err(ListingsError::SeveralKernels(pairs.iter().map(name).collect()));
     }
     let cells = Sides::from_fn(|side| Cells { device: &cells[side], source: &sources[side], host: &host });
-    let mut verifier = Verifier::new(cells, Sides { reference: "A", candidate: "B" }, settings);
+    let mut verifier = Verifier::new(cells, Some(Sides { reference: "A", candidate: "B" }), settings);
     verifier.block = request.block;
     let mut compared = Compared::default();
     for (pair_id, codes) in (0..).zip(pairs) {

@@ -87,7 +87,7 @@ impl<'a> Pair<'a> {
             Some(_) if self.subjects.iter().all(|it| it.isa() == Isa::Sass && it.cubin.is_none()) => {
                 Guesses::unnamed(Sides::from_fn(|side| &self.subjects[side].usage), &mut self.buffers)
             }
-            Some(side) => Guesses::named(self.subjects[side], &self.variables),
+            Some(side) => Guesses::named(self.subjects[side], self.subjects[side.other()], &self.variables),
         }
     }
 

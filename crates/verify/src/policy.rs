@@ -10,6 +10,8 @@ use warpwave_machine::Format;
 
 /// The work after which only the launches that every pair gets are still made. It takes a few milliseconds.
 pub(crate) const BUDGET: u64 = 50_000;
+/// The share of the effort with which SASS is checked against its own PTX. A misread instruction shows at once.
+pub(crate) const PTX_EFFORT: f64 = 0.25;
 /// The work that may go into finding a first launch that can be judged.
 pub(crate) const OPENING_BUDGET: u64 = 400_000;
 /// The steps of one run while no launch has been judged. Other arguments may need far fewer.

@@ -1,10 +1,12 @@
 //! Compares two measured kernels, and makes their record of `verdicts`.
 
+mod beside_ptx;
+
 use std::sync::Arc;
 
 use warpwave_features::cell::Parsed;
 use warpwave_features::device::Code;
-use warpwave_machine::{Run, Traffic};
+use warpwave_machine::{Run, Stop, Traffic};
 use warpwave_schema::Settings;
 use warpwave_schema::record::{Behaviour, Isa, Kernel, Loop, Verdict};
 
@@ -27,13 +29,14 @@ pub struct Verified {
     pub difference: Option<String>,
     /// The trips of each loop in the verdict's launch, by `loop_id`; empty without a launch that ran to its end.
     pub trips: Sides<Vec<i64>>,
+    stop: Option<Stop>,
 }
 
 /// Compares the kernels of two listings.
 pub(crate) struct Verifier<'a> {
     builds: Sides<Build<'a>>,
-    /// What a sentence calls each side.
-    names: Sides<&'static str>,
+    /// What a sentence calls each side, if not by its instruction set.
+    names: Option<Sides<&'static str>>,
     settings: Settings,
     /// The block to launch in place of the sources'.
     pub(super) block: Option<[u32; 3]>,
@@ -47,7 +50,7 @@ pub(crate) struct Cells<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new(cells: Sides<Cells<'a>>, names: Sides<&'static str>, settings: Settings) -> Self {
+    pub fn new(cells: Sides<Cells<'a>>, names: Option<Sides<&'static str>>, settings: Settings) -> Self {
         let builds = Sides::from_fn(|side| {
             let Cells { device, source, host } = cells[side];
             let mut build = Build::read(device.code_text, device.kind.unwrap_or(warpwave_formats::Kind::Sass), None);
@@ -118,11 +121,19 @@ impl<'a> Verifier<'a> {
         });
         let trips = Sides::from_fn(|side| counts[side].as_ref().map_or_else(Vec::new, |it| trips(codes[side], it)));
         let example = assessment.counterexample.as_ref();
+        let isas = Sides::from_fn(|side| subjects[side].as_ref().map_or(codes[side].isa(), Subject::isa));
+        let names = self.names.unwrap_or(Sides {
+            reference: if isas.reference == Isa::Ptx { "PTX" } else { "SASS" },
+            candidate: "AMDGCN",
+        });
         let verdict = Verdict {
             pair_id,
             name,
             cuda_symbol: codes.reference.symbol.clone(),
             hip_symbol: codes.candidate.symbol.clone(),
+            cuda_isa: Some(isas.reference),
+            ptx_verdict: None,
+            ptx_reason: None,
             verdict: assessment.conclusion,
             reason: assessment.reason.clone(),
             explanation: assessment.explanation.clone(),
@@ -139,7 +150,12 @@ impl<'a> Verifier<'a> {
             sass: behaviour(assessment, Side::Reference, &trips.reference, counts.reference.as_deref()),
             amdgcn: behaviour(assessment, Side::Candidate, &trips.candidate, counts.candidate.as_deref()),
         };
-        Verified { verdict, difference: example.map(|example| example.describe(self.names)), trips }
+        Verified {
+            verdict,
+            difference: example.map(|example| example.describe(names)),
+            trips,
+            stop: assessment.stop.clone(),
+        }
     }
 }
 

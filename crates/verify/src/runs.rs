@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use warpwave_features::cell::Parsed;
 use warpwave_features::device::Code;
-use warpwave_schema::record::Vendor;
+use warpwave_formats::Kind;
+use warpwave_schema::record::{Isa, Vendor};
 use warpwave_schema::{ByVendor, ColumnName, Settings};
 
 use crate::align::{Aligned, Aligner};
-use crate::{Cells, Sides, Verified, Verifier, Watcher};
+use crate::{Build, Cells, Verified, Verifier, Watcher};
 
 /// Runs the pairs of one row.
 pub struct Runner<'r> {
@@ -25,7 +26,7 @@ pub struct Runner<'r> {
 pub struct Ran {
     /// Its verdict.
     pub verified: Verified,
-    /// Its links, if they were asked for and both kernels are machine code.
+    /// Its links, if they were asked for.
     pub aligned: Option<Aligned>,
 }
 
@@ -50,6 +51,30 @@ impl<'r> Runner<'r> {
         Ran { verified, aligned }
     }
 
+    /// All of the row's PTX, with the text that lies `beside` its SASS. `None` if there is none.
+    pub fn ptx(&self, beside: Option<&'r str>) -> Option<Build<'r>> {
+        let [source, host, device] =
+            [ColumnName::CudaSource, ColumnName::CudaHost, ColumnName::CudaDevice].map(|it| &self.cells[it as usize]);
+        let in_fatbin = host.fatbin.iter().flat_map(|fatbin| &fatbin.entries).filter_map(|entry| entry.ptx.as_deref());
+        let in_listing = device.listing.codes.iter().any(|code| code.isa() == Isa::Ptx).then_some(device.code_text);
+        let mut texts = in_fatbin.chain(in_listing).chain(beside);
+        let mut build = Build::read(texts.next()?, Kind::Ptx, None);
+        texts.for_each(|text| build.add_ptx(text));
+        build.source = source.source.as_ref();
+        Some(build)
+    }
+
+    /// Checks a pair's SASS against its kernel in `ptx`, which gives the verdict if the SASS could not be run.
+    pub fn consult_ptx(&self, verified: &mut Verified, codes: ByVendor<&Code>, ptx: &Build) {
+        let Some(function) = codes.nvidia.sass() else { return };
+        let device = &self.cells[ColumnName::CudaDevice as usize];
+        let is_sound = || {
+            device.diagnostics().iter().next().is_none()
+                && warpwave_isa::sass::validate(device.code_text, function, function).is_none()
+        };
+        self.verifier().consult_ptx(verified, codes.into(), ptx, is_sound);
+    }
+
     fn verifier(&self) -> &Verifier<'r> {
         self.verifier.get_or_init(|| {
             let cells = ByVendor::from_fn(|vendor| self.only.unwrap_or(vendor)).map(|vendor| Cells {
@@ -57,7 +82,7 @@ impl<'r> Runner<'r> {
                 source: &self.cells[ColumnName::SOURCES[vendor] as usize],
                 host: &self.cells[ColumnName::HOSTS[vendor] as usize],
             });
-            Verifier::new(cells.into(), Sides { reference: "SASS", candidate: "AMDGCN" }, self.settings)
+            Verifier::new(cells.into(), None, self.settings)
         })
     }
 }

@@ -3,7 +3,7 @@
 use warpwave_formats::fatbin::{Address, Data};
 use warpwave_formats::source::{Size, Sizes};
 use warpwave_formats::symbol::Symbol;
-use warpwave_formats::{amdgcn, sass};
+use warpwave_formats::{amdgcn, ptx, sass};
 use warpwave_machine::{Kernel, Launch, Memory, Run, Stop, Tracer};
 use warpwave_schema::record::Isa;
 
@@ -22,6 +22,8 @@ pub struct Subject<'a> {
     pub(super) warp_size: u32,
     /// The largest block that it was compiled for.
     pub(super) most_threads: Option<u32>,
+    /// The only block that it was compiled for, as a kernel of Triton is.
+    pub(super) required_block: Option<[u32; 3]>,
     pub(super) static_shared_bytes: Option<u32>,
     /// Its launches in the source.
     pub(super) launches: Vec<Sizes>,
@@ -43,6 +45,7 @@ pub struct Subject<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Function<'a> {
     Sass(&'a sass::Function<'a>),
+    Ptx(&'a ptx::Function<'a>),
     Amdgcn(&'a amdgcn::Function<'a>),
 }
 
@@ -70,8 +73,13 @@ pub(super) struct Variable {
 }
 
 impl Variable {
+    /// Its name without namespaces and template arguments.
+    pub fn base_name(&self) -> &str {
+        self.name.split('<').next().and_then(|name| name.rsplit("::").next()).unwrap_or_default()
+    }
+
     pub fn has_base_name(&self, name: &str) -> bool {
-        self.name.split('<').next().and_then(|name| name.rsplit("::").next()) == Some(name)
+        self.base_name() == name
     }
 
     /// Whether it is a string, or belongs to the compiler or its libraries.
@@ -87,6 +95,7 @@ impl Subject<'_> {
     pub fn isa(&self) -> Isa {
         match self.function {
             Function::Sass(_) => Isa::Sass,
+            Function::Ptx(_) => Isa::Ptx,
             Function::Amdgcn(_) => Isa::Amdgcn,
         }
     }
@@ -95,6 +104,7 @@ impl Subject<'_> {
     pub(super) fn instructions(&self) -> usize {
         match self.function {
             Function::Sass(function) => function.instructions.len(),
+            Function::Ptx(function) => function.instructions.len(),
             Function::Amdgcn(function) => function.instructions.len(),
         }
     }
@@ -103,7 +113,7 @@ impl Subject<'_> {
     pub fn machine_indices(&self) -> Vec<usize> {
         let all = 0..self.instructions();
         match self.function {
-            Function::Sass(_) => all.collect(),
+            Function::Sass(_) | Function::Ptx(_) => all.collect(),
             Function::Amdgcn(function) => all.filter(|&at| !function.instructions[at].is_second_half).collect(),
         }
     }
@@ -113,6 +123,9 @@ impl Subject<'_> {
         let at = at as usize;
         let text = match self.function {
             Function::Sass(function) => function.instructions.get(at).map(|it| it.text.to_owned()),
+            Function::Ptx(function) => {
+                function.instructions.get(at).map(|it| it.text.split_whitespace().collect::<Vec<_>>().join(" "))
+            }
             Function::Amdgcn(function) => {
                 function.instructions.get(at).map(|it| format!("{} {}", it.mnemonic, it.operands))
             }

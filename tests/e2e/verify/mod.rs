@@ -2,6 +2,7 @@
 
 mod job;
 mod listings;
+mod ptx;
 mod run;
 mod verdicts;
 

@@ -130,6 +130,11 @@ impl<'a> Code<'a> {
         if let Body::Sass(function, _) = &self.body { Some(function) } else { None }
     }
 
+    /// The parsed function, if it is PTX.
+    pub fn ptx(&self) -> Option<&formats::ptx::Function<'a>> {
+        if let Body::Ptx(function, _) = &self.body { Some(function) } else { None }
+    }
+
     /// The parsed function, if it is AMDGCN.
     pub fn amdgcn(&self) -> Option<&formats::amdgcn::Function<'a>> {
         if let Body::Amdgcn(function, _) = &self.body { Some(function) } else { None }
@@ -156,7 +161,7 @@ impl<'a> Code<'a> {
         match &self.body {
             Body::Sass(function, _) => !function.instructions.last().is_some_and(formats::sass::stops),
             Body::Amdgcn(function, _) => !formats::amdgcn::has_stopped(&function.instructions),
-            Body::Ptx(..) => false,
+            Body::Ptx(function, _) => function.is_cut_short,
         }
     }
 

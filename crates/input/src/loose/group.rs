@@ -21,7 +21,7 @@ use crate::paths::{common_folder, describe, folder, identity, slashed};
 pub struct Program {
     /// The row's name.
     pub filename: String,
-    /// The headers of each source, by column.
+    /// The headers of each source, and the PTX beside the SASS, by column.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub headers: BTreeMap<String, Vec<Include>>,
     /// For each column whose file is a binary, the architecture that is taken from it.
@@ -190,6 +190,10 @@ fn programs(root: &Path, placed: Vec<Placed>) -> Grouped {
                     program
                         .launch_notes
                         .extend(required_blocks(&root.join(&path)).map(|notes| (column.to_string(), notes)));
+                    if column == ColumnName::CudaDevice && !program.headers.contains_key(column.as_str()) {
+                        program.headers.insert(column.to_string(), vec![Include { name: path.clone(), path }]);
+                        continue;
+                    }
                 }
                 replaced.push(path);
                 continue;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Isa;
 use crate::{columns, words};
 
 words! {
@@ -151,6 +152,12 @@ columns! {
         pub counterexample: Option<String>,
         /// For `differs`, the first element that differs.
         pub element: Option<String>,
+        /// What ran for NVIDIA: `sass`, or `ptx` if the row has no SASS or that could not be run. The `sass_` columns describe it.
+        pub cuda_isa: Option<Isa>,
+        /// The verdict on the SASS against its own PTX; null unless the row has both.
+        pub ptx_verdict: Option<Conclusion>,
+        /// Why that is not `same`.
+        pub ptx_reason: Option<String>,
         /// What NVIDIA's kernel did.
         pub sass: Behaviour => "sass_",
         /// What AMD's kernel did.

@@ -2,7 +2,7 @@
 
 use warpwave_features::device::{Code, wavefront_size};
 use warpwave_formats as formats;
-use warpwave_isa::{Access, Effects, File, Registers, amdgcn, sass};
+use warpwave_isa::{Access, Effects, File, Registers, amdgcn, ptx, sass};
 use warpwave_schema::record::Class;
 
 /// One operation's operands, in the same terms for both vendors.
@@ -40,13 +40,18 @@ impl Decoded {
     }
 }
 
-/// One for each operation of a function; `None` for PTX.
+/// One for each operation of a function.
 pub fn function(code: &Code) -> Option<Vec<Decoded>> {
     let classes = code.outline.operations.iter().map(|operation| operation.meaning.class);
     if let Some(function) = code.sass() {
         let generation = function.arch.as_deref().and_then(formats::sass::generation);
         return Some(
             function.instructions.iter().zip(classes).map(|(one, class)| sass(one, class, generation)).collect(),
+        );
+    }
+    if let Some(function) = code.ptx() {
+        return Some(
+            ptx::operand_uses(function).into_iter().zip(classes).map(|(used, class)| of_ptx(used, class)).collect(),
         );
     }
     let function = code.amdgcn()?;
@@ -74,6 +79,19 @@ fn sass(parsed: &formats::sass::Instruction, class: Class, generation: Option<u3
         }
     }
     decoded
+}
+
+fn of_ptx(used: ptx::OperandUse, class: Class) -> Decoded {
+    let moved = used.integers.into_iter().filter(|_| class == Class::Move).map(|bits| bits as i64);
+    Decoded {
+        values: used.values,
+        address: used.address,
+        writes: used.writes,
+        constants: used.floats.into_iter().map(i64::from).chain(moved).map(magnitude).collect(),
+        parameters: used.parameter.into_iter().collect(),
+        offset: used.offset,
+        is_scalar_load: false,
+    }
 }
 
 fn amdgcn(parsed: &formats::amdgcn::Instruction, class: Class, wavefront_size: u32) -> Decoded {

@@ -32,7 +32,7 @@ pub struct Aligner<'c> {
 }
 
 impl<'c> Aligner<'c> {
-    /// None unless both kernels are machine code.
+    /// None unless both kernels can be decoded.
     pub fn new(codes: ByVendor<&'c Code<'c>>) -> Option<Self> {
         let operations =
             codes.map(|code| Some(data_flow::operations(&code.outline, &decode::function(code)?))).both()?;

@@ -36,6 +36,10 @@ impl Parameters {
         let places = |slots: &[Slot]| slots.iter().map(|slot| (slot.offset, slot.bytes)).collect::<Vec<_>>();
         let slots = match (&reference.slots, &candidate.slots) {
             (Some(ours), Some(theirs)) if places(ours) != places(theirs) => return None,
+            // PTX seldom says which of its parameters are pointers.
+            (Some(ours), Some(theirs)) => {
+                ours.iter().zip(theirs).map(|(&ours, &theirs)| if ours.is_pointer { ours } else { theirs }).collect()
+            }
             (ours, theirs) => ours.clone().or_else(|| theirs.clone()).unwrap_or_else(|| lay_out(&types, read_bytes)),
         };
         let bytes = slots.iter().map(|slot| slot.offset + slot.bytes).max().unwrap_or(0);

@@ -2,6 +2,8 @@
 
 use warpwave_formats::source::{Dependency, Size, Sizes};
 
+use warpwave_schema::record::Isa;
+
 use super::arguments::Parameters;
 use super::case::Case;
 use super::shape::{MOST_THREADS, Position, Shape};
@@ -22,6 +24,8 @@ pub(crate) struct LaunchSite {
     /// The arguments that the source passes a constant that also sizes the block, such as `blockSize`.
     pub fixed: Vec<Dependency>,
     ample_shared_bytes: u32,
+    /// Whether a block does the same work on both sides, whatever its size.
+    has_one_grid: bool,
 }
 
 /// The launch sites of a pair.
@@ -57,6 +61,13 @@ impl Sites {
         if !sites.is_empty() {
             return Self::Stated(sites);
         }
+        if let Some(blocks) = required_blocks(subjects) {
+            let sizes = Sides::from_fn(|side| Sizes {
+                block: blocks[side].map(|extent| Some(extent.into())),
+                ..Sizes::default()
+            });
+            return Self::Stated(vec![LaunchSite { has_one_grid: true, ..LaunchSite::new(sizes, subjects) }]);
+        }
         let known = launches.iter().find_map(|launches| launches.first()).cloned().unwrap_or_default();
         let site = |block: Position| {
             let sizes = Sizes { block: block.map(|extent| Some(extent.into())), ..known.clone() };
@@ -73,7 +84,7 @@ impl LaunchSite {
         let taken = subjects.iter().filter_map(|subject| subject.static_shared_bytes).max().unwrap_or(0);
         let is_used = subjects.iter().any(|subject| subject.usage.uses_shared_memory);
         let ample = AMPLE_SHARED_BYTES.min(MOST_SHARED_BYTES.saturating_sub(taken));
-        Self { sizes, fixed, ample_shared_bytes: if is_used { ample } else { 0 } }
+        Self { sizes, fixed, has_one_grid: false, ample_shared_bytes: if is_used { ample } else { 0 } }
     }
 
     /// The same, with the candidate launched as the reference is.
@@ -95,7 +106,7 @@ impl LaunchSite {
     pub fn is_unsure(&self) -> bool {
         let Sides { reference, candidate } = &self.sizes;
         let is_open = self.sizes.iter().flat_map(|sizes| &sizes.grid).any(Option::is_none);
-        is_open && (reference.block != candidate.block || reference.grid != candidate.grid)
+        is_open && !self.has_one_grid && (reference.block != candidate.block || reference.grid != candidate.grid)
     }
 
     fn value(&self, size: &Option<Size>, arguments: &[u64], parameters: &Parameters) -> Option<i64> {
@@ -154,6 +165,18 @@ fn readable(sizes: &Sizes, parameters: &Parameters) -> Sizes {
         block: sizes.block.each_ref().map(kept),
         shared_bytes: kept(&sizes.shared_bytes),
     }
+}
+
+/// Each side's block, if either kernel was compiled for one alone. Triton fixes the number of warps, not of threads.
+fn required_blocks(subjects: Sides<&Subject>) -> Option<Sides<Position>> {
+    let fixed = subjects.iter().find(|subject| subject.required_block.is_some())?;
+    let [x, y, z] = fixed.required_block?;
+    Some(Sides::from_fn(|side| match (subjects[side].required_block, subjects[side].most_threads) {
+        (Some(own), _) => own,
+        (_, Some(bound @ ..MOST_THREADS)) if [y, z] == [1, 1] => [bound, 1, 1],
+        _ if fixed.isa() == Isa::Amdgcn => [x / fixed.warp_size * subjects[side].warp_size, y, z],
+        _ => [x, y, z],
+    }))
 }
 
 /// The blocks that people launch such code with, as far as both kernels allow them.

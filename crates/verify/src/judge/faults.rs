@@ -133,6 +133,8 @@ impl Trial<'_> {
             Cause::Hazard(MissingWait) | Cause::Stopped(Stop::BadLaunch) => return None,
             // What two warps of 32 race for, one wave of 64 does in order.
             Cause::Hazard(SharedRace | GlobalRace) if other.warp_size > own.warp_size && has(clean, LaneOrder) => true,
+            // Lanes of PTX that wait at different barriers pass them together, which can hide the race that follows.
+            Cause::Hazard(SharedRace) => other.isa() == Isa::Ptx && has(clean, DivergentBarrier),
             // A loop around a compare-and-swap looks like a lock.
             Cause::Hazard(GlobalRace) => has(clean, AtomicOrder),
             // AMD's loads need less alignment than NVIDIA's, whose local memory and banks have no ends that it knows.

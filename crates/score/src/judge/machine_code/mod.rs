@@ -1,4 +1,4 @@
-//! Judges a translation into SASS or AMDGCN.
+//! Judges a translation into SASS, PTX or AMDGCN.
 
 mod find;
 mod linking;
@@ -45,7 +45,10 @@ impl<'c, 'a> Originals<'c, 'a> {
         host: &'c Parsed<'c>,
         settings: warpwave_schema::Settings,
     ) -> Self {
-        let kind = if text.parsed.column.vendor() == Vendor::Hip { Kind::Amdgcn } else { Kind::Sass };
+        let kind = match text.parsed.column.vendor() {
+            Vendor::Hip => Kind::Amdgcn,
+            Vendor::Cuda => text.parsed.kind.filter(|&kind| kind == Kind::Ptx).unwrap_or(Kind::Sass),
+        };
         let mut build = Build::read(text.parsed.code_text, kind, None);
         (build.source, build.fatbin) = (source.source.as_ref(), host.fatbin);
         let (assembly, excuses) = match kind {
@@ -63,7 +66,10 @@ impl<'c, 'a> Originals<'c, 'a> {
         let lines: usize = prepared.iter().map(|text| count_lines(text.unparsed(column).text)).sum();
         let is_too_large = attempt.is_too_large() || lines > MOST_CODE_LINES;
         let mut symbols = Symbols::default();
-        let read = blocks.iter().zip(&prepared).filter(|(_, text)| !is_too_large && text.kind() == Some(self.kind));
+        let read = blocks
+            .iter()
+            .zip(&prepared)
+            .filter(|(_, text)| !is_too_large && text.kind().is_some_and(|kind| column.kinds().contains(&kind)));
         let texts: Vec<Text> = read
             .map(|(block, text)| Text::of_reply(text.parse(column, None, &mut symbols), block, self.text.arch))
             .collect();
@@ -121,7 +127,11 @@ fn why_missing(reply: &str, texts: &[Text], kind: Kind) -> &'static str {
     } else if reply::is_all_thought(reply) {
         "no answer after the thoughts"
     } else if codes().next().is_none() {
-        if kind == Kind::Amdgcn { "no AMDGCN in the prediction" } else { "no SASS in the prediction" }
+        match kind {
+            Kind::Amdgcn => "no AMDGCN in the prediction",
+            Kind::Ptx => "no PTX in the prediction",
+            _ => "no SASS in the prediction",
+        }
     } else if codes().any(|code| code.symbol.is_empty()) {
         "a kernel without a name, and no pair_id to say which it is"
     } else if texts.iter().any(|text| text.parsed.diagnostics().get(Fault::CutShort).is_some()) {
@@ -143,6 +153,6 @@ fn plain(code: &Code) -> Plain {
         text: text::body(code).into(),
         opcodes: (0..operations.len()).map(|at| code.written(at).opcode.into()).collect(),
         classes,
-        registers: Some(own.map(|registers| u32::from(registers.end())).max().unwrap_or(0)),
+        registers: code.ptx().is_none().then(|| own.map(|registers| u32::from(registers.end())).max().unwrap_or(0)),
     }
 }

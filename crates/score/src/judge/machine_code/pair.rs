@@ -9,7 +9,7 @@ use warpwave_verify::{Assessment, KernelName, Shown, Sides};
 use super::Originals;
 use super::find::Found;
 use super::linking::{self, Reach};
-use super::text::Text;
+use super::text::{Text, declares_alike};
 use crate::judge::assembly::{Flaw, Launched, Loaded, Written};
 use crate::judge::{Outcome, Ruling};
 
@@ -29,7 +29,8 @@ impl<'c, 'r, 'w> Pair<'c, 'r, 'w> {
         found: Found<'c, 'w>,
         has_same_body: bool,
     ) -> Self {
-        let is_same_code = has_same_body && found.block.keeps_the_rest(originals.text);
+        let is_same_code =
+            has_same_body && declares_alike(found.code, original) && found.block.keeps_the_rest(originals.text);
         Self { originals, block: found.block, original, kernel: found.code, is_same_code }
     }
 
@@ -61,8 +62,9 @@ impl<'c, 'r, 'w> Pair<'c, 'r, 'w> {
         let of_function = |code: &&Code| match code.sass() {
             Some(function) => {
                 let described = if code.features.arch.is_some() { *code } else { self.original };
-                warpwave_isa::sass::validate(text, function, described.sass()?)
+                warpwave_isa::sass::validate(text, function, described.sass().unwrap_or(function))
             }
+            None if let Some(function) = code.ptx() => warpwave_isa::ptx::validate(text, function),
             None => warpwave_isa::amdgcn::validate(&self.block.definitions, code.amdgcn()?, self.original.amdgcn()?),
         };
         own.iter().filter_map(of_function).chain(taken_for_prose(self.block, self.kernel)).min_by_key(|it| it.offset)

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use warpwave_features::cell::Parsed;
 use warpwave_features::device::Code;
 use warpwave_formats::amdgcn::{self, DataObject};
-use warpwave_formats::{Fault, Kind};
+use warpwave_formats::{Fault, Kind, ptx};
 use warpwave_isa::Printer;
 use warpwave_isa::amdgcn::DefinedNames;
 use warpwave_isa::flow::Reference;
@@ -148,26 +148,48 @@ impl<'a> Text<'a> {
     /// through a table, so all of them count.
     pub fn keeps_the_rest(&self, reference: &Text) -> bool {
         *self.keeps_the_rest.get_or_init(|| {
-            let is_unchanged =
-                |own: &Code| reference.function(&own.symbol).is_none_or(|theirs| body(theirs) == body(own));
+            let is_unchanged = |own: &Code| {
+                reference
+                    .function(&own.symbol)
+                    .is_none_or(|theirs| body(theirs) == body(own) && declares_alike(own, theirs))
+            };
             let is_kept = |own: &DataObject| reference.objects().get(own.symbol).is_none_or(|theirs| theirs == own);
             let mut functions = self.parsed.listing.codes.iter().filter(|code| !code.is_kernel);
-            functions.all(is_unchanged) && self.objects().values().all(is_kept)
+            let keeps_variables = || {
+                let theirs = ptx_variables(reference);
+                ptx_variables(self).iter().all(|(name, own)| theirs.get(name).is_none_or(|theirs| theirs == own))
+            };
+            functions.all(is_unchanged) && self.objects().values().all(is_kept) && keeps_variables()
         })
     }
+}
+
+fn ptx_variables<'a>(text: &Text<'a>) -> FxHashMap<&'a str, ptx::Variable<'a>> {
+    let modules = if text.parsed.kind == Some(Kind::Ptx) { ptx::modules(text.parsed.code_text) } else { Vec::new() };
+    modules.into_iter().flat_map(|module| module.variables).map(|variable| (variable.name, variable)).collect()
+}
+
+/// Whether two functions of PTX have the same parameters, variables and bounds. Other code declares nothing.
+pub(super) fn declares_alike(own: &Code, theirs: &Code) -> bool {
+    own.ptx().zip(theirs.ptx()).is_none_or(|(own, theirs)| {
+        (&own.parameters, &own.results, &own.variables) == (&theirs.parameters, &theirs.results, &theirs.variables)
+            && (own.max_threads, own.required_block) == (theirs.max_threads, theirs.required_block)
+    })
 }
 
 /// The mnemonic and the operands of each instruction, as written.
 pub(super) fn statements<'c, 'a>(code: &'c Code<'a>) -> impl Iterator<Item = (&'a str, &'a str)> + 'c {
     let sass = code.sass().into_iter().flat_map(|function| &function.instructions).map(|it| (it.mnemonic, it.operands));
     let amdgcn = code.amdgcn().into_iter().flat_map(|function| &function.instructions);
-    sass.chain(amdgcn.map(|it| (it.mnemonic, it.operands)))
+    let ptx = code.ptx().into_iter().flat_map(|function| &function.instructions).map(|it| (it.opcode, it.operands));
+    sass.chain(ptx).chain(amdgcn.map(|it| (it.mnemonic, it.operands)))
 }
 
 /// A function's instructions alone, with canonical labels and single spaces.
 pub(super) fn body(code: &Code) -> String {
     let mut printer = Printer::default();
     code.sass().inspect(|function| printer.sass(function, &code.outline.flow));
+    code.ptx().inspect(|function| printer.ptx(function, &code.outline.flow));
     code.amdgcn().inspect(|function| printer.amdgcn(function, &code.outline.flow));
     let spaced = printer.finish().replace(',', ", ");
     spaced.lines().map(|line| line.split_ascii_whitespace().collect::<Vec<_>>().join(" ") + "\n").collect()

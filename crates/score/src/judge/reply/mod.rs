@@ -135,7 +135,7 @@ fn without_margin(text: &str, indent: usize) -> Cow<'_, str> {
 /// The kind of a reply's longest block that is source or machine code.
 pub fn kind_of(reply: &str) -> Option<Kind> {
     let kinds = blocks(reply).into_iter().filter_map(|block| Some((detect(&block.text)?, block.text.len())));
-    let code = kinds.filter(|(kind, _)| matches!(kind, Kind::Source | Kind::Sass | Kind::Amdgcn));
+    let code = kinds.filter(|(kind, _)| matches!(kind, Kind::Source | Kind::Sass | Kind::Ptx | Kind::Amdgcn));
     code.max_by_key(|&(_, bytes)| bytes).map(|(kind, _)| kind)
 }
 
