@@ -1,7 +1,7 @@
 //! The uses that lane operations make of their sources. Every instruction set is read through these.
 
 use warpwave_lane::{
-    Action, Atomic, Compute, Coordinate, Dst, LaneAddress, LaneCode, LaneFunction, LaneOperation, LaneType,
+    Action, Atomic, Compute, Coordinate, Dst, Format, LaneAddress, LaneCode, LaneFunction, LaneOperation, LaneType,
     MatrixElement, MatrixProduct, Space, Src, Width,
 };
 
@@ -143,6 +143,8 @@ impl Pass<'_> {
         match (compute.function, of(0), of(1)) {
             _ if let LaneType::Float(format) = compute.signature.result => only(Origin::Computed(format)),
             (Move(_) | Freeze(_), origins, _) | (Insert { .. }, _, origins) => origins,
+            // Two halves that are packed into a word.
+            (PermuteBytes, lower @ [Some(Origin::Computed(Format::F16 | Format::BF16)), _], _) => lower,
             (Join, ..) => self.flow.get(compute.sources[usize::from(word)]),
             (Add(_) | AddCarry(_), [Some(Origin::Arguments(base)), _], [Some(Origin::Literal(more)), _]) => {
                 only(Origin::Arguments(base.wrapping_add(more)))
@@ -226,7 +228,10 @@ impl Pass<'_> {
             let is_indexed = offset.constant().is_none();
             self.flow.usage.bank_reads.insert(BankRead { bank, offset: offset.offset, is_indexed });
         }
-        let start = usize::try_from(offset.offset - i64::from(self.code.first_parameter)).ok().filter(|_| bank == 0);
+        // PTX can take a parameter's address first.
+        let base = if let [Some(Origin::Literal(base)), _] = self.flow.get(offset.base) { base } else { 0 };
+        let start = offset.offset.saturating_add(base).saturating_sub(self.code.first_parameter.into());
+        let start = u16::try_from(start).ok().map(usize::from).filter(|_| bank == 0);
         let origins =
             |word: usize| start.map_or(Origins::default(), |start| only(Origin::Parameter((start & !3) + 4 * word)));
         self.fill(result, bytes, origins);
