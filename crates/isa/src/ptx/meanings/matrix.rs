@@ -4,7 +4,9 @@ use warpwave_formats::ptx::Space as StateSpace;
 use warpwave_lane::IndexBit::{self, Place};
 use warpwave_lane::LaneFunction::{Add, MultiplyAdd, MultiplyWide};
 use warpwave_lane::Width::{Pair, Word};
-use warpwave_lane::{Action, Dst, Format, Fragment, LaneAddress, MatrixElement, MatrixProduct, Rounding, Space, Src};
+use warpwave_lane::{
+    Action, Dst, Emitter, Format, Fragment, LaneAddress, MatrixElement, MatrixProduct, Rounding, Space, Src,
+};
 
 use super::collective::whole_warp;
 use super::moves::{at_bit, joined};
@@ -169,24 +171,17 @@ pub fn whole(it: &mut Lowering<'_, '_, '_>) -> Outcome {
             it.emit.push(Action::Store { space, address, value, bytes, alignment: bytes });
         }
     } else if let Some(loaded) = loaded {
-        let load = |address| {
-            let result = it.emit.temporary(bytes.div_ceil(4).into());
-            it.emit.push(Action::Load {
-                result,
-                space,
-                address,
-                bytes,
-                is_signed: false,
-                alignment: bytes,
-                limit: None,
-            });
-            result.src()
-        };
-        let elements: Vec<Src> = addresses.into_iter().map(load).collect();
+        let elements: Vec<Src> = addresses.into_iter().map(|address| load(it.emit, space, address, bytes)).collect();
         let first = joined(it, element.bits(), &elements);
         write_fragment(it, loaded, &Fragment { first, ..fragment })?;
     }
     Ok(())
+}
+
+pub fn load(emit: &mut Emitter, space: Space, address: LaneAddress, bytes: u8) -> Src {
+    let result = emit.temporary(bytes.div_ceil(4).into());
+    emit.push(Action::Load { result, space, address, bytes, is_signed: false, alignment: bytes, limit: None });
+    result.src()
 }
 
 /// The row or the column of the element at one place of one lane.

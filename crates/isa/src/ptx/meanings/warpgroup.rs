@@ -11,7 +11,7 @@ use warpwave_lane::{
 };
 
 use super::collective::whole_warp;
-use super::matrix::{element_named, index, places, read_fragment, sides};
+use super::matrix::{element_named, index, load, places, read_fragment, sides};
 use super::moves::joined;
 use crate::nvidia::matrix::MatrixShape;
 use crate::ptx::lowering::{Lowering, Outcome};
@@ -92,26 +92,14 @@ impl SharedMatrix {
             if is_a { [&fragment.rows, &fragment.columns] } else { [&fragment.columns, &fragment.rows] };
         let element_bytes = fragment.element.bits() / 8;
         let bytes = if self.is_transposed { element_bytes } else { 4 };
-        let load = |place: u32| {
+        let piece = |place: u32| {
             let [across, deep] = [across, deep].map(|bits| it.emit.pattern(|lane| index(bits, lane, place)));
             let across = it.emit.compute(Add(Word), &[first, across]);
             let address = LaneAddress::new(self.address(it.emit, across, deep, element_bytes), Word, 0);
-            let result = it.emit.temporary(1);
-            let bytes = bytes as u8;
-            let space = Space::Shared;
-            it.emit.push(Action::Load {
-                result,
-                space,
-                address,
-                bytes,
-                is_signed: false,
-                alignment: bytes,
-                limit: None,
-            });
-            result.src()
+            load(it.emit, Space::Shared, address, bytes as u8)
         };
         let pieces: Vec<Src> =
-            (0..1 << places(&fragment)).step_by((bytes / element_bytes) as usize).map(load).collect();
+            (0..1 << places(&fragment)).step_by((bytes / element_bytes) as usize).map(piece).collect();
         Fragment { first: joined(it, 8 * bytes, &pieces), ..fragment }
     }
 }
