@@ -36,9 +36,12 @@ impl Verifier<'_> {
                 let subjects = Sides { reference: Some(ptx), candidate: Some(candidate) };
                 *verified =
                     self.record(verified.verdict.pair_id, verified.verdict.name.clone(), codes, &subjects, &assessment);
-                // The row's loops are those of the SASS.
+                // The row's loops and instructions are those of the SASS.
                 verified.trips.reference.clear();
-                verified.verdict.sass.loop_trips = None;
+                let ran = &mut verified.verdict.sass;
+                ran.loop_trips = None;
+                ran.profile = None;
+                ran.instruction_index = None;
             }
         }
         verified.verdict.ptx_verdict = Some(checked.conclusion);
