@@ -99,8 +99,6 @@ fn ptx_gives_way_to_the_sass_of_its_program() {
     for name in ["a.ptx", "a.compute_80.ptx", "b.ptx"] {
         sandbox.write(&format!("in/{name}"), ptx);
     }
-    assert!(
-        run(&sandbox, "index in -o out").succeeds().stderr.contains("also has SASS or AMDGCN: a.ptx")
-    );
+    assert!(run(&sandbox, "index in -o out").succeeds().stderr.contains("also has SASS or AMDGCN: a.ptx"));
     assert_eq!(column(&sandbox, "cuda_device_kind"), json!(["sass", "ptx"]));
 }

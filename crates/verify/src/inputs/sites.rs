@@ -43,6 +43,14 @@ impl Sites {
         });
         let has_block = |sizes: &&Sizes| sizes.block.iter().all(Option::is_some);
         let stated = Sides::from_fn(|side| launches[side].iter().filter(has_block).collect::<Vec<_>>());
+        if stated.iter().any(Vec::is_empty)
+            && let Some(blocks) = required_blocks(subjects)
+        {
+            let required =
+                |side: Side| Sizes { block: blocks[side].map(|extent| Some(extent.into())), ..Sizes::default() };
+            let sizes = Sides::from_fn(|side| stated[side].first().map_or_else(|| required(side), |&own| own.clone()));
+            return Self::Stated(vec![LaunchSite { has_one_grid: true, ..LaunchSite::new(sizes, subjects) }]);
+        }
         let mut sites = Vec::new();
         for index in 0..stated.reference.len().max(stated.candidate.len()) {
             // A port keeps the order of the launches. A side that shows none is launched as the other is.
@@ -60,13 +68,6 @@ impl Sites {
         }
         if !sites.is_empty() {
             return Self::Stated(sites);
-        }
-        if let Some(blocks) = required_blocks(subjects) {
-            let sizes = Sides::from_fn(|side| Sizes {
-                block: blocks[side].map(|extent| Some(extent.into())),
-                ..Sizes::default()
-            });
-            return Self::Stated(vec![LaunchSite { has_one_grid: true, ..LaunchSite::new(sizes, subjects) }]);
         }
         let known = launches.iter().find_map(|launches| launches.first()).cloned().unwrap_or_default();
         let site = |block: Position| {
