@@ -124,7 +124,7 @@ fn a_bad_call_or_file_names_its_cause() {
     sandbox.write("empty.s", "");
     sandbox.run(["verify", "a.sass", "gone.s"]).fails(1, &["cannot read gone.s"]);
     sandbox.run(["verify", "a.sass", "empty.s"]).fails(1, &["empty.s", "it is empty"]);
-    sandbox.run(["verify", "a.cu", "b.s"]).fails(1, &["a.cu", "no SASS or AMDGCN kernel"]);
+    sandbox.run(["verify", "a.cu", "b.s"]).fails(1, &["a.cu", "no kernel in SASS, PTX or AMDGCN"]);
     sandbox.run(["verify", "a.sass", "b.s", "--host", "a.cu"]).fails(1, &["no cubin"]);
     sandbox.run(["verify", "a.sass", "b.s", "--kernel", "absent"]).fails(2, &["no kernel has that name", "halves("]);
     sandbox.run(["verify", "a.sass", "b.s", "--block", "64,64"]).fails(2, &["1 to 1024"]);
