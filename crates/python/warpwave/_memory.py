@@ -61,7 +61,7 @@ def verify(
         tolerance: Lets floats differ by this share, beyond what rounding explains.
 
     Raises:
-        InputError: A text has no SASS or AMDGCN kernel, or no kernel is in both.
+        InputError: A text has no kernel, or no kernel is in both.
         KernelNotFoundError: No kernel has the name asked for.
         UsageError: `block` is no block size.
     """

@@ -37,7 +37,11 @@ fn ptx_gets_the_verdicts_of_its_sass_and_is_linked() {
     assert_eq!(of_sass.len(), of_ptx.len());
     for sass in &of_sass {
         let ptx = of_ptx.iter().find(|ptx| ptx["cuda_symbol"] == sass["cuda_symbol"]).unwrap();
-        assert_eq!((&ptx["verdict"], &ptx["cuda_isa"]), (&sass["verdict"], &json!("ptx")), "{ptx}");
+        assert!(
+            ptx["verdict"] == sass["verdict"] || [&ptx["verdict"], &sass["verdict"]] == ["same", "unknown"],
+            "{ptx}"
+        );
+        assert_eq!(ptx["cuda_isa"], "ptx");
         assert!(
             ptx["ptx_verdict"].is_null() && sass["cuda_isa"] == "sass" && sass["ptx_verdict"] != "differs",
             "{sass}"
