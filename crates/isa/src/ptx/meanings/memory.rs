@@ -72,6 +72,16 @@ pub fn load(it: &mut Lowering<'_, '_, '_>) -> Outcome {
     let accessed = it.accessed(transfer.space, false)?;
     transfer.pass_policy(it)?;
     let sinks = it.sinks(it.result()?, length)?;
+    // nvcc loads a struct's `bool` with its neighbours, and only a load of one byte shows what it is.
+    if let (Accessed::Bank(address), 8) = (accessed, kind.bits()) {
+        for (sink, byte) in sinks.into_iter().zip(0_u16..) {
+            let result = it.emit.temporary(1);
+            let offset = moved(address, byte);
+            it.emit.push(Action::LoadBank { result, bank: 0, offset, bytes: 1, is_signed: kind.is_signed() });
+            it.write(sink, result.src(), kind)?;
+        }
+        return Ok(());
+    }
     let is_signed = kind.is_signed() && length == 1;
     let (first, skipped_bits) = match accessed {
         Accessed::Registers(held, offset) if transfer.fits(held, offset) => (Src::Vector(held.first), 8 * offset),
