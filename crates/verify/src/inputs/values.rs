@@ -163,7 +163,7 @@ impl Floats {
         let sign = if random & 1 == 0 { 1.0 } else { -1.0 };
         let signed = 8.0 * fraction - 4.0;
         let power = |exponents| f64::from_bits(((1023 + within(random << 21, exponents)) as u64) << 52);
-        let sprinkled = |special: f64| if (random >> 1) % SPECIAL_ONE_IN == 0 { special } else { signed };
+        let sprinkled = |special: f64| if (random >> 1).is_multiple_of(SPECIAL_ONE_IN) { special } else { signed };
         // A half holds neither a large mean beside its spread nor a large number.
         let is_half = format == Format::F16;
         let value = match self {
