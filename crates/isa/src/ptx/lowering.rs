@@ -346,9 +346,9 @@ impl<'l, 'm, 'a> Lowering<'l, 'm, 'a> {
         let operand = self.next()?;
         let selected =
             operand.name().and_then(|name| name.rsplit_once('.')).and_then(|(stem, selector)| {
-                match selector.as_bytes() {
-                    &[b'b', part @ b'0'..=b'3'] => Some((stem, 8, u32::from(part - b'0'))),
-                    &[b'h', part @ b'0'..=b'1'] => Some((stem, 16, u32::from(part - b'0'))),
+                match *selector.as_bytes() {
+                    [b'b', part @ b'0'..=b'3'] => Some((stem, 8, u32::from(part - b'0'))),
+                    [b'h', part @ b'0'..=b'1'] => Some((stem, 16, u32::from(part - b'0'))),
                     _ => None,
                 }
             });
