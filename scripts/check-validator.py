@@ -3,7 +3,7 @@
 
 usage: check-validator.py VALIDATE INPUT... [--mutations N] [--seed N] [--arch gfx1100] [--assembler llvm-mc-19]... [-v]
 
-VALIDATE is the program that `cargo build -p warpwave-isa --example validate` makes. An INPUT is a parquet corpus,
+VALIDATE is the program that `cargo build -p warpwave-amdgcn --example validate` makes. An INPUT is a parquet corpus,
 which needs pyarrow, or a listing. With several assemblers, a line is good if any of them takes it.
 Exits 1 if the validator refuses a line that the assembler takes; -v lists every disagreement.
 """

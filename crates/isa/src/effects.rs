@@ -36,11 +36,15 @@ impl Effects {
         locations(&self.writes)
     }
 
-    pub(crate) fn read(&mut self, registers: Registers, operand: Option<usize>) {
+    /// Adds registers that are read.
+    #[inline]
+    pub fn read(&mut self, registers: Registers, operand: Option<usize>) {
         self.reads.push(Access { registers, operand, is_address: false });
     }
 
-    pub(crate) fn write(&mut self, registers: Registers, operand: Option<usize>) {
+    /// Adds registers that are written.
+    #[inline]
+    pub fn write(&mut self, registers: Registers, operand: Option<usize>) {
         self.writes.push(Access { registers, operand, is_address: false });
     }
 }
@@ -52,11 +56,10 @@ fn locations(accesses: &[Access]) -> Vec<Location> {
     all
 }
 
-#[cfg(test)]
-impl Effects {
-    /// `R2 R3 <- R4 P0`, for tests to compare.
-    pub(crate) fn summary(&self) -> String {
+/// `R2 R3 <- R4 P0`.
+impl std::fmt::Display for Effects {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let names = |all: Vec<Location>| all.iter().map(Location::to_string).collect::<Vec<_>>().join(" ");
-        format!("{} <- {}", names(self.written_locations()), names(self.read_locations())).trim().into()
+        out.write_str(format!("{} <- {}", names(self.written_locations()), names(self.read_locations())).trim())
     }
 }

@@ -14,14 +14,17 @@ pub struct Fingerprint {
 
 /// A hash of a sequence of texts and numbers.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Hasher(pub u64);
+pub struct Hasher(pub u64);
 
 impl Hasher {
+    /// Adds a text.
     #[inline(always)]
     pub fn add(&mut self, text: &str) {
         self.0 = xxh3_64_with_seed(text.as_bytes(), self.0);
     }
 
+    /// Adds a number.
+    #[inline]
     pub fn add_number(&mut self, number: u64) {
         self.0 = xxh3_64_with_seed(&number.to_le_bytes(), self.0);
     }

@@ -1,29 +1,19 @@
-//! Typed SASS and AMDGCN instructions.
-//!
-//! The parsers leave an instruction's operands as text. [`sass::Instruction::decode`] and
-//! [`amdgcn::Instruction::decode`] read them on request. Neither can fail: an operand that cannot be read is kept
-//! as `Value::Unknown`, with its text.
-//!
-//! Each instruction set's `outline` gives a whole function's classes and control flow, and [`Printer`] turns a
-//! function back into text.
+//! What every instruction set has: classes, registers and effects, the outline and the control flow of a function, and
+//! its text. The opcodes themselves are in `warpwave_nvidia` and `warpwave_amdgcn`.
 //!
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
-pub mod amdgcn;
 mod class;
 mod effects;
-mod fingerprint;
+pub mod fingerprint;
 pub mod flow;
-mod meaning;
-mod mnemonics;
-pub mod nvidia;
+pub mod meaning;
+pub mod mnemonics;
 mod outline;
 mod print;
-pub mod ptx;
-mod refusal;
+pub mod refusal;
 mod register;
-pub mod sass;
-mod syntax;
+pub mod syntax;
 mod word_enum;
 
 pub use class::Class;

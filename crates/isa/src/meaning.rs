@@ -16,21 +16,27 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    pub(crate) const fn of(class: Class) -> Self {
+    /// What moves no bytes and counts no FLOPs.
+    #[inline]
+    pub const fn of(class: Class) -> Self {
         Self { class, bytes: 0, is_copy: false, flops: 0 }
     }
 
-    pub(crate) const fn access(class: Class, bytes: u32) -> Self {
+    /// What moves so many bytes for each thread.
+    #[inline]
+    pub const fn access(class: Class, bytes: u32) -> Self {
         Self { bytes, ..Self::of(class) }
     }
 
-    pub(crate) const fn arithmetic(class: Class, flops: u8) -> Self {
+    /// What counts so many FLOPs for each thread.
+    #[inline]
+    pub const fn arithmetic(class: Class, flops: u8) -> Self {
         Self { flops, ..Self::of(class) }
     }
 }
 
 /// The bytes in a type such as `f32`, `U8` or `bf16x2`.
-pub(crate) fn type_bytes(name: &str) -> Option<u32> {
+pub fn type_bytes(name: &str) -> Option<u32> {
     let bits = &name[name.bytes().position(|byte| !b"bfisu".contains(&byte.to_ascii_lowercase()))?..];
     Some(match bits {
         "8" => 1,

@@ -68,7 +68,7 @@ impl Hash for Packed {
 }
 
 /// The mnemonics seen so far, each with the facts `F` that follow from it alone.
-pub(crate) struct Mnemonics<F> {
+pub struct Mnemonics<F> {
     known: FxHashMap<Packed, (u32, F)>,
     bytes: usize,
     opcode_ids: FxHashMap<CompactString, u32>,
@@ -78,7 +78,7 @@ pub(crate) struct Mnemonics<F> {
 }
 
 /// Where a thread keeps its mnemonics between functions.
-pub(crate) type PerThread<F> = Cell<Option<Mnemonics<F>>>;
+pub type PerThread<F> = Cell<Option<Mnemonics<F>>>;
 
 impl<F: Copy> Mnemonics<F> {
     /// Runs `work` with this thread's mnemonics. If `work` panics, its half-made counts go with it.
@@ -115,6 +115,7 @@ impl<F: Copy> Mnemonics<F> {
         (id, facts)
     }
 
+    /// Counts one use of an opcode, as an instruction of this class.
     #[inline]
     pub fn count(&mut self, id: u32, class: Class) {
         let entry = &mut self.counts[id as usize];

@@ -34,7 +34,9 @@ pub struct Operation {
 }
 
 impl Operation {
-    pub(crate) fn new(meaning: Meaning) -> Self {
+    /// An instruction that stands alone, and is no runtime code.
+    #[inline]
+    pub fn new(meaning: Meaning) -> Self {
         Self { meaning, is_second_half: false, is_runtime: false }
     }
 }

@@ -13,14 +13,6 @@ use crate::syntax::{names, split_last};
 ///
 /// Every branch target becomes a label, `.L0`, `.L1` and so on in order of position, and labels that nothing refers
 /// to are left out. The labels of several functions are numbered as one run, so that they can stand in one file.
-///
-/// ```
-/// let listing = warpwave_formats::sass::parse("Function : k\n/*0000*/ @P0 BRA 0x0 ;\n/*0010*/ EXIT ;\n");
-/// let function = &listing.functions[0];
-/// let mut printer = warpwave_isa::Printer::default();
-/// printer.sass(function, &warpwave_isa::sass::control_flow(function));
-/// assert_eq!(printer.finish(), ".L0:\n@P0 BRA .L0;\nEXIT;\n");
-/// ```
 #[derive(Debug, Default)]
 pub struct Printer {
     text: String,

@@ -72,7 +72,7 @@ impl fmt::Display for Cause {
 }
 
 /// A fault, with the slice of the text that has it.
-pub(crate) struct Objection<'a> {
+pub struct Objection<'a> {
     cause: Cause,
     quoted: &'a str,
     complaint: String,
@@ -96,14 +96,14 @@ impl<'a> Objection<'a> {
 }
 
 /// The first label that is defined again. A label that is a number may be.
-pub(crate) fn repeated_label<'a>(labels: &[(&'a str, usize)]) -> Option<Objection<'a>> {
+pub fn repeated_label<'a>(labels: &[(&'a str, usize)]) -> Option<Objection<'a>> {
     let mut seen = FxHashSet::default();
     let (label, _) = labels.iter().find(|(label, _)| label.parse::<u32>().is_err() && !seen.insert(label))?;
     Some(Objection::new(Cause::RepeatedLabel, label, "is already defined"))
 }
 
 /// Says how many operands an instruction takes.
-pub(crate) fn count_objection(mnemonic: &str, least: usize, most: usize, given: usize) -> Objection<'_> {
+pub fn count_objection(mnemonic: &str, least: usize, most: usize, given: usize) -> Objection<'_> {
     let wanted = match (least, most) {
         (1, 1) => "1 operand".into(),
         _ if least == most => format!("{most} operands"),

@@ -2,14 +2,16 @@
 
 /// One operand or modifier of a list.
 #[derive(Clone, Copy)]
-pub(crate) struct Item<'a> {
+pub struct Item<'a> {
+    /// Its text.
     pub text: &'a str,
     /// Whether only white space parts it from the item before.
     pub follows_space: bool,
 }
 
 /// Splits at the commas and white space that are outside all brackets.
-pub(crate) fn items(list: &str) -> impl Iterator<Item = Item<'_>> {
+#[inline]
+pub fn items(list: &str) -> impl Iterator<Item = Item<'_>> {
     let mut rest = list.trim_ascii();
     let mut follows_space = false;
     std::iter::from_fn(move || {
@@ -42,7 +44,8 @@ fn item_length(text: &str) -> usize {
 }
 
 /// A decimal, `0x` or `0b` integer with an optional minus. One of 64 unsigned bits keeps its bit pattern.
-pub(crate) fn integer(text: &str) -> Option<i64> {
+#[inline]
+pub fn integer(text: &str) -> Option<i64> {
     let (negative, magnitude) = strip_sign(text, '-');
     let (digits, radix) = match magnitude.split_at_checked(2) {
         Some(("0x" | "0X", digits)) => (digits, 16),
@@ -57,18 +60,21 @@ pub(crate) fn integer(text: &str) -> Option<i64> {
 }
 
 /// A number in decimal notation. Rust's own parser would also take `inf` and `nan`, which are names here.
-pub(crate) fn decimal(text: &str) -> Option<f64> {
+#[inline]
+pub fn decimal(text: &str) -> Option<f64> {
     let (_, magnitude) = strip_sign(text, '-');
     if magnitude.starts_with(|first: char| first.is_ascii_digit()) { text.parse().ok() } else { None }
 }
 
 /// The number in a register's name, which is digits and nothing else.
-pub(crate) fn index<T: std::str::FromStr>(digits: &str) -> Option<T> {
+#[inline]
+pub fn index<T: std::str::FromStr>(digits: &str) -> Option<T> {
     if digits.starts_with('+') { None } else { digits.parse().ok() }
 }
 
 /// Whether `text` starts with `sign`, and the text without it.
-pub(crate) fn strip_sign(text: &str, sign: char) -> (bool, &str) {
+#[inline]
+pub fn strip_sign(text: &str, sign: char) -> (bool, &str) {
     match text.strip_prefix(sign) {
         Some(rest) => (true, rest),
         None => (false, text),
@@ -76,13 +82,14 @@ pub(crate) fn strip_sign(text: &str, sign: char) -> (bool, &str) {
 }
 
 /// What stands between `open` and `close`, if those are the two ends of `text`.
-pub(crate) fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
+#[inline]
+pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     text.strip_prefix(open)?.strip_suffix(close)
 }
 
 /// The words of a mnemonic. They are a few bytes each, too short for the searcher that `str::split` sets up.
 #[inline]
-pub(crate) fn words(mut text: &str, separator: u8) -> impl Iterator<Item = &str> + Clone {
+pub fn words(mut text: &str, separator: u8) -> impl Iterator<Item = &str> + Clone {
     std::iter::from_fn(move || {
         if text.is_empty() {
             return None;
@@ -95,17 +102,20 @@ pub(crate) fn words(mut text: &str, separator: u8) -> impl Iterator<Item = &str>
 }
 
 /// All operands but the last, with the comma and space after them, and the last one.
-pub(crate) fn split_last(list: &str) -> (&str, &str) {
+#[inline]
+pub fn split_last(list: &str) -> (&str, &str) {
     let last = list[list.bytes().rposition(|byte| byte == b',').map_or(0, |comma| comma + 1)..].trim_ascii_start();
     list.split_at(list.len() - last.len())
 }
 
 /// Whether a character can be part of a symbol or a label.
-pub(crate) fn is_name_part(c: char) -> bool {
+#[inline]
+pub fn is_name_part(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$')
 }
 
 /// The words of an operand list that could be a symbol or a label.
-pub(crate) fn names(list: &str) -> impl Iterator<Item = &str> {
+#[inline]
+pub fn names(list: &str) -> impl Iterator<Item = &str> {
     list.split(|c| !is_name_part(c)).filter(|word| word.starts_with(|first: char| !first.is_ascii_digit()))
 }

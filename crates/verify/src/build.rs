@@ -8,8 +8,8 @@ use warpwave_formats::ptx::Module;
 use warpwave_formats::source::{self, Sizes, Source};
 use warpwave_formats::symbol::Symbol;
 use warpwave_formats::{Kind, LaunchNote, sass};
-use warpwave_isa::sass::reserved_shared_bytes;
 use warpwave_machine::{self as machine};
+use warpwave_nvidia::sass::reserved_shared_bytes;
 
 use super::constant_names::constant_names;
 use super::subject::{Function, Slot, Subject, Variable};

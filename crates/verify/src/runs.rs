@@ -70,7 +70,7 @@ impl<'r> Runner<'r> {
         let device = &self.cells[ColumnName::CudaDevice as usize];
         let is_sound = || {
             device.diagnostics().iter().next().is_none()
-                && warpwave_isa::sass::validate(device.code_text, function, function).is_none()
+                && warpwave_nvidia::sass::validate(device.code_text, function, function).is_none()
         };
         self.verifier().consult_ptx(verified, codes.into(), ptx, is_sound);
     }

@@ -76,9 +76,9 @@ impl KernelView {
     /// A line of help for each of its opcodes that has one.
     pub fn help(&self) -> impl Iterator<Item = (&str, &'static str)> {
         let help = match self.isa {
-            Isa::Sass => warpwave_isa::sass::help,
-            Isa::Amdgcn => warpwave_isa::amdgcn::help,
-            Isa::Ptx => warpwave_isa::ptx::help,
+            Isa::Sass => warpwave_nvidia::sass::help,
+            Isa::Amdgcn => warpwave_amdgcn::help,
+            Isa::Ptx => warpwave_nvidia::ptx::help,
         };
         let opcodes = self.instructions.iter().flat_map(|instruction| &instruction.opcodes);
         opcodes.filter_map(move |opcode| Some((opcode.as_str(), help(opcode)?)))

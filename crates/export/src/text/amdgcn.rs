@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use warpwave_amdgcn::control_flow;
 use warpwave_formats::amdgcn::{self, Function, Instruction};
 use warpwave_formats::offset_of;
 use warpwave_isa::Printer;
-use warpwave_isa::amdgcn::control_flow;
 use warpwave_isa::flow::Reference;
 
 use super::standalone::{Modules, quoted};

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use warpwave_formats::sass::{self, Function};
 use warpwave_isa::Printer;
 use warpwave_isa::flow::Reference;
-use warpwave_isa::sass::control_flow;
+use warpwave_nvidia::sass::control_flow;
 
 use super::{Listed, Options, cut};
 

@@ -1,7 +1,7 @@
 //! The figures that only AMDGCN has.
 
+use warpwave_amdgcn::Scheduling;
 use warpwave_formats::amdgcn::{Function, Stated, version};
-use warpwave_isa::amdgcn::Scheduling;
 use warpwave_schema::record::AmdgcnFigures;
 
 pub(super) fn figures(stated: &Stated, scheduling: &Scheduling) -> AmdgcnFigures {

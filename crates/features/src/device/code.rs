@@ -55,7 +55,7 @@ pub struct Symbols<'a>(FxHashMap<&'a str, (Arc<str>, Symbol)>);
 
 impl<'a> Code<'a> {
     pub(super) fn of_sass(function: formats::sass::Function<'a>, symbols: &mut Symbols<'a>) -> Self {
-        let (outline, usage) = warpwave_isa::sass::outline(&function);
+        let (outline, usage) = warpwave_nvidia::sass::outline(&function);
         let figures = sass::figures(&function, &outline, &usage);
         let mut measured = features::measure(&outline);
         local_memory::of_sass(&function, &outline, &usage, &mut measured);
@@ -66,7 +66,7 @@ impl<'a> Code<'a> {
     }
 
     pub(super) fn of_amdgcn(function: formats::amdgcn::Function<'a>, text: &str, symbols: &mut Symbols<'a>) -> Self {
-        let (outline, scheduling) = warpwave_isa::amdgcn::outline(&function);
+        let (outline, scheduling) = warpwave_amdgcn::outline(&function);
         let figures = amdgcn::figures(&function.stated, &scheduling);
         let mut measured = features::measure(&outline);
         local_memory::of_amdgcn(&function, &outline, text, &mut measured);
@@ -74,7 +74,7 @@ impl<'a> Code<'a> {
     }
 
     pub(super) fn of_ptx(function: formats::ptx::Function<'a>, symbols: &mut Symbols<'a>) -> Self {
-        let outline = warpwave_isa::ptx::outline(&function);
+        let outline = warpwave_nvidia::ptx::outline(&function);
         let figures = PtxFigures {
             virtual_registers: function.registers(),
             parameter_bytes: function.parameter_bytes(),
@@ -144,10 +144,10 @@ impl<'a> Code<'a> {
     pub fn effects(&self, index: usize) -> Option<warpwave_isa::Effects> {
         if let Some(function) = self.sass() {
             let generation = function.arch.as_deref().and_then(formats::sass::generation);
-            return Some(warpwave_isa::sass::Instruction::decode(&function.instructions[index]).effects(generation));
+            return Some(warpwave_nvidia::sass::Instruction::decode(&function.instructions[index]).effects(generation));
         }
         let function = self.amdgcn()?;
-        let instruction = warpwave_isa::amdgcn::Instruction::decode(&function.instructions[index]);
+        let instruction = warpwave_amdgcn::Instruction::decode(&function.instructions[index]);
         Some(instruction.effects(amdgcn::wavefront_size(function)))
     }
 

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use warpwave_formats::{amdgcn, sass};
 use warpwave_isa::Outline;
-use warpwave_isa::sass::Usage;
+use warpwave_nvidia::sass::Usage;
 use warpwave_schema::record::{Class, Features};
 
 const REGISTER_BYTES: u32 = 4;

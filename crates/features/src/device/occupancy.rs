@@ -1,7 +1,7 @@
 //! Theoretical occupancy, from tables of each architecture's limits.
 
 use warpwave_formats::{amdgcn, sass};
-use warpwave_isa::sass::reserved_shared_bytes;
+use warpwave_nvidia::sass::reserved_shared_bytes;
 use warpwave_schema::record::{Basis, Limiter};
 
 use super::code::{Body, Code};

@@ -3,7 +3,7 @@
 use warpwave_formats::fatbin;
 use warpwave_formats::sass::{Function, Instruction, generation};
 use warpwave_isa::Outline;
-use warpwave_isa::sass::{Usage, parameters_start};
+use warpwave_nvidia::sass::{Usage, parameters_start};
 use warpwave_schema::record::{Basis, SassFigures};
 
 pub(super) fn figures(function: &Function, outline: &Outline, usage: &Usage) -> SassFigures {

@@ -1,6 +1,6 @@
 //! Infers a SASS kernel's static shared memory, as `cuobjdump -res-usage` prints it, from its source and its code.
 
-use warpwave_isa::sass::{Usage, reserved_shared_bytes};
+use warpwave_nvidia::sass::{Usage, reserved_shared_bytes};
 
 use super::dynamic_shared::DynamicAlignment;
 

@@ -1,7 +1,9 @@
 //! The step of a loop's counters, which tells how far a loop without other work was unrolled.
 
 use rustc_hash::FxHashMap;
-use warpwave_isa::{Effects, Location, amdgcn, sass};
+use warpwave_amdgcn as amdgcn;
+use warpwave_isa::{Effects, Location};
+use warpwave_nvidia::sass;
 
 use super::code::Code;
 

@@ -42,7 +42,7 @@ pub enum Reference<'a> {
 
 impl ControlFlow<'_> {
     /// Makes the graph and finds the loops, once the sites of a function of `length` instructions are resolved.
-    pub(crate) fn with_graph(mut self, length: usize) -> Self {
+    pub fn with_graph(mut self, length: usize) -> Self {
         self.graph = Graph::new(length, &self.sites, &self.tables, &self.subroutines);
         self.loops = Loops::find(&self.graph);
         self

@@ -27,7 +27,9 @@ pub enum Flow {
 }
 
 impl Site {
-    pub(crate) fn new(index: usize, flow: Flow) -> Self {
+    /// An instruction that always passes control on in this way.
+    #[inline]
+    pub fn new(index: usize, flow: Flow) -> Self {
         Self { index: index as u32, flow, conditional: false, named: None }
     }
 
@@ -45,7 +47,7 @@ impl Site {
     }
 
     /// Its own index and its target's as one number, for a hash.
-    pub(crate) fn packed(&self) -> u64 {
+    pub fn packed(&self) -> u64 {
         (u64::from(self.index) << 32) | u64::from(self.target().unwrap_or(u32::MAX))
     }
 }

@@ -1,6 +1,6 @@
 //! Copies from memory straight to LDS, which arrive only with the wait for them. Until then their place is unwritten.
 
-use warpwave_isa::amdgcn::LdsCopy;
+use warpwave_amdgcn::LdsCopy;
 use warpwave_lane::Space;
 
 use crate::block::{Access, Block};

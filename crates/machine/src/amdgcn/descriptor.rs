@@ -1,8 +1,8 @@
 //! What a kernel's descriptor asks for, and the registers that a wave therefore has at its first instruction.
 
+use warpwave_amdgcn::registers::{Declared, TTMP};
+use warpwave_amdgcn::{Generation, SCRATCH_OPTIONS, Setup};
 use warpwave_formats::amdgcn::{Function, descriptor_fields};
-use warpwave_isa::amdgcn::registers::{Declared, TTMP};
-use warpwave_isa::amdgcn::{Generation, SCRATCH_OPTIONS, Setup};
 use warpwave_lane::LaneFunction::ShiftAdd;
 use warpwave_lane::Width::{Pair, Word};
 use warpwave_lane::{Action, Axis, Coordinate, Dst, Emitter, LOCAL_WINDOW, LaneAddress, Space, Src};

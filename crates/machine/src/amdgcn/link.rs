@@ -1,9 +1,9 @@
 //! Gives addresses to the functions and data that a kernel can reach.
 
 use rustc_hash::FxHashMap;
+use warpwave_amdgcn::registers::MOST_SYMBOLS;
+use warpwave_amdgcn::{Instruction, Link, Relocation, Symbol, Value};
 use warpwave_formats::amdgcn::{DataObject, Function};
-use warpwave_isa::amdgcn::registers::MOST_SYMBOLS;
-use warpwave_isa::amdgcn::{Instruction, Link, Relocation, Symbol, Value};
 
 use crate::block::{LAUNCH_DATA, PROGRAM_DATA};
 use crate::launch::Launch;

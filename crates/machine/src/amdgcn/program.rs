@@ -1,8 +1,8 @@
 //! A kernel with all that it can reach, lowered once.
 
+use warpwave_amdgcn::registers::{EXEC, TTMP, symbol};
+use warpwave_amdgcn::{Control, Generation, LoweredKernel, lower};
 use warpwave_formats::amdgcn::{DataObject, Function};
-use warpwave_isa::amdgcn::registers::{EXEC, TTMP, symbol};
-use warpwave_isa::amdgcn::{Control, Generation, LoweredKernel, lower};
 use warpwave_lane::LaneCode;
 
 use super::descriptor::Descriptor;

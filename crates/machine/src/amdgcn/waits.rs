@@ -6,8 +6,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use warpwave_isa::amdgcn::registers::RegisterSet;
-use warpwave_isa::amdgcn::{Counter, Generation, Step, Wait};
+use warpwave_amdgcn::registers::RegisterSet;
+use warpwave_amdgcn::{Counter, Generation, Step, Wait};
 
 use super::copy::Cargo;
 use crate::memory::UnfinishedStores;

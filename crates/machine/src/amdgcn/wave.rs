@@ -1,7 +1,7 @@
 //! A wave's way from one instruction to the next.
 
-use warpwave_isa::amdgcn::registers::{EXEC, TARGET};
-use warpwave_isa::amdgcn::{Control, Counter, Generation, Issue, LdsCopy, Step};
+use warpwave_amdgcn::registers::{EXEC, TARGET};
+use warpwave_amdgcn::{Control, Counter, Generation, Issue, LdsCopy, Step};
 use warpwave_lane::{Mask, SHARED_WINDOW, Src};
 
 use super::copy::Cargo;

@@ -1,7 +1,7 @@
 //! PTX's calls. Each lane has its own stack of them, and each call gets its function's registers as new.
 
-use warpwave_isa::nvidia::Routine;
 use warpwave_lane::{Dst, MaskDst, Src};
+use warpwave_nvidia::Routine;
 
 use super::LOCAL_BYTES;
 use super::control::Steering;

@@ -1,7 +1,7 @@
 //! Carries out what steers a warp's lanes.
 
-use warpwave_isa::nvidia::{Callee, Control, WarpProgram};
 use warpwave_lane::{Dst, Mask, Src};
+use warpwave_nvidia::{Callee, Control, WarpProgram};
 
 use super::calls::{Caller, Frame};
 use super::schedule::{Schedule, Wait};

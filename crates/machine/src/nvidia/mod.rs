@@ -4,7 +4,7 @@ mod calls;
 mod control;
 mod schedule;
 
-use warpwave_isa::nvidia::WarpProgram;
+use warpwave_nvidia::WarpProgram;
 
 use crate::block::Block;
 use crate::driver::Pause;

@@ -1,11 +1,11 @@
 //! A PTX kernel that is ready to run, and what the driver gives it.
 
 use warpwave_formats::ptx::{Function, Module};
-use warpwave_isa::nvidia::Routine;
-use warpwave_isa::ptx::{
+use warpwave_lane::LaneCode;
+use warpwave_nvidia::Routine;
+use warpwave_nvidia::ptx::{
     DYNAMIC_SHARED_BYTES_FIELD, DYNAMIC_SHARED_START_FIELD, InitialData, LoweredKernel, VARIABLES_FIELD, lower,
 };
-use warpwave_lane::LaneCode;
 
 use crate::block::{Block, LAUNCH_DATA, Layout, PROGRAM_DATA};
 use crate::driver::{Isa, Pause};

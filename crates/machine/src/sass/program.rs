@@ -1,9 +1,9 @@
 //! A SASS kernel that is ready to run, and what the driver gives it.
 
 use warpwave_formats::sass::{Function, generation};
-use warpwave_isa::nvidia::WarpProgram;
-use warpwave_isa::sass::{Convention, LaunchField, lower, parameters_start, reserved_shared_bytes};
 use warpwave_lane::{LOCAL_WINDOW, LaneCode, SHARED_WINDOW};
+use warpwave_nvidia::WarpProgram;
+use warpwave_nvidia::sass::{Convention, LaunchField, lower, parameters_start, reserved_shared_bytes};
 
 use crate::block::{Block, Layout};
 use crate::driver::{Isa, Pause};

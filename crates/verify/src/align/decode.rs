@@ -2,7 +2,9 @@
 
 use warpwave_features::device::{Code, wavefront_size};
 use warpwave_formats as formats;
-use warpwave_isa::{Access, Effects, File, Registers, amdgcn, ptx, sass};
+use warpwave_amdgcn as amdgcn;
+use warpwave_isa::{Access, Effects, File, Registers};
+use warpwave_nvidia::{ptx, sass};
 use warpwave_schema::record::Class;
 
 /// One operation's operands, in the same terms for both vendors.
@@ -72,7 +74,7 @@ fn sass(parsed: &formats::sass::Instruction, class: Class, generation: Option<u3
             sass::Value::Integer(bits) if class == Class::Move => decoded.constants.push(magnitude(bits)),
             sass::Value::Memory(address) => decoded.offset = address.offset,
             sass::Value::Constant(constant) if constant.bank == 0 => {
-                let first = generation.map(warpwave_isa::sass::parameters_start).map(i64::from);
+                let first = generation.map(warpwave_nvidia::sass::parameters_start).map(i64::from);
                 decoded.parameters.extend(first.and_then(|first| u32::try_from(constant.offset - first).ok()));
             }
             _ => {}

@@ -1,9 +1,9 @@
 //! What the runtime makes of one kernel's descriptor and metadata, and whether its code keeps to them.
 
+use warpwave_amdgcn::{Instruction, Value};
 use warpwave_formats::amdgcn::{Argument, Function, Stated};
 use warpwave_formats::{excerpt, offset_of};
 use warpwave_isa::File;
-use warpwave_isa::amdgcn::{Instruction, Value};
 
 use super::descriptor::{
     ARGUMENT_BYTES, Bearing, DYNAMIC_STACK, Descriptor, FIELDS, LDS_BYTES, RegisterUse, SCRATCH_BYTES,

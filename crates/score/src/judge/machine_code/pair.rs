@@ -62,10 +62,10 @@ impl<'c, 'r, 'w> Pair<'c, 'r, 'w> {
         let of_function = |code: &&Code| match code.sass() {
             Some(function) => {
                 let described = if code.features.arch.is_some() { *code } else { self.original };
-                warpwave_isa::sass::validate(text, function, described.sass().unwrap_or(function))
+                warpwave_nvidia::sass::validate(text, function, described.sass().unwrap_or(function))
             }
-            None if let Some(function) = code.ptx() => warpwave_isa::ptx::validate(text, function),
-            None => warpwave_isa::amdgcn::validate(&self.block.definitions, code.amdgcn()?, self.original.amdgcn()?),
+            None if let Some(function) = code.ptx() => warpwave_nvidia::ptx::validate(text, function),
+            None => warpwave_amdgcn::validate(&self.block.definitions, code.amdgcn()?, self.original.amdgcn()?),
         };
         own.iter().filter_map(of_function).chain(taken_for_prose(self.block, self.kernel)).min_by_key(|it| it.offset)
     }

@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use warpwave_amdgcn::DefinedNames;
 use warpwave_features::cell::Parsed;
 use warpwave_features::device::Code;
 use warpwave_formats::amdgcn::{self, DataObject};
 use warpwave_formats::{Fault, Kind, ptx};
 use warpwave_isa::Printer;
-use warpwave_isa::amdgcn::DefinedNames;
 use warpwave_isa::flow::Reference;
 use warpwave_verify::Build;
 
