@@ -1,8 +1,8 @@
 //! Each vendor's instructions, reduced to what they read and write.
 
+use warpwave_amdgcn as amdgcn;
 use warpwave_features::device::{Code, wavefront_size};
 use warpwave_formats as formats;
-use warpwave_amdgcn as amdgcn;
 use warpwave_isa::{Access, Effects, File, Registers};
 use warpwave_nvidia::{ptx, sass};
 use warpwave_schema::record::Class;

@@ -3,8 +3,8 @@
 use warpwave_formats::fatbin::Address;
 use warpwave_formats::ptx::{self, Module, Space};
 use warpwave_formats::symbol::Symbol;
-use warpwave_nvidia::ptx::{InitialData, parameter_offsets};
 use warpwave_machine::ptx::Program;
+use warpwave_nvidia::ptx::{InitialData, parameter_offsets};
 
 use super::{Build, KernelName, LONG_INTEGERS, MOST_OBJECTS, RESTRICT};
 use crate::subject::{Function, Slot, Subject, Variable};

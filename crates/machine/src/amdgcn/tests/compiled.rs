@@ -1,7 +1,7 @@
 //! Runs the kernels of `data/amdgcn`, as clang builds them for each generation.
 
-use warpwave_formats::amdgcn::{objects, parse};
 use warpwave_amdgcn::{DefinedNames, validate};
+use warpwave_formats::amdgcn::{objects, parse};
 
 use crate::amdgcn::Program;
 use crate::{Dimensions, Kernel, Launch, Memory, PAGE_BYTES, Region};
