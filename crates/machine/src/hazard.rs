@@ -113,7 +113,7 @@ pub(crate) struct Hazards {
 impl Hazards {
     #[inline]
     pub fn flag(&mut self, kind: HazardKind, earlier: Option<u32>) {
-        if self.kinds & 1 << kind as u32 == 0 {
+        if self.kinds & (1 << kind as u32) == 0 {
             self.add(kind, earlier);
         }
     }

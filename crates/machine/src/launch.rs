@@ -103,9 +103,9 @@ impl<'a> Launch<'a> {
         if is_exact || rounds_to_whole || !format.is_finite(bits) {
             return bits;
         }
-        let key = (u64::from(instruction) << 32 | u64::from(seed)).wrapping_mul(0x2545_f491_4f6c_dd1d);
+        let key = ((u64::from(instruction) << 32) | u64::from(seed)).wrapping_mul(0x2545_f491_4f6c_dd1d);
         let mixed = (bits ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        if (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 63 == 1 { bits + 1 } else { bits - 1 }
+        if (mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 63 == 1 { bits + 1 } else { bits - 1 }
     }
 }
 

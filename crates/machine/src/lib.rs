@@ -4,8 +4,6 @@
 //! and gives a [`Run`]: why it stopped early, if it did, its hazards, and what it executed. A run is deterministic.
 //! Blocks run one after another, and the warps of a block take turns from one barrier to the next.
 
-#![allow(clippy::precedence_bits)]
-
 pub mod amdgcn;
 mod block;
 mod driver;

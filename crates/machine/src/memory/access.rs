@@ -56,7 +56,7 @@ impl Part {
         if lanes != u32::MAX {
             let end = self.end();
             self.addresses[end..].fill(first);
-            lanes_of(!lanes & u32::MAX >> (LANES - end)).for_each(|lane| self.addresses[lane] = first);
+            lanes_of(!lanes & (u32::MAX >> (LANES - end))).for_each(|lane| self.addresses[lane] = first);
         }
         self.spread = self.addresses.iter().fold(0, |spread, address| spread | address ^ first);
     }

@@ -20,7 +20,7 @@ const SERVICES: u64 = 6 << WINDOW_BITS;
 /// Where `malloc` allocates. What lies there is no part of a run's result.
 pub(super) const HEAP: u64 = 3 << WINDOW_BITS;
 /// Stands for an address that the caller does not know. A run stops if it reads, writes or calls there.
-pub const UNBOUND_ADDRESS: u64 = 7 << WINDOW_BITS | START_IN_WINDOW;
+pub const UNBOUND_ADDRESS: u64 = (7 << WINDOW_BITS) | START_IN_WINDOW;
 
 /// The memory behind one pointer or variable. Regions are numbered from 0 in the order added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,7 +29,7 @@ pub struct Region(pub u16);
 impl Region {
     /// The address of its offset 0, which is aligned to 256 bytes.
     pub const fn address(self) -> u64 {
-        (FIRST_REGION_WINDOW + self.0 as u64) << WINDOW_BITS | START_IN_WINDOW
+        ((FIRST_REGION_WINDOW + self.0 as u64) << WINDOW_BITS) | START_IN_WINDOW
     }
 
     /// The region in whose window `address` lies, with the offset from its start.

@@ -27,7 +27,7 @@ impl Constants<'_> {
         let rest = self.around(address).1.get(address as u32 as usize..).unwrap_or_default();
         match rest.first_chunk() {
             Some(word) => u32::from_le_bytes(*word),
-            None => rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)),
+            None => rest.iter().rfold(0, |word, &byte| (word << 8) | u32::from(byte)),
         }
     }
 }

@@ -56,7 +56,7 @@ impl Local {
             for piece in part.pieces(lane) {
                 let (word, into) = (self.at(part, piece.address), &mut into[piece.register]);
                 into.lanes[lane] |= piece.extract(word.lanes[lane]);
-                into.undefined |= word.undefined & 1 << lane;
+                into.undefined |= word.undefined & (1 << lane);
             }
         }
     }
@@ -74,8 +74,8 @@ impl Local {
                 let (word, value, bits) = (self.at(part, piece.address), &values[piece.register], piece.bytes.bits());
                 word.lanes[lane] = word.lanes[lane] & !bits | piece.place(value.lanes[lane]) & bits;
                 // A word is undefined only if no byte of it is defined.
-                if value.undefined & 1 << lane == 0 || piece.bytes == Bytes::ALL {
-                    word.undefined = word.undefined & !(1 << lane) | value.undefined & 1 << lane;
+                if value.undefined & (1 << lane) == 0 || piece.bytes == Bytes::ALL {
+                    word.undefined = word.undefined & !(1 << lane) | value.undefined & (1 << lane);
                 }
             }
         }

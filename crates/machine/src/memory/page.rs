@@ -81,7 +81,7 @@ impl Page {
 
     #[inline]
     pub fn is_undefined(&self, word: usize) -> bool {
-        self.undefined >> word & 1 != 0
+        (self.undefined >> word) & 1 != 0
     }
 
     #[inline]
@@ -92,14 +92,14 @@ impl Page {
     /// Checks a read against the word's last write, and remembers it.
     #[inline(always)]
     pub fn note_read(&mut self, word: usize, bytes: Bytes, by: Accessor, hazards: &mut Hazards) {
-        if self.written >> word & 1 != 0
+        if (self.written >> word) & 1 != 0
             && let Some(writes) = &self.writes
             && let Some(kind) = writes.stamps[word].before_read(by, bytes)
         {
             hazards.flag(kind, Some(writes.writers[word]));
         }
         let reads = self.reads.get_or_insert_with(|| Box::new([Stamp::default(); WORDS]));
-        if self.read >> word & 1 == 0 {
+        if (self.read >> word) & 1 == 0 {
             reads[word] = Stamp::of_read(by, bytes);
             self.read |= 1 << word;
         } else {

@@ -79,7 +79,7 @@ impl<P: Pages> Paged<P> {
         {
             let mask = Bytes::new(0, part.bytes).bits();
             into.merge_lanes(
-                &each(|lane| into.lanes[lane] >> (part.addresses[lane] % 4 * 8) & mask),
+                &each(|lane| (into.lanes[lane] >> (part.addresses[lane] % 4 * 8)) & mask),
                 into.undefined,
                 part.lanes,
             );
@@ -172,7 +172,7 @@ impl<P: Pages> Paged<P> {
             let stored = Stored {
                 bits: value.lanes[lane] << (8 * bytes.0.trailing_zeros()),
                 bytes,
-                is_undefined: value.undefined >> lane & 1 != 0,
+                is_undefined: (value.undefined >> lane) & 1 != 0,
                 manner: if last == Some(address) { Manner::Repeated } else { Manner::Plain },
             };
             page.store(word_of(address), stored, by.of(part.first_thread, lane), hazards);
@@ -191,7 +191,7 @@ impl<P: Pages> Paged<P> {
     ) {
         for piece in part.pieces(lane) {
             let value = &values[piece.register];
-            let (bits, is_undefined) = (piece.place(value.lanes[lane]), value.undefined >> lane & 1 != 0);
+            let (bits, is_undefined) = (piece.place(value.lanes[lane]), (value.undefined >> lane) & 1 != 0);
             let stored = Stored { bits, bytes: piece.bytes, is_undefined, manner };
             self.pages.touch(piece.address).store(
                 word_of(piece.address),
@@ -250,7 +250,7 @@ fn load_word(page: &Page, address: u64, lane: usize, into: &mut Register) {
 fn stamp(pages: &mut impl Pages, part: &Part, by: Accessor, hazards: &mut Hazards) {
     if part.spread == 0 {
         // Two lanes at one address meet and leave all that more of them would.
-        let lanes = 1 << part.lanes.trailing_zeros() | 1 << part.lanes.ilog2();
+        let lanes = (1 << part.lanes.trailing_zeros()) | (1 << part.lanes.ilog2());
         if lanes != part.lanes {
             return stamp(pages, &Part { lanes, ..*part }, by, hazards);
         }

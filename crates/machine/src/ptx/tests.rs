@@ -126,7 +126,7 @@ fn registers_share_places_and_an_unwritten_one_is_still_noticed() {
 #[test]
 fn rarer_instructions_follow_the_manual() {
     let set_bits =
-        |bits: &mut dyn Iterator<Item = u32>, nth| bits.filter(|bit| 0xaaaa_0f0f_u32 >> bit & 1 == 1).nth(nth);
+        |bits: &mut dyn Iterator<Item = u32>, nth| bits.filter(|bit| (0xaaaa_0f0f_u32 >> bit) & 1 == 1).nth(nth);
     check("", "fns.b32 d, 0xaaaa0f0f, t, 3;", |t| set_bits(&mut (t..32), 2).unwrap_or(u32::MAX));
     check("", "fns.b32 d, 0xaaaa0f0f, t, -2;", |t| set_bits(&mut (0..=t).rev(), 1).unwrap_or(u32::MAX));
     check("", "fns.b32 d, 0xaaaa0f0f, t, 0;", |t| set_bits(&mut (t..=t), 0).unwrap_or(u32::MAX));

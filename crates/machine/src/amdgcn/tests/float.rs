@@ -124,7 +124,7 @@ fn operands(fraction_bits: u32, exponent_bits: u32) -> Vec<[u64; 3]> {
         let field = [random() % (top + 1), random() % 3, top - random() % 4, top / 2 - 24 + random() % 48]
             [(random() >> 20) as usize % 4];
         let fraction = if random() >> 50 == 0 { 0 } else { random() >> (53 - fraction_bits) };
-        (random() >> 52 << exponent_bits | field) << fraction_bits | fraction
+        (((random() >> 52 << exponent_bits) | field) << fraction_bits) | fraction
     };
     (0..20_000).map(|_| [number(), number(), 0]).collect()
 }

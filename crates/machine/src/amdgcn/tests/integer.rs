@@ -87,12 +87,12 @@ fn sixteen_bits_keep_the_other_half() {
         c & 0xffff_0000 | u32::from((a as i16).min(b as i16) as u16)
     });
     check_words("v_mov_b32 v8, v6 |> v_add_nc_u16 v8, v2, v4 op_sel:[1,0,1]", |a, b, c| {
-        (a >> 16).wrapping_add(b) << 16 | c & 0xffff
+        ((a >> 16).wrapping_add(b) << 16) | c & 0xffff
     });
     check_words("v_mov_b16 v8.h, v2.l", |a, _, _| a << 16);
     check_words("v_ashrrev_i16 v8, v2, v4", |a, b, _| u32::from((b as i16 >> (a % 16)) as u16));
     check_words("v_pk_sub_u16 v8, v2, v4 op_sel:[1,0] op_sel_hi:[0,1] clamp", |a, b, _| {
-        (a >> 16).saturating_sub(b & 0xffff) | (a & 0xffff).saturating_sub(b >> 16) << 16
+        (a >> 16).saturating_sub(b & 0xffff) | ((a & 0xffff).saturating_sub(b >> 16) << 16)
     });
     assert_eq!(one("v_pk_add_u16 v8, v2, 1 op_sel_hi:[1,0]", [0x0005_ffff, 0, 0]), 0x0006_0000);
 }
@@ -108,7 +108,7 @@ fn integer_dot_products_take_their_signs_from_neg_lo() {
 #[test]
 fn both_halves_of_a_dual_issue_read_first() {
     let code = "v_mov_b32 v8, 1 |> v_mov_b32 v9, 2 |> v_dual_mov_b32 v8, v9 :: v_dual_add_nc_u32 v9, 16, v8";
-    assert_eq!(one(code, [0; 3]), 17 << 32 | 2);
+    assert_eq!(one(code, [0; 3]), (17 << 32) | 2);
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn waves_exchange_through_lds_at_a_barrier() {
     let code = "v_lshlrev_b32 v2, 2, v0 |> v_add_nc_u32 v3, 100, v0 |> ds_store_2addr_stride64_b32 v2, v0, v3 offset1:1 |> \
                 s_waitcnt lgkmcnt(0) |> s_barrier |> v_sub_nc_u32 v2, 0xfc, v2 |> ds_load_2addr_b32 v[8:9], v2 offset1:64 |> \
                 s_waitcnt lgkmcnt(0)";
-    let expected: Vec<_> = (0..64).rev().map(|thread| (100 + thread) << 32 | thread).collect();
+    let expected: Vec<_> = (0..64).rev().map(|thread| ((100 + thread) << 32) | thread).collect();
     assert_eq!(Case { inputs: &[[0; 3]; 64], ..case(code) }.results(), expected);
 }
 
@@ -31,7 +31,7 @@ fn flat_addresses_reach_lds_and_scratch() {
     let code = "s_mov_b64 s[4:5], src_shared_base |> s_mov_b64 s[6:7], src_private_base |> v_mov_b32 v10, 8 |> \
                 v_mov_b32 v11, s5 |> flat_store_b32 v[10:11], v2 |> v_mov_b32 v11, s7 |> flat_store_b32 v[10:11], v4 |> \
                 ds_load_b32 v8, v10 |> scratch_load_b32 v9, v10, off |> s_waitcnt vmcnt(0) lgkmcnt(0)";
-    assert_eq!(one(code, [5, 6, 0]), 6 << 32 | 5);
+    assert_eq!(one(code, [5, 6, 0]), (6 << 32) | 5);
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn compare_and_swap_has_the_new_value_first() {
     let shared = "ds_store_b32 v1, v2 |> v_mov_b32 v10, 9 |> ds_cmpstore_rtn_b32 v8, v1, v10, v4 |> ds_load_b32 v9, v1 |> \
                   s_waitcnt lgkmcnt(0)";
     for code in [global, shared] {
-        assert_eq!([one(code, [5, 5, 0]), one(code, [5, 6, 0])], [9 << 32 | 5, 5 << 32 | 5]);
+        assert_eq!([one(code, [5, 5, 0]), one(code, [5, 6, 0])], [(9 << 32) | 5, (5 << 32) | 5]);
     }
 }
 
@@ -53,7 +53,7 @@ fn variables_are_bound_by_the_launch_or_served_from_the_listing() {
                 s_getpc_b64 s[6:7] |> s_add_u32 s6, s6, bound@gotpcrel32@lo+4 |> s_addc_u32 s7, s7, bound@gotpcrel32@hi+12 |> \
                 s_load_b64 s[6:7], s[6:7], null |> s_waitcnt lgkmcnt(0) |> \
                 global_load_b32 v8, v1, s[4:5] |> global_load_b32 v9, v1, s[6:7] |> s_waitcnt vmcnt(0)";
-    assert_eq!(Case { inputs: &[[77, 0, 0]], rest, ..case(code) }.results(), [77 << 32 | 11]);
+    assert_eq!(Case { inputs: &[[77, 0, 0]], rest, ..case(code) }.results(), [(77 << 32) | 11]);
 }
 
 #[test]

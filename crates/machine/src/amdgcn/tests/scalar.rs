@@ -25,7 +25,7 @@ fn results_and_scc_follow_the_manual() {
         ("s_clz_i32_u32 s4, 1 |> s_ctz_i32_b32 s5, 0", 0xffff_ffff_0000_001f, 0),
         ("s_cls_i32 s4, -4 |> s_brev_b32 s5, 1", 0x8000_0000_0000_001e, 0),
         ("s_sext_i32_i8 s4, 0x180 |> s_bitset0_b32 s4, 31", 0x7fff_ff80, 0),
-        ("s_abs_i32 s4, -5 |> s_bcnt1_i32_b64 s5, -1", 64 << 32 | 5, 1),
+        ("s_abs_i32 s4, -5 |> s_bcnt1_i32_b64 s5, -1", (64 << 32) | 5, 1),
         ("s_pack_lh_b32_b16 s4, 0x11112222, 0x33334444", 0x3333_2222, 0),
         ("s_cmp_lt_i32 -1, 0", 0, 1),
         ("s_cmp_lt_u32 -1, 0", 0, 0),
@@ -33,7 +33,7 @@ fn results_and_scc_follow_the_manual() {
         ("s_mov_b32 s4, -1 |> s_cmpk_eq_u32 s4, 0xffff", 0xffff_ffff, 0),
         ("s_bitcmp1_b32 4, 34", 0, 1),
         ("s_cmp_gt_f32 2.0, 1.0", 0, 1),
-        ("s_or_saveexec_b32 s4, 6 |> s_and_not1_saveexec_b32 s5, 15 |> s_mov_b32 exec_lo, 1", 7 << 32 | 1, 1),
+        ("s_or_saveexec_b32 s4, 6 |> s_and_not1_saveexec_b32 s5, 15 |> s_mov_b32 exec_lo, 1", (7 << 32) | 1, 1),
     ] {
         let code = format!("s_mov_b64 s[4:5], 0 |> s_cmp_eq_u32 0, 1 |> {code}");
         assert_eq!(one(&format!("{code} |> v_mov_b32 v8, s4 |> v_mov_b32 v9, s5"), [0; 3]), result, "{code}");

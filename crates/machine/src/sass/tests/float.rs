@@ -15,7 +15,7 @@ fn numbers(format: Format) -> Vec<Operands> {
     let edges: Vec<_> = EDGES.map(encode).into_iter().chain(extremes).collect();
     let mut operands = operands(&edges, |bits| encode(ordinary(bits)));
     if format.bits() == 16 {
-        operands.iter_mut().for_each(|it| *it = [0, 1, 2].map(|at| it[at] | it[(at + 1) % 3] << 16));
+        operands.iter_mut().for_each(|it| *it = [0, 1, 2].map(|at| it[at] | (it[(at + 1) % 3] << 16)));
     }
     operands
 }
@@ -39,7 +39,7 @@ impl Checks {
         self.judge(kernel, &|thread, result| {
             (0..count).map(|part| part * format.bits()).all(|shift| {
                 let expected = format.encode(expected(operands[thread].map(|word| word >> shift)), Rounding::Nearest);
-                is_same(format, result >> shift & mask, expected)
+                is_same(format, (result >> shift) & mask, expected)
             })
         });
     }
@@ -153,7 +153,7 @@ fn conversions_round_and_saturate_as_ptx_says() {
     checks.rounded("f_to_h", Format::F16, 1, &|[a, _, _]| single(a).into());
     checks.rounded("f_to_b", Format::BF16, 1, &|[a, _, _]| single(a).into());
     let narrow = |bits: u64| Format::F32.convert(bits, Format::F16, Rounding::Nearest);
-    checks.exact("f_to_h2", |a, b, _| narrow(a) | narrow(b) << 16);
+    checks.exact("f_to_h2", |a, b, _| narrow(a) | (narrow(b) << 16));
     checks.finish();
 
     let mut checks = Checks::on(operands(&[0, 1, 0x8000_0000, 0x0100_0001, 1 << 63, u64::MAX], |bits| bits));
@@ -209,10 +209,10 @@ fn halves_round_once_and_stay_apart() {
     checks.halves("h_floor", 1, |a, _, _| a.floor());
     checks.rounded("h_to_f", Format::F32, 1, &|[a, _, _]| half(a >> 16));
     let narrow = |value: f64| Format::F16.encode(value, Rounding::Nearest);
-    checks.exact("h2_constants", |a, _, _| narrow(half(a) + 1.0) | narrow(half(a >> 16) - 2.0) << 16);
+    checks.exact("h2_constants", |a, _, _| narrow(half(a) + 1.0) | (narrow(half(a >> 16) - 2.0) << 16));
     checks.exact("h_less", |a, b, _| (half(a) < half(b)).into());
     let less = |a: u64, b: u64| [0, 16].map(|shift| u64::from(half(a >> shift) < half(b >> shift)));
-    checks.exact("h2_less_mask", |a, b, _| less(a, b).iter().rfold(0, |mask, holds| mask << 16 | (holds * 0xffff)));
+    checks.exact("h2_less_mask", |a, b, _| less(a, b).iter().rfold(0, |mask, holds| (mask << 16) | (holds * 0xffff)));
     checks.exact("h2_less_each", |a, b, _| if let [lower, 0] = less(a, b) { lower } else { 2 });
     checks.exact("h_to_s", |a, _, _| (half(a) as i32 as u32).into());
     checks.halves("h2_max", 2, |a, b, _| -least(-a, -b));

@@ -16,7 +16,7 @@ impl Checks {
 }
 
 fn wide(upper: u64, lower: u64) -> u128 {
-    u128::from(upper) << 64 | u128::from(lower)
+    (u128::from(upper) << 64) | u128::from(lower)
 }
 
 fn extended(a: u64) -> u64 {
@@ -66,10 +66,10 @@ fn products_and_quotients_are_exact() {
     checks.exact("mul_hi_64", |a, b, _| ((i128::from(a as i64) * i128::from(b as i64)) >> 64) as u64);
     checks.exact("mul_hi_u64", |a, b, _| ((u128::from(a) * u128::from(b)) >> 64) as u64);
     checks.signed("mul_24", |a, b, _| (a << 8 >> 8).wrapping_mul(b << 8 >> 8));
-    checks.signed("div_s", |a, b, _| a.wrapping_div(b >> 8 | 2));
-    checks.unsigned("rem_u", |a, b, _| a % (b >> 8 | 1));
-    checks.exact("div_s64", |a, b, _| (a as i64).wrapping_div(b as i64 >> 20 | 2) as u64);
-    checks.exact("rem_u64", |a, b, _| a % (b >> 20 | 1));
+    checks.signed("div_s", |a, b, _| a.wrapping_div((b >> 8) | 2));
+    checks.unsigned("rem_u", |a, b, _| a % ((b >> 8) | 1));
+    checks.exact("div_s64", |a, b, _| (a as i64).wrapping_div((b as i64 >> 20) | 2) as u64);
+    checks.exact("rem_u64", |a, b, _| a % ((b >> 20) | 1));
     checks.signed("div_7", |a, _, _| a / 7);
     checks.signed("div_8", |a, _, _| a / 8);
     checks.exact("div_8_64", |a, _, _| (a as i64 / 8) as u64);
@@ -113,7 +113,7 @@ fn packed_bytes_and_halves_stay_apart() {
         (0..4).fold(c, |sum, n| sum.wrapping_add((a << (8 * n) >> 24) * (b << (8 * n) >> 24)))
     });
     checks.signed("dot_low", |a, b, c| c.wrapping_add((a << 16 >> 16) * (b << 24 >> 24) + (a >> 16) * (b << 16 >> 24)));
-    checks.unsigned("dot_high", |a, b, c| c.wrapping_add((a & 0xffff) * (b >> 16 & 0xff) + (a >> 16) * (b >> 24)));
+    checks.unsigned("dot_high", |a, b, c| c.wrapping_add((a & 0xffff) * ((b >> 16) & 0xff) + (a >> 16) * (b >> 24)));
     checks.unsigned("byte_distances", |a, b, _| u32::from_le_bytes(bytewise(a, b, u8::abs_diff)));
     checks.unsigned("byte_sad", |a, b, _| bytewise(a, b, u8::abs_diff).map(u32::from).iter().sum());
     checks.unsigned("byte_sums", |a, b, _| u32::from_le_bytes(bytewise(a, b, u8::saturating_add)));
@@ -131,8 +131,8 @@ fn shifts_clamp_or_wrap_as_ptx_says() {
     checks.exact("shl_64", |a, n, _| a.unbounded_shl(n as u32));
     checks.exact("shr_u64", |a, n, _| a.unbounded_shr(n as u32));
     checks.exact("shr_s64", |a, n, _| (a as i64).unbounded_shr(n as u32) as u64);
-    checks.unsigned("funnel_l", |a, b, n| b << (n % 32) | a.unbounded_shr(32 - n % 32));
-    checks.unsigned("funnel_r", |a, b, n| a >> (n % 32) | b.unbounded_shl(32 - n % 32));
+    checks.unsigned("funnel_l", |a, b, n| (b << (n % 32)) | a.unbounded_shr(32 - n % 32));
+    checks.unsigned("funnel_r", |a, b, n| (a >> (n % 32)) | b.unbounded_shl(32 - n % 32));
     checks.unsigned("funnel_lc", |a, b, n| b.unbounded_shl(n) | a.unbounded_shr(32 - n.min(32)));
     checks.unsigned("funnel_rc", |a, b, n| a.unbounded_shr(n) | b.unbounded_shl(32 - n.min(32)));
     checks.finish();
@@ -151,7 +151,7 @@ fn bit_fields_follow_ptx() {
     checks.unsigned("first_set", |a, _, _| if a == 0 { 0 } else { a.trailing_zeros() + 1 });
     checks.unsigned("reverse", |a, _, _| a.reverse_bits());
     checks.signed("extend_8", |a, b, _| i32::from((a >> 8) as i8) + i32::from(b as i16));
-    checks.signed("find_s", |a, _, _| (0..31).rfind(|bit| a >> bit & 1 != a >> 31 & 1).unwrap_or(-1));
+    checks.signed("find_s", |a, _, _| (0..31).rfind(|bit| (a >> bit) & 1 != (a >> 31) & 1).unwrap_or(-1));
     checks.unsigned("find_shift", |a, _, _| (0..32).find(|n| a << n >> 31 == 1).unwrap_or(u32::MAX));
     checks.unsigned("extract_u", |a, start, width| a.unbounded_shr(start & 0xff) & ones(width & 0xff));
     checks.unsigned("insert", |a, b, start| {
@@ -162,12 +162,12 @@ fn bit_fields_follow_ptx() {
     checks.unsigned("extend_wrap", |a, width, _| a & ones(width % 32));
     checks.unsigned("extend_clamp", |a, width, _| match width.min(32) {
         0 => 0,
-        width if a >> (width - 1) & 1 == 1 => a | !ones(width),
+        width if (a >> (width - 1)) & 1 == 1 => a | !ones(width),
         width => a & ones(width),
     });
     checks.unsigned("permute", |a, b, selector| {
         let bytes = [a.to_le_bytes(), b.to_le_bytes()].concat();
-        u32::from_le_bytes([0, 4, 8, 12].map(|at| match (bytes[selector as usize >> at & 7], selector >> at & 8) {
+        u32::from_le_bytes([0, 4, 8, 12].map(|at| match (bytes[(selector as usize >> at) & 7], (selector >> at) & 8) {
             (byte, 0) => byte,
             (byte, _) => byte / 128 * 255,
         }))

@@ -121,9 +121,9 @@ fn atomics_lose_no_update() {
     let all = || inputs.iter().map(|[a, _, _]| *a);
     let (sum, thread_sum) = (all().fold(0, u64::wrapping_add), 4 * 2016_u16);
     let expected = [
-        low(sum) | low(all().min_by_key(|&a| a as i32).unwrap()) << 32,
+        low(sum) | (low(all().min_by_key(|&a| a as i32).unwrap()) << 32),
         all().max().unwrap(),
-        low(all().fold(0, |x, a| x ^ a)) | (THREADS as u64 % 10) << 32,
+        low(all().fold(0, |x, a| x ^ a)) | ((THREADS as u64 % 10) << 32),
         f32::from(thread_sum).to_bits().into(),
         f64::from(thread_sum).to_bits(),
         Format::F16.encode(THREADS as f64, Rounding::Nearest) << 16,
