@@ -28,7 +28,9 @@ pub fn home_paths(text: &[u8]) -> impl Iterator<Item = HomePath> {
             b"User" | b"user" => false,
             _ => return None,
         };
-        let folder = start + 1..name_end(text, start + 1, b"._-");
+        // Escapes are not read here, since the backslashes before one may be the separator.
+        let letters = text[start + 1..].iter().take(NAME_BYTES).take_while(|byte| byte.is_ascii_alphanumeric());
+        let folder = start + 1..start + 1 + letters.count();
         let word = &text[folder.clone()];
         // `/homes` and `/home2` too.
         let is_known = match is_home {
@@ -62,10 +64,12 @@ pub fn home_paths(text: &[u8]) -> impl Iterator<Item = HomePath> {
 fn separator_end(text: &[u8], start: usize) -> Option<usize> {
     let run = text[start..].iter().take(NAME_BYTES).take_while(|byte| b"/\\".contains(byte)).count();
     let end = start + run;
-    // The last backslash may be the start of an accented letter.
+    // The last backslash may be the start of an accented letter, or of a blanked one.
     let is_escape =
         |at| characters(text, at).next().is_some_and(|it| matches!(it.class, Class::Letter | Class::Ideograph));
-    (run > 0).then(|| if run > 1 && text[end - 1] == b'\\' && is_escape(end - 1) { end - 1 } else { end })
+    let is_unpaired = text[start..end].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    (run > 0)
+        .then(|| if run > 1 && text[end - 1] == b'\\' && (is_unpaired || is_escape(end - 1)) { end - 1 } else { end })
 }
 
 /// Where a run of letters and `signs` ends.
