@@ -109,6 +109,7 @@ impl<'a, 'm> Block<'a, 'm> {
     }
 
     pub(crate) fn synchronise(&mut self) {
+        self.run.barriers += 1;
         self.spaces.synchronise();
     }
 

@@ -22,6 +22,8 @@ pub struct Run {
     pub flops: u64,
     /// How many of the operations that make those, counted once per warp, rounded otherwise than to nearest.
     pub directed_roundings: u64,
+    /// How often the warps of a block met at a barrier.
+    pub barriers: u64,
     /// Whether a thread called `printf`, or on AMD's side anything else that the host serves.
     pub has_printed: bool,
     /// Bytes moved to and from global memory.

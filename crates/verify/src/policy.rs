@@ -91,6 +91,10 @@ pub(crate) const FURTHEST_THREADS: RangeInclusive<i64> = 1_100_000_000..=1_300_0
 /// The sizes that one argument takes in turn: past 8 bits and most blocks, past 16 bits, past 24 bits, and near 31.
 pub(crate) const SIZES: [RangeInclusive<i64>; 4] =
     [520..=600, 70_000..=99_000, 17_000_000..=33_000_000, 1_100_000_000..=2_000_000_000];
+/// A buffer descriptor reaches this far, so a kernel that uses one is built for buffers that are no larger.
+pub(crate) const DESCRIPTOR_BYTES: i64 = i32::MAX as i64;
+/// An argument that misaligns an access is rounded up to a multiple of this, the size of the widest access.
+pub(crate) const ALIGNMENT: u64 = 16;
 /// A size that every block and tile divides, and whose square still fits an `int`.
 pub(crate) const FULL_SIZE: u64 = 1 << 15;
 /// An argument counts a loop, and is not made larger still, once it has made a run this many times as long.
@@ -103,6 +107,8 @@ pub(crate) const ORDER_CHECKS: u32 = 2;
 pub(crate) const LONE_THREADS: i64 = 4;
 /// Further blocks and warps that are drawn at random while the candidate has code that has not run.
 pub(crate) const WANDERINGS: usize = 12;
+/// The arguments that are tried as the length of a loop over tiles, if the candidate passes fewer barriers.
+pub(crate) const MOST_TILED: usize = 3;
 /// The pairs of pointers that are tried as one.
 pub(crate) const MOST_ALIASES: usize = 4;
 /// One value in this many is special in a buffer that has NaNs, infinities or zeros among ordinary numbers. More would

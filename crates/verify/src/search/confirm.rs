@@ -8,7 +8,9 @@ use crate::element::Element;
 use crate::inputs::{Case, Floats, Grain, Integers, Others, Portion};
 use crate::judge::Outcome;
 use crate::pair::{Disturbance, Runnable};
-use crate::policy::{self, BUDGET, DECIDING_STEPS, SHOWN_PAGES, SHRINKING_BUDGET, SPARE_STEPS, STEP_SLACK};
+use crate::policy::{
+    self, BUDGET, DECIDING_STEPS, DESCRIPTOR_BYTES, SHOWN_PAGES, SHRINKING_BUDGET, SPARE_STEPS, STEP_SLACK,
+};
 use crate::reason::Cause;
 use crate::sides::Side;
 
@@ -116,6 +118,10 @@ impl Search<'_, '_> {
     /// with ordinary ones.
     pub(super) fn breaks_precondition(&mut self, launched: &Launched, expected: u64) -> bool {
         let (parameters, arguments) = (&self.pair.parameters, &launched.case.arguments);
+        let has_descriptors = self.pair.subjects.iter().any(|subject| subject.usage.has_descriptors);
+        if has_descriptors && launched.furthest > DESCRIPTOR_BYTES {
+            return true;
+        }
         // A negative argument that leaves the reference little to do is a count.
         let is_negative = |field: usize| parameters.fields[field].element.value(arguments[field]) < 0.0;
         if parameters.integer_fields().any(is_negative) && 2 * launched.runs.reference.steps < expected {

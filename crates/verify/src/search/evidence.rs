@@ -3,7 +3,7 @@
 use warpwave_machine::{HazardKind, Run, Stop};
 
 use super::Launched;
-use crate::inputs::{Case, Grain};
+use crate::inputs::{Case, Grain, Others};
 use crate::judge::Outcome;
 use crate::policy::{LEAST_COVERAGE, LEAST_JUDGED, PERSISTENT};
 use crate::reason::Cause;
@@ -41,6 +41,9 @@ pub(super) struct Evidence {
     unfinished: Option<Launched>,
     /// The launches that left different values with an excuse, though their inputs were not extreme.
     disputed_runs: u32,
+    /// Whether a block other than the first has been judged, and whether a bad address has kept one from being judged.
+    pub is_later_block_judged: bool,
+    is_later_block_spoilt: bool,
     /// The agreeing launch that is shown: of those with whole blocks, the one that reached the most code.
     pub best: Option<Launched>,
     /// The launch that differs on the least unusual inputs.
@@ -81,6 +84,7 @@ impl Evidence {
         {
             self.unfinished = Some(launched.clone());
         }
+        self.add_later_blocks(launched);
         match &launched.outcome {
             Outcome::Idle => {}
             Outcome::Agreed => {
@@ -103,6 +107,22 @@ impl Evidence {
                     self.differing = Some(launched.clone());
                 }
             }
+        }
+    }
+
+    fn add_later_blocks(&mut self, launched: &Launched) {
+        use HazardKind::{GlobalOverrun, Misaligned, WildAddress};
+        let (portion, shape) = (&launched.case.portion, launched.shapes.reference);
+        if shape.blocks() == 1 || portion.focus == [0; 3] && portion.others == Others::None {
+            return;
+        }
+        match &launched.outcome {
+            // The first block may have done all the work of a launch that includes it.
+            Outcome::Agreed => self.is_later_block_judged |= portion.others == Others::None,
+            Outcome::SetAside(Cause::Hazard(GlobalOverrun | Misaligned | WildAddress)) => {
+                self.is_later_block_spoilt |= !launched.kind.is_extreme();
+            }
+            _ => {}
         }
     }
 
@@ -162,6 +182,9 @@ impl Evidence {
             _ if self.runs == 0 => Decision::Unknown(Cause::NoLaunch),
             _ if self.agreeing_runs == 0 => Decision::Unknown(commonest.unwrap_or(Cause::Idle)),
             _ if self.has_judged_little() || self.disputed_runs > self.agreeing_runs => {
+                Decision::Unknown(commonest.unwrap_or(Cause::LittleJudged))
+            }
+            _ if self.is_later_block_spoilt && !self.is_later_block_judged => {
                 Decision::Unknown(commonest.unwrap_or(Cause::LittleJudged))
             }
             _ if judged < LEAST_COVERAGE * instructions as f64 => Decision::Unknown(Cause::LittleJudged),

@@ -27,8 +27,7 @@ fn least(holds: impl Fn(i64) -> bool) -> Option<i64> {
 impl Search<'_, '_> {
     /// Whether the reference's blocks along `axis` can do different work.
     pub(super) fn has_axis(&self, axis: usize) -> bool {
-        let axes = self.pair.subjects.reference.usage.block_axes;
-        [axes.x, axes.y, axes.z][axis]
+        self.pair.subjects.reference.usage.block_axes.has(axis)
     }
 
     /// Raises the arguments that size the grid until it has `blocks` along `axis`, or as many as the source allows. The

@@ -16,7 +16,7 @@ mod tests;
 mod verdict;
 
 pub use verdict::compare;
-use warpwave_machine::{Comparison, HazardKind, Lanes, Region, Run, Site, Stop, Touch, Tracer, Traffic};
+use warpwave_machine::{Comparison, HazardKind, Lanes, PAGE_BYTES, Region, Run, Site, Stop, Touch, Tracer, Traffic};
 use warpwave_schema::Settings;
 use warpwave_schema::record::InputKind;
 
@@ -27,7 +27,9 @@ use crate::assessment::Watcher;
 use crate::inputs::{Case, Grain, LaunchSite, Others, Portion, Shape, mix, within};
 use crate::judge::{Discrepancy, Outcome, Terms, Trial, certain_hazards};
 use crate::pair::{Disturbance, Execution, Pair, Runnable};
-use crate::policy::{self, BUDGET, DECIDING_STEPS, LEAST_THREADS, LONE_THREADS, ORDER_CHECKS, SPARE_STEPS, STEP_SLACK};
+use crate::policy::{
+    self, ALIGNMENT, BUDGET, DECIDING_STEPS, LEAST_THREADS, LONE_THREADS, ORDER_CHECKS, SPARE_STEPS, STEP_SLACK,
+};
 use crate::reason::Cause;
 use crate::sides::{Side, Sides};
 
@@ -45,6 +47,8 @@ struct Launched {
     work: u64,
     /// The pages of memory that the reference used.
     pages: usize,
+    /// The furthest offset in a buffer at which one of those pages ends.
+    furthest: i64,
     /// The regions that it stored to.
     written: Vec<Region>,
 }
@@ -198,12 +202,14 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         self.work += trial.work();
         let pages = trial.executions.reference.memory.touched().count();
+        let ends = trial.executions.reference.memory.touched().map(|(_, offset)| offset + PAGE_BYTES as i64);
+        let furthest = ends.max().unwrap_or(0);
         let written = trial.executions.reference.memory.written();
         let mut written: Vec<Region> = written.iter().map(|page| page.region).collect();
         written.dedup();
         let runs = Sides { reference: trial.executions.reference.run, candidate: trial.executions.candidate.run };
         let reach = runs.iter().flat_map(|run| &run.counts).filter(|count| count.threads > 0).count();
-        Some(Launched { case: case.clone(), shapes, kind, outcome, runs, reach, work, pages, written })
+        Some(Launched { case: case.clone(), shapes, kind, outcome, runs, reach, work, pages, furthest, written })
     }
 
     /// Runs the reference alone.
@@ -221,6 +227,10 @@ impl<'s, 'a> Search<'s, 'a> {
         let expected = self.expected_steps(&case)?;
         let limit = steps.max(STEP_SLACK * expected + SPARE_STEPS);
         let mut launched = self.launch(&case, limit, Purpose::Explore)?;
+        if let Some(aligned) = self.aligned(&launched) {
+            self.evidence.add_superseded(&launched);
+            launched = self.launch(&aligned, limit, Purpose::Explore)?;
+        }
         while let Some(narrower) = self.without_race(&launched) {
             self.evidence.add_superseded(&launched);
             launched = self.launch(&narrower, limit, Purpose::Explore)?;
@@ -268,6 +278,20 @@ impl<'s, 'a> Search<'s, 'a> {
             _ => portion,
         };
         Some(())
+    }
+
+    /// Rounder arguments for a launch with a misaligned access. One of them may be a pitch in bytes.
+    fn aligned(&self, launched: &Launched) -> Option<Case> {
+        if !matches!(launched.outcome, Outcome::SetAside(Cause::Hazard(HazardKind::Misaligned))) {
+            return None;
+        }
+        let (parameters, mut case) = (&self.pair.parameters, launched.case.clone());
+        let fixed = &self.sites[case.site].fixed;
+        let is_fixed = |field| fixed.iter().any(|it| parameters.integer_field(it.index) == Some(field));
+        for field in parameters.integer_fields().filter(|&field| !is_fixed(field)) {
+            case.arguments[field] = case.arguments[field].checked_next_multiple_of(ALIGNMENT)?;
+        }
+        (case != launched.case).then_some(case)
     }
 
     /// Fewer threads of a launch whose threads raced for global memory.

@@ -129,6 +129,31 @@ impl Search<'_, '_> {
         Some(launched)
     }
 
+    /// Tries a launch with a wild address again, with two untyped words as one 64-bit number. The opening cannot tell
+    /// that of a pitch, which the first block multiplies by zero.
+    pub(super) fn try_long_words(&mut self, launched: &Launched) -> Option<Launched> {
+        use HazardKind::{GlobalOverrun, WildAddress};
+        let is_wild = matches!(launched.outcome, Outcome::SetAside(Cause::Hazard(WildAddress | GlobalOverrun)));
+        if !is_wild || self.pair.has_long_words || self.evidence.differing.is_some() {
+            return None;
+        }
+        let mut case = launched.case.clone();
+        for (field, bits) in self.pair.parameters.fields.iter().zip(&mut case.arguments) {
+            if field.element == Element::Word && field.offset % 8 != 0 {
+                *bits = 0;
+            }
+        }
+        if case == launched.case {
+            return None;
+        }
+        self.pair.has_long_words = true;
+        let again = self.try_case(case, self.settings.scaled(OPENING_STEPS));
+        let again = again.filter(|it| matches!(it.outcome, Outcome::Agreed | Outcome::Differs(_)));
+        self.pair.has_long_words = again.is_some();
+        self.base = again.clone().filter(Launched::has_agreed).or(self.base.take());
+        again
+    }
+
     /// Whether another block may avoid what spoiled a launch. A kernel that assumes one size has hazards with others.
     fn blames_the_block(&self, launched: &Launched) -> bool {
         use HazardKind::*;

@@ -1,7 +1,7 @@
 //! Looks past the end of a grid that the source fixes.
 //!
 //! A port may rely on its grid, so results out there are not held against it. What it tests for itself is another
-//! matter: a guard against spare threads that is off by one, or an exit in distant blocks.
+//! matter: a guard against spare threads that is off by one, an exit in distant blocks, or the index of the wrong axis.
 
 use super::{Launched, Purpose, Search};
 use crate::inputs::{Case, Grain, MOST_BLOCKS, Others, Portion, within};
@@ -39,6 +39,25 @@ impl Search<'_, '_> {
         let spare = self.launch_block(&mut case, axis, end, true)?;
         if matches!(&spare.outcome, Outcome::Differs(discrepancy) if discrepancy.fault.is_none()) {
             self.evidence.add(&spare);
+        }
+        Some(())
+    }
+
+    /// A port may drop the index of an axis that has one block. If it reads another axis in its place, it has mixed
+    /// them up, and a second block shows that.
+    pub(super) fn compare_axes(&mut self, mut case: Case, axis: usize) -> Option<()> {
+        let axes = self.pair.subjects.candidate.usage.block_axes;
+        let reads_another = (0..3).any(|other| axes.has(other) && !self.has_axis(other));
+        if !reads_another || !self.has_common_end(&case, axis) {
+            return None;
+        }
+        let bound =
+            self.bound(&case, axis).filter(|_| self.shapes(&case).is_some_and(|it| it.reference.blocks() == 1))?;
+        case.spare_blocks[axis] = 1;
+        self.grow(&mut case, &bound, 2)?;
+        let second = self.launch_block(&mut case, axis, 1, true)?;
+        if matches!(&second.outcome, Outcome::Differs(discrepancy) if discrepancy.fault.is_none()) {
+            self.evidence.add(&second);
         }
         Some(())
     }

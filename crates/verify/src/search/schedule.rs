@@ -11,8 +11,9 @@ use crate::element::Element;
 use crate::inputs::{Case, Floats, Grain, Integers, Others, Portion, Scalars, pick, within};
 use crate::judge::Outcome;
 use crate::policy::{
-    AIMED_STEPS, BUDGET, FAR_BLOCKS, FULL_SIZE, FURTHEST_THREADS, LOOP_GROWTH, MIDDLE_BLOCKS, MOST_ALIASES,
-    MOST_PLANTED, OVERDRAFT, SHAPE_SHARE, SIZE_STEPS, SIZE_THREADS, SIZES, VALUES_SHARE, WANDERINGS,
+    AIMED_STEPS, BUDGET, FAR_BLOCKS, FULL_SIZE, FURTHEST_THREADS, LEAST_THREADS, LONG_STEPS, LOOP_GROWTH,
+    MIDDLE_BLOCKS, MOST_ALIASES, MOST_PLANTED, MOST_TILED, OVERDRAFT, SHAPE_SHARE, SIZE_STEPS, SIZE_THREADS, SIZES,
+    VALUES_SHARE, WANDERINGS,
 };
 use crate::reason::Cause;
 
@@ -40,6 +41,11 @@ enum Probe {
         site: usize,
         axis: usize,
     },
+    /// A second block along an axis whose index the candidate does not read.
+    WrongAxis {
+        site: usize,
+        axis: usize,
+    },
     /// A block far past the end of the source's grid.
     Outside {
         site: usize,
@@ -58,6 +64,10 @@ enum Probe {
     },
     /// One argument makes a grid-stride loop go round again.
     SecondTrip {
+        field: usize,
+    },
+    /// One argument makes a loop over tiles of a block's size go round again, however long that takes.
+    SecondTile {
         field: usize,
     },
     /// These buffers and arguments hold integers of any size.
@@ -144,8 +154,15 @@ impl Search<'_, '_> {
         let others =
             others.take(if self.is_guessing { usize::from(self.least_grain() == Grain::Threads) } else { usize::MAX });
 
-        let always = [Probe::Neighbours { site }].into_iter().chain(far(site, Distance::Far));
+        let unread = axes().filter(|&axis| !self.pair.subjects.candidate.usage.block_axes.has(axis));
+        let always = [Probe::Neighbours { site }].into_iter().chain(unread.map(|axis| Probe::WrongAxis { site, axis }));
+        let always = always.chain(far(site, Distance::Far));
         let always = always.chain(axes().map(|axis| Probe::Spare { site, axis }));
+        // A barrier at the end of a loop's body matters only from the second trip on.
+        let lacks_barrier =
+            self.base.as_ref().is_some_and(|it| it.runs.candidate.barriers < it.runs.reference.barriers);
+        let tiled = parameters.integer_fields().filter(|_| lacks_barrier).take(MOST_TILED);
+        let always = always.chain(tiled.map(|field| Probe::SecondTile { field }));
         let mut overdraft = vec![Probe::Draw(Scalars::Small, Integers::Signed, Floats::Eighths)];
         overdraft.extend(axes().map(|axis| Probe::Edge { axis }));
         overdraft.push(Probe::FewThreads);
@@ -310,6 +327,7 @@ impl Search<'_, '_> {
                 self.try_case(case, 0);
             }
             Probe::Spare { site, axis } => _ = self.compare_guards(Case { site, ..case }, axis),
+            Probe::WrongAxis { site, axis } => _ = self.compare_axes(Case { site, ..case }, axis),
             Probe::Outside { site, axis } => _ = self.look_outside(Case { site, ..case }, axis),
             Probe::Elsewhere if self.evidence.agreed.candidate.is_complete() => {}
             Probe::Elsewhere => {
@@ -346,6 +364,12 @@ impl Search<'_, '_> {
                 let threads = i64::from(shape.grid[0]) * i64::from(shape.block[0]);
                 case.arguments[field] = (2 * threads + within(random, 1..=threads)).min(i32::MAX.into()) as u64;
                 self.try_size(case, 0);
+            }
+            Probe::SecondTile { field } => {
+                let shapes = self.shapes(&case).filter(|it| it.candidate.block_threads() > LEAST_THREADS)?;
+                case.arguments[field] = 2 * u64::from(shapes.reference.block[0]);
+                case.portion = Portion::FIRST_BLOCK;
+                self.try_case(case, self.settings.scaled(LONG_STEPS));
             }
             Probe::FullRange { regions, fields } if regions.len() + fields.len() > 0 => {
                 case.values.full_range = regions;
@@ -398,7 +422,11 @@ impl Search<'_, '_> {
         let last = self.shapes(&case)?.reference.block_threads();
         self.fit(&mut case, SHAPE_SHARE, Others::Ends, last)?;
         // The base predicts too few steps if most of its warps had nothing to do.
-        self.try_case(case, self.settings.scaled(AIMED_STEPS))
+        let launched = self.try_case(case, self.settings.scaled(AIMED_STEPS))?;
+        let launched = self.try_long_words(&launched).unwrap_or(launched);
+        // Each of these blocks was given work.
+        self.evidence.is_later_block_judged |= launched.has_agreed();
+        Some(launched)
     }
 
     fn try_far(&mut self, mut case: Case, axis: usize, distance: Distance) -> Option<(Priority, Probe)> {

@@ -60,6 +60,9 @@ impl Test {
 
     fn run(&self) -> Verdict {
         let listings = Sides::from_fn(|side| {
+            if self.codes[side].contains("s_endpgm") {
+                return self.codes[side].replace("; ", "\n\t");
+            }
             let lines = self.codes[side].split(';').enumerate().map(|(at, it)| format!("/*{:04x}*/ {it} ;\n", 16 * at));
             format!("code for sm_89\nFunction : _Z1kPKfPfi\n{}", lines.collect::<String>())
         });
@@ -148,6 +151,86 @@ fn distant_blocks_run_and_a_difference_there_is_shrunk() {
 fn a_port_may_rely_on_its_grid_but_not_have_another_guard() {
     edit("@P0 EXIT", "NOP").launched("<<<n / 256, 256>>>").is_same();
     assert_eq!(edit("ISETP.GE", "ISETP.GT").launched("<<<n / 256, 256>>>").run().verdict, Conclusion::Differs);
+}
+
+#[test]
+fn a_port_may_drop_the_index_of_its_one_block_but_not_read_another_axis() {
+    edit("S2R R6, SR_CTAID.X", "MOV R6, RZ").launched("<<<1, 256>>>").is_same();
+    assert_eq!(edit("SR_CTAID.X", "SR_CTAID.Y").launched("<<<1, 256>>>").run().verdict, Conclusion::Differs);
+}
+
+#[test]
+fn an_argument_that_misaligns_all_but_the_first_block_is_rounded() {
+    // Each block scales the first values of a row, and the rows lie `n` bytes apart.
+    let rows = |block: &str| {
+        let offset = format!("IMAD R0, {block}, c[0x0][0x170], RZ; IMAD R0, R3, 0x4, R0; MOV R9, 0x1;");
+        let (start, end) = (SCALE.find(INDEX).unwrap(), SCALE.find(" IMAD.WIDE R2").unwrap());
+        format!("{}{offset}{}", &SCALE[..start], &SCALE[end..])
+    };
+    let test = |candidate| Test { codes: Sides { reference: rows("R6"), candidate }, ..insert("NOP") };
+    test(rows("R6")).launched("<<<2, 1>>>").is_same();
+    assert_eq!(test(rows("RZ")).launched("<<<2, 1>>>").run().verdict, Conclusion::Differs);
+}
+
+#[test]
+fn two_untyped_words_that_lead_other_blocks_astray_are_one_pitch() {
+    let listing = |block: &str| {
+        let code = format!(
+            "S2R R6, SR_CTAID.X; MOV R2, c[0x0][0x160]; MOV R3, c[0x0][0x164]; \
+            IMAD.WIDE.U32 R2, {block}, c[0x0][0x168], R2; IMAD R3, {block}, c[0x0][0x16c], R3; STG.E [R2.64], R6; EXIT"
+        );
+        let lines = code.split(';').enumerate().map(|(at, it)| format!("/*{:04x}*/ {it} ;\n", 16 * at));
+        format!("code for sm_89\nFunction : _Z1k4Rows\n{}", lines.collect::<String>())
+    };
+    let reference = listing("R6");
+    for (block, expected) in [("R6", Conclusion::Same), ("RZ", Conclusion::Differs)] {
+        let listings = Sides { reference: reference.as_str(), candidate: &listing(block) };
+        let sources = Sides::from_fn(|_| Some("__global__ void k(Rows r) {}\nvoid go(Rows r) { k<<<4, 1>>>(r); }\n"));
+        let mut compared = compare_listings(Request { listings, sources, ..Request::default() }).unwrap();
+        let verdict = compared.pairs.remove(0).verdict;
+        assert_eq!(verdict.verdict, expected, "{verdict:?}");
+    }
+}
+
+#[test]
+fn agreement_in_the_first_block_alone_is_too_little() {
+    let astray = SCALE.replace("STG.E", "IMAD R5, R6, 0x7000000, R5; STG.E");
+    let test = Test { codes: Sides::from_fn(|_| astray.clone()), ..insert("NOP") };
+    test.launched("<<<4, 1>>>").is_unknown("wild address");
+}
+
+#[test]
+fn a_missing_barrier_between_two_long_tiles_is_found() {
+    let tiled = |barrier: &str| {
+        format!(
+            "S2R R3, SR_TID.X; MOV R0, R3; MOV R8, RZ; MOV R9, 0x4; IMAD R10, R3, R9, RZ; \
+            IMAD.WIDE R4, R0, R9, c[0x0][0x160]; LDG.E R7, [R4.64]; STS [R10], R7; BAR.SYNC 0x0; MOV R11, RZ; \
+            LOP3.LUT R12, R11, 0x3fc, RZ, 0xc0, !PT; LDS R7, [R12]; FADD R8, R8, R7; IADD3 R11, R11, 0x4, RZ; \
+            ISETP.LT.AND P0, PT, R11, 0x1000, PT; @P0 BRA 0xa0; {barrier}; IADD3 R0, R0, 0x100, RZ; \
+            IADD3 R13, R0, -R3, RZ; ISETP.LT.AND P0, PT, R13, c[0x0][0x170], PT; @P0 BRA 0x50; \
+            IMAD.WIDE R4, R3, R9, c[0x0][0x168]; STG.E [R4.64], R8; EXIT"
+        )
+    };
+    let test = Test { codes: Sides { reference: tiled("BAR.SYNC 0x0"), candidate: tiled("NOP") }, ..insert("NOP") };
+    test.launched("<<<1, 256, 1024>>>").differs("race in shared memory on one side", InputKind::Ordinary);
+}
+
+#[test]
+fn a_buffer_descriptor_need_reach_no_further_than_any_can() {
+    let reaching = |bytes: &str| {
+        let candidate = format!(
+            "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\n_Z1kPKfPfi:; s_load_b128 s[4:7], s[0:1], 0x0; \
+            s_load_b32 s3, s[0:1], 0x10; v_lshl_add_u32 v0, s2, 8, v0; s_waitcnt lgkmcnt(0); v_cmpx_gt_i32_e32 s3, v0; \
+            s_mov_b64 s[8:9], s[4:5]; s_mov_b32 s10, {bytes}; s_mov_b32 s11, 0x31004000; v_lshlrev_b32_e32 v1, 2, v0; \
+            buffer_load_b32 v2, v1, s[8:11], 0 offen; s_waitcnt vmcnt(0); v_mul_f32_e32 v2, 0x4051f948, v2; \
+            global_store_b32 v1, v2, s[6:7]; s_endpgm; .amdhsa_kernel _Z1kPKfPfi; .amdhsa_kernarg_size 20; \
+            .amdhsa_user_sgpr_count 2; .amdhsa_user_sgpr_kernarg_segment_ptr 1; .amdhsa_wavefront_size32 1; \
+            .amdhsa_float_denorm_mode_32 3; .amdhsa_next_free_vgpr 3; .amdhsa_next_free_sgpr 12; .end_amdhsa_kernel\n"
+        );
+        Test { codes: Sides { reference: SCALE.into(), candidate }, ..insert("NOP") }
+    };
+    reaching("0x7fffffff").is_same();
+    reaching("0x10000").differs(VALUES, InputKind::LargeSize);
 }
 
 #[test]

@@ -83,6 +83,10 @@ pub(crate) struct Axes {
 }
 
 impl Axes {
+    pub fn has(self, axis: usize) -> bool {
+        [self.x, self.y, self.z][axis]
+    }
+
     pub(super) fn add(&mut self, axis: Axis) {
         match axis {
             Axis::X => self.x = true,
@@ -114,6 +118,8 @@ pub(crate) struct Usage {
     pub uses_shared_memory: bool,
     /// Whether it has a store or an atomic operation on global memory, or a call that may have.
     pub may_write: bool,
+    /// Whether it loads through one of AMD's buffer descriptors.
+    pub has_descriptors: bool,
     pub has_floats: bool,
     pub has_doubles: bool,
     pub bank_reads: BTreeSet<BankRead>,

@@ -80,7 +80,8 @@ impl Pass<'_> {
                 self.flow.set(result, self.flow.get(value));
             }
             Action::Matrix(ref product) => self.multiply_matrices(product),
-            Action::Load { result, space, ref address, bytes, .. } => {
+            Action::Load { result, space, ref address, bytes, limit, .. } => {
+                self.flow.usage.has_descriptors |= limit.is_some() && space == Space::Global;
                 let parameter = self.reach(space, address);
                 let is_global = matches!(space, Space::Global | Space::Generic);
                 self.fill(result, bytes, |word| match parameter {
