@@ -22,7 +22,7 @@ fn copy(from: &Path, to: &Path) {
 /// For each version, a sandbox with its fixture in `old`, since `report` writes into its folder. The input of
 /// format 1 is no longer embedded, and lies in `moved`.
 fn fixtures() -> impl Iterator<Item = Sandbox> {
-    (1..=2).map(|version| {
+    (1..=3).map(|version| {
         let sandbox = Sandbox::new();
         copy(&data(&format!("format-{version}")), &sandbox.path("old"));
         std::fs::copy(data("first-demo.parquet"), sandbox.path("moved")).unwrap();
