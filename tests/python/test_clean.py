@@ -25,13 +25,15 @@ def test_datasets_loads_the_kept_rows_with_their_features_and_splits(tmp_path):
     assert loaded["train"].features == features
 
 
-def test_a_string_column_with_bytes_that_are_not_utf8_is_still_written(tmp_path):
-    sources = pa.array([b"int a; // caf\xe9"]).view(pa.string())
-    pq.write_table(pa.table({"cuda_source": sources, "tags": [["x"]]}), tmp_path / "in.parquet")
+def test_a_string_column_with_bytes_that_are_not_utf8_is_refused_unless_their_rows_are_dropped(tmp_path):
+    sources = pa.array([b"int a; // caf\xe9", b"void f(float x) {}"]).view(pa.string())
+    pq.write_table(pa.table({"cuda_source": sources, "tags": [["x"], ["y"]]}), tmp_path / "in.parquet")
     index = warpwave.index(tmp_path / "in.parquet", tmp_path / "out", progress=False)
-    warpwave.clean(index, tmp_path / "cleaned", progress=False)
+    with pytest.raises(warpwave.InputError, match="cuda_source"):
+        warpwave.clean(index, tmp_path / "cleaned", progress=False)
+    warpwave.clean(index, tmp_path / "cleaned", drop_findings="invalid_utf8", progress=False)
     assert pq.read_table(tmp_path / "cleaned/train").to_pylist() == [
-        {"cuda_source": "int a; // caf\ufffd", "tags": ["x"]}
+        {"cuda_source": "void f(float x) {}", "tags": ["y"]}
     ]
     with pytest.raises(warpwave.UsageError, match="typo"):
         warpwave.clean(index, tmp_path / "other", drop_findings="typo", progress=False)
