@@ -4,11 +4,11 @@
 
 use std::sync::LazyLock;
 
-use warpwave_schema::Cell;
 use warpwave_analysis::{Options, analyse};
 use warpwave_formats::source::Platform;
 use warpwave_formats::{amdgcn, fatbin, host, ptx, repair, sass, source, symbol};
 use warpwave_machine::{self as machine, Bank, Dimensions, Kernel, Launch, Limits, Memory, PAGE_BYTES, Region};
+use warpwave_schema::Cell;
 
 static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("set FUZZ_TARGET"));
 
