@@ -39,6 +39,11 @@ impl Element {
         }
     }
 
+    /// Whether this is an untyped word at an `offset` where the upper half of a 64-bit number would lie.
+    pub(crate) fn may_be_upper_half(self, offset: i64) -> bool {
+        self == Self::Word && offset % 8 != 0
+    }
+
     pub fn is_integer(self) -> bool {
         matches!(self, Self::Integer { .. } | Self::Word)
     }

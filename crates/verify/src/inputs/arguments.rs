@@ -91,7 +91,7 @@ impl Parameters {
                     0 => Floats::Positive.draw(format, random),
                     bits => bits,
                 },
-                Element::Word if has_long_words && field.offset % 8 != 0 => 0,
+                element if has_long_words && element.may_be_upper_half(field.offset) => 0,
                 Element::Word | Element::Integer { .. } => {
                     scalars.draw(seed, ordinals.next().unwrap_or(0), count) as u64
                 }

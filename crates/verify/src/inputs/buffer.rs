@@ -160,7 +160,7 @@ impl<'a> Draw<'a> {
         let random = mix(self.seed, offset as u64);
         match element {
             Element::Pointer(rows) => rows.map_or(0, |rows| rows.address() + index.rem_euclid(ROWS) as u64 * ROW_BYTES),
-            Element::Word if self.has_long_words && offset % 8 != 0 => 0,
+            _ if self.has_long_words && element.may_be_upper_half(offset) => 0,
             _ if !self.planted.is_empty()
                 && let Some(bits) = self.plant(element, mix(random, 0)) =>
             {

@@ -139,7 +139,7 @@ impl Search<'_, '_> {
         }
         let mut case = launched.case.clone();
         for (field, bits) in self.pair.parameters.fields.iter().zip(&mut case.arguments) {
-            if field.element == Element::Word && field.offset % 8 != 0 {
+            if field.element.may_be_upper_half(field.offset) {
                 *bits = 0;
             }
         }

@@ -18,6 +18,15 @@ impl Search<'_, '_> {
         self.launch(case, STEP_SLACK * self.expected_steps(case)? + SPARE_STEPS, Purpose::Check)
     }
 
+    /// Runs a whole block past the grid. Only different results count there, and no fault does.
+    fn compare_spare_block(&mut self, mut case: Case, axis: usize, position: u32) -> Option<()> {
+        let spare = self.launch_block(&mut case, axis, position, true)?;
+        if matches!(&spare.outcome, Outcome::Differs(discrepancy) if discrepancy.fault.is_none()) {
+            self.evidence.add(&spare);
+        }
+        Some(())
+    }
+
     /// Whether the source says where the grid ends along `axis`, and each block does the same work on both sides.
     fn has_common_end(&self, case: &Case, axis: usize) -> bool {
         let site = &self.sites[case.site];
@@ -36,11 +45,7 @@ impl Search<'_, '_> {
         if beyond.runs.iter().any(|run| run.global.stored > 0 || run.stop.is_some()) {
             return None;
         }
-        let spare = self.launch_block(&mut case, axis, end, true)?;
-        if matches!(&spare.outcome, Outcome::Differs(discrepancy) if discrepancy.fault.is_none()) {
-            self.evidence.add(&spare);
-        }
-        Some(())
+        self.compare_spare_block(case, axis, end)
     }
 
     /// A port may drop the index of an axis that has one block. If it reads another axis in its place, it has mixed
@@ -55,11 +60,7 @@ impl Search<'_, '_> {
             self.bound(&case, axis).filter(|_| self.shapes(&case).is_some_and(|it| it.reference.blocks() == 1))?;
         case.spare_blocks[axis] = 1;
         self.grow(&mut case, &bound, 2)?;
-        let second = self.launch_block(&mut case, axis, 1, true)?;
-        if matches!(&second.outcome, Outcome::Differs(discrepancy) if discrepancy.fault.is_none()) {
-            self.evidence.add(&second);
-        }
-        Some(())
+        self.compare_spare_block(case, axis, 1)
     }
 
     /// Withholds `same` from a candidate that does nothing in a distant block in which the reference works.
