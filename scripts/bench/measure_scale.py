@@ -3,18 +3,15 @@
 
 usage: measure_scale.py WARPWAVE WORK_DIR [--corpus FILE] [--threads N] [--case NAME]...
 
-A case's files are kept in WORK_DIR and used again. With the reference corpus, all take about 8.3 GB.
+A case's files are kept in WORK_DIR and used again. With the default corpus, all take about 8.3 GB.
 """
 
 import argparse
 import json
 import multiprocessing
-import os
 import random
 import shutil
-import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -22,6 +19,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 from scale import COMMENT, marked
+from timing import cost
 
 Row = dict[str, str]
 
@@ -129,23 +127,18 @@ def build(case: str, corpus: Path, folder: Path) -> None:
 def measure(warpwave: str, folder: Path, threads: int) -> str:
     out = folder.with_suffix(".out")
     shutil.rmtree(out, ignore_errors=True)
-    command = [warpwave, "index", str(folder), "-o", str(out), "--threads", str(threads), "--quiet"]
-    start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
+    taken = cost(warpwave, "index", folder, "-o", out, "--threads", threads, "--quiet")
     rows = json.loads((out / "manifest.json").read_text(encoding="utf-8"))["counts"]["rows"]
     written = sum(part.stat().st_size for part in out.glob("*/*.parquet")) / 2**20
-    cores = (usage.ru_utime + usage.ru_stime) / seconds
-    return f"| {folder.name} | {rows:,} | {seconds:.1f} | {cores:.2f} | {usage.ru_maxrss / 1024:.0f} | {written:.0f} |"
+    cores = taken.cpu_seconds / taken.seconds
+    return f"| {folder.name} | {rows:,} | {taken.seconds:.1f} | {cores:.2f} | {taken.peak_mib:.0f} | {written:.0f} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warpwave")
     parser.add_argument("work", type=Path)
-    parser.add_argument("--corpus", type=Path, default=Path(__file__).parents[2] / "data/demo.parquet")
+    parser.add_argument("--corpus", type=Path, default=Path(__file__).parents[2] / "data/corpus/reference.parquet")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--case", action="append", choices=CASES)
     arguments = parser.parse_args()

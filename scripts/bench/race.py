@@ -7,35 +7,26 @@ Exits 1 unless warpwave is within FLOOR_RATIO of the floor, ahead of both peers,
 """
 
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-FLOOR_RATIO = 3.0
+from timing import Cost, cost
+
+FLOOR_RATIO = 2.0
 MEMORY_MIB = 1024
-
-
-def measure(argv: list[str]) -> tuple[float, float]:
-    start = time.perf_counter()
-    child = subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(argv)}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def main(warpwave: str, shards: str, threads: str = str(os.cpu_count())) -> int:
     peers = str(Path(__file__).with_name("peers.py"))
-    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in ("warpwave", "floor", "python", "duckdb")}
+    runs: dict[str, list[Cost]] = {name: [] for name in ("warpwave", "floor", "python", "duckdb")}
     for _ in range(3):
         with tempfile.TemporaryDirectory() as scratch:
-            runs["warpwave"].append(measure([warpwave, "index", shards, "-o", f"{scratch}/out", "--threads", threads]))
+            runs["warpwave"].append(cost(warpwave, "index", shards, "-o", f"{scratch}/out", "--threads", threads))
         for peer in list(runs)[1:]:
-            runs[peer].append(measure([sys.executable, peers, peer, shards, threads]))
-    best = {name: min(seconds for seconds, _ in taken) for name, taken in runs.items()}
-    peak = {name: max(memory for _, memory in taken) for name, taken in runs.items()}
+            runs[peer].append(cost(sys.executable, peers, peer, shards, threads))
+    best = {name: min(run.seconds for run in taken) for name, taken in runs.items()}
+    peak = {name: max(run.peak_mib for run in taken) for name, taken in runs.items()}
     for name in runs:
         print(f"{name:9}{best[name]:8.2f} s{peak[name]:8.0f} MiB")
     ours = best["warpwave"]

@@ -1,4 +1,4 @@
-//! Prints what the validator refuses in each function of some AMDGCN listings, for `scripts/check-validator.py`.
+//! Prints what the validator refuses in each function of some AMDGCN listings, for `scripts/check/validator.py`.
 
 fn main() -> std::io::Result<()> {
     for path in std::env::args().skip(1) {

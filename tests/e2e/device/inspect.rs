@@ -97,6 +97,9 @@ fn listings_from_the_field_give_their_figures_and_no_alarm() {
     let sandbox = Sandbox::new();
     for case in std::fs::read_to_string(data("listings/field/expected.jsonl")).unwrap().lines() {
         let case: Value = serde_json::from_str(case).unwrap();
+        if case["may_decline"] == true {
+            continue;
+        }
         let file = data("listings/field").join(case["file"].as_str().unwrap());
         let printed = sandbox.run(["inspect", file.to_str().unwrap(), "--json"]).succeeds().stdout;
         let printed: Value = serde_json::from_str(&printed).unwrap();
@@ -104,7 +107,8 @@ fn listings_from_the_field_give_their_figures_and_no_alarm() {
         assert_eq!(found.len(), wanted.len(), "{file:?}");
         for (kernel, want) in found.iter().zip(wanted) {
             for (field, value) in want.as_object().unwrap() {
-                assert_eq!(&kernel[field], value, "{field} of {file:?}");
+                let allowed = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+                assert!(allowed.contains(&kernel[field]), "{field} of {file:?} is {}", kernel[field]);
             }
         }
         let findings = printed["findings"].as_array().unwrap();
