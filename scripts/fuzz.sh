@@ -14,17 +14,18 @@ coverage=-Cllvm-args=-sanitizer-coverage
 RUSTFLAGS="-Cpasses=sancov-module $coverage-level=3 $coverage-inline-8bit-counters $coverage-pc-table $coverage-trace-compares" \
     cargo build --release --manifest-path tests/fuzz/Cargo.toml --example fuzz --target "$host" --target-dir "$work"
 
-for target in ${*:-sass amdgcn ptx host source symbol fatbin repair run-sass run-amdgcn}; do
+[ $# -gt 0 ] || set -- sass amdgcn ptx host source symbol fatbin repair run-sass run-ptx run-amdgcn
+for target; do
     corpus=$work/$target
     mkdir -p "$corpus"
     case $target in
     sass) set -- data/listings/*.sass ;;
     amdgcn | run-amdgcn) set -- data/listings/*gfx*.s data/listings/register-expression.s ;;
-    ptx) set -- data/listings/*.ptx data/fatbin/*.ptx ;;
+    ptx | run-ptx) set -- data/listings/*.ptx data/fatbin/*.ptx ;;
     host) set -- data/listings/*host*.s ;;
     source) set -- data/*/*.cu ;;
     fatbin) set -- data/fatbin/*.fatbin ;;
-    *) set -- data/listings/* ;;
+    *) set -- data/listings/*.* ;;
     esac
     if [ "$target" = symbol ]; then
         grep -oh '_Z[A-Za-z0-9_]*' data/*.jsonl data/*/*.jsonl | sort -u | while read -r symbol; do
@@ -35,6 +36,12 @@ for target in ${*:-sass amdgcn ptx host source symbol fatbin repair run-sass run
         zstd -dc data/sass/sm_89.sass.zst data/sass/sm_90.sass.zst | sed 's|/\* 0x.*||' |
             awk -v to="$corpus/seed-" '/code for/ { arch = $0 } /Function :/ { close(file); file = to (++n); print arch >file }
                 file && /Function :|;/ { print >file }'
+    elif [ "$target" = run-ptx ]; then
+        cp "$@" "$corpus"
+        # One more seed for each kernel of the machine's tests.
+        zstd -dc data/sass/sm_100.ptx.zst |
+            awk -v to="$corpus/seed-" '/\.entry / { close(file); file = to (++n); print ".version 8.7\n.target sm_100" >file }
+                file { print >file }'
     else
         cp "$@" "$corpus"
     fi

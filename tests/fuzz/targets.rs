@@ -55,6 +55,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "run-sass" => {
             sass::parse(text).functions.iter().for_each(|kernel| run(&machine::sass::Program::decode(kernel)))
         }
+        "run-ptx" => {
+            for module in ptx::modules(text) {
+                module.functions.iter().for_each(|kernel| run(&machine::ptx::Program::decode(kernel, &module)));
+            }
+        }
         "run-amdgcn" => {
             let (functions, objects) = (amdgcn::parse(text).functions, amdgcn::objects(text));
             functions.iter().for_each(|kernel| run(&machine::amdgcn::Program::decode(kernel, &functions, &objects)));
