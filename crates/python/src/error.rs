@@ -16,7 +16,7 @@ pub fn raise(error: Error) -> PyErr {
     let class = match error {
         Error::Usage(_) => "UsageError",
         Error::NotFound { .. } => "InputNotFoundError",
-        Error::Unreadable { .. } => "InputError",
+        Error::Unreadable { .. } | Error::Unclear { .. } => "InputError",
         Error::InputChanged { .. } => "InputChangedError",
         Error::NoSuchKernel(_) => "KernelNotFoundError",
         Error::Tool(_) => "ToolError",

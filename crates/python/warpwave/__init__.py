@@ -1,4 +1,4 @@
-"""Indexes CUDA programs and their HIP twins into aligned per-kernel tables.
+"""Indexes CUDA programs and their HIP twins, and tells without a GPU whether two kernels compute the same.
 
 >>> import warpwave
 >>> out = warpwave.index(warpwave.DEMO, "out", progress=False)

@@ -3,7 +3,7 @@
 import json
 import operator
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal, SupportsIndex, TypeAlias
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -24,6 +24,10 @@ def paths(values: Paths) -> list[str]:
 
 def words(values: str | Iterable[str]) -> list[str]:
     return [values] if isinstance(values, str) else list(values)
+
+
+def gates(limits: Mapping[str, float | str] | None) -> list[str]:
+    return [f"{name}={limit}" for name, limit in (limits or {}).items()]
 
 
 def options(**values: object) -> str:

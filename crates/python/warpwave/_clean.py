@@ -21,6 +21,7 @@ def clean(
     redact: bool = False,
     inputs: Paths = (),
     threads: int | None = None,
+    memory: int | str | None = None,
     progress: bool = True,
 ) -> dict[str, Any]:
     """Writes an index's surviving rows, with all their columns, for `datasets.load_dataset(output)` to load.
@@ -38,6 +39,7 @@ def clean(
         redact: Blank e-mail addresses, and users' names in home paths.
         inputs: Where to look for inputs that have moved since they were indexed.
         threads: Worker threads; one per core by default.
+        memory: Input that may be in memory at once, in bytes or like `"4G"`.
         progress: Show a progress bar on standard error.
 
     Returns:
@@ -56,7 +58,7 @@ def clean(
         redact=redact,
         inputs=_arguments.paths(inputs),
     )
-    with watching("cleaning", progress, threads) as watch:
+    with watching("cleaning", progress, threads, memory) as watch:
         summary: dict[str, Any] = json.loads(
             _native.clean(_arguments.path(index), _arguments.path(output), options, watch)
         )

@@ -44,8 +44,7 @@ def compare(
     import pyarrow
 
     folder = None if output is None else _arguments.path(output)
-    gates = [f"{name}={limit}" for name, limit in (max or {}).items()]
-    summary, tables, failures = _native.compare(_arguments.path(a), _arguments.path(b), folder, gates)
+    summary, tables, failures = _native.compare(_arguments.path(a), _arguments.path(b), folder, _arguments.gates(max))
     return Comparison(json.loads(summary), pyarrow.ipc.open_stream(dict(tables)["changes"]).read_all(), failures)
 
 
@@ -73,14 +72,13 @@ def review(index: StrPath, *, max: Mapping[str, int] | None = None, top: int = 1
     """Sets the two vendors of one index side by side, as `warpwave compare DIR` does.
 
     Args:
-        index: An `Index`, or its folder. Results are compared only if it was made with `verify=True`.
+        index: An `Index`, or its folder. It has verdicts only if it was made with `verify=True`.
         max: How many kernels may have a reason, such as `{"different_results": 0, "spills": 2}`.
         top: How many kernels the Markdown lists.
     """
     if top < 0:
         raise UsageError("give a `top` of 0 or more")
-    gates = [f"{name}={limit}" for name, limit in (max or {}).items()]
-    printed, markdown, failures = _native.review(_arguments.path(index), gates, top)
+    printed, markdown, failures = _native.review(_arguments.path(index), _arguments.gates(max), top)
     summary = json.loads(printed)
     return Review(summary.pop("kernels"), summary, markdown, failures)
 
@@ -101,7 +99,7 @@ def similar(
         kernel: A kernel of the index, or of `listing`: its name, its symbol, or a part of either.
         row: Look for `kernel` only in the rows with this `row_id` or `filename`.
         listing: SASS or AMDGCN to look for. A `str` is the text itself; a `pathlib.Path` is read.
-        isa: Compare only this side.
+        isa: Look only at this side.
         top: How many kernels to list.
 
     Raises:
@@ -110,7 +108,8 @@ def similar(
     """
     if (kernel is None and listing is None) or top < 0:
         raise UsageError("give a kernel of the index or a listing, and a `top` of 0 or more")
-    text, row_name = None if listing is None else content(listing), None if row is None else str(row)
+    text = None if listing is None else content(listing)
+    row_name = None if row is None else str(row)
     printed, matches = _native.similar(_arguments.path(index), kernel, row_name, text, isa, top)
     if matches > 1:
         warnings.warn(f"{matches} kernels match {kernel!r}, and the first is taken; give `row`", stacklevel=2)

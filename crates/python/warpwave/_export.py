@@ -42,6 +42,7 @@ def export(
     max_tokens: int | None = None,
     inputs: Paths = (),
     threads: int | None = None,
+    memory: int | str | None = None,
     progress: bool = True,
 ) -> dict[str, Any]:
     """Writes an index's kernels as a data set that `datasets.load_dataset(output)` loads.
@@ -53,15 +54,15 @@ def export(
         format: Parquet with `input` and `output`, JSON Lines with `messages`, the layout of TRL or verl, or a batch of
             requests for vLLM or OpenAI.
         model: The model that the requests of a batch name.
-        clean: The text as it is, without encodings, or instructions alone with canonical labels.
+        clean: How much of the text to keep: all, all but the encodings, or only the instructions and their labels.
         keep_descriptor: Add the AMD kernel descriptor.
         keep_helpers: Add the device functions that each kernel calls.
         standalone: Give AMDGCN its target, descriptor, metadata, callees and data, so that it assembles and links.
         pieces: Cut a kernel that is over `max_tokens` or `max_lines` into aligned pieces, instead of leaving it out.
         tokenizer: Count tokens with a `tokenizer.json`, a folder that has one, or a Hub model's.
-        split: Split anew, with these shares of train, validation and test. By default the input's own splits are
-            kept, and an input without any is split 90, 5, 5.
-        split_by: Split anew, and keep the rows that share a value of this carried column in one split.
+        split: Make new splits, with these shares of train, validation and test. By default the input's own
+            splits are kept, and an input without any gets 90, 5, 5.
+        split_by: Make new splits, and keep the rows that share a value of this carried column in one split.
         seed: Decides which rows go where.
         keep_duplicates: Keep duplicate rows and kernels; copies still share a split.
         against: Leave out whatever overlaps these indexes, such as a benchmark's.
@@ -75,10 +76,11 @@ def export(
         arch: Take only these architectures.
         min_instructions: The fewest instructions on either side.
         max_instructions: The most instructions on either side.
-        max_lines: The most lines on either side, after cleaning.
+        max_lines: The most lines on either side of an example.
         max_tokens: The most tokens of input and output together.
         inputs: Where to look for inputs that have moved since they were indexed.
         threads: Worker threads; one per core by default.
+        memory: Input that may be in memory at once, in bytes or like `"4G"`.
         progress: Show a progress bar on standard error.
 
     Returns:
@@ -118,7 +120,7 @@ def export(
         drop_unseen_symbols=drop_unseen_symbols,
         drop_equal_sides=drop_equal_sides,
     )
-    with watching("exporting", progress, threads) as watch:
+    with watching("exporting", progress, threads, memory) as watch:
         summary: dict[str, Any] = json.loads(
             _native.export(_arguments.path(index), _arguments.path(output), options, watch)
         )

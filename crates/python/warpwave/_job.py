@@ -47,7 +47,7 @@ def index(
     Other Python threads run meanwhile. After an interrupt or a failure, the same call does what is left.
 
     Args:
-        inputs: One or more parquet or JSON Lines files, folders, globs or `hf://datasets/OWNER/NAME` addresses,
+        inputs: One or more corpus files, folders, globs or `hf://datasets/OWNER/NAME` addresses,
             or `warpwave.DEMO`. Or rows in memory: a `datasets.Dataset` or `DatasetDict`, a pandas or Polars frame, a
             pyarrow table or a dict of columns. Those are saved within `output`, where exports and scores read them.
         output: A new or empty folder, or one that holds the same job.
@@ -55,10 +55,10 @@ def index(
         carry: The input's own columns to take into `rows`, `overview`, exports and scores, such as `["license"]`.
         limit: Index only this many rows, from the start.
         instructions: Also write one record per instruction.
-        verify: Also run both kernels of each pair on the CPU; `verdicts` says whether they compute the same.
+        verify: Also run both sides of each pair on the CPU; `verdicts` says whether they compute the same.
         align: Also link the instructions of each pair that do the same work, in `alignments`.
-        seed: Chooses the made-up inputs on which kernels are compared.
-        effort: How much work a pair of kernels may take, as a multiple of the usual.
+        seed: Chooses the made-up inputs on which kernels are verified.
+        effort: How much work to spend on each pair, as a multiple of the usual.
         tolerance: Lets floats differ by this share, beyond what rounding explains.
         config: The config of a Hub data set.
         splits: Take only the files of these splits.

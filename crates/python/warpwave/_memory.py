@@ -50,14 +50,14 @@ def verify(
     Args:
         a: SASS or AMDGCN, whose code shapes the inputs. A `str` is the text itself; a `pathlib.Path` is read.
         b: SASS or AMDGCN, of the same vendor or of the other.
-        kernel: Compare only the kernels whose name contains this.
+        kernel: Verify only the kernels whose name contains this.
         source: The program's source, for its launch shapes and its `__constant__` variables.
         source_b: The own source of `b`, if that launches the kernels in another way.
         host: Host assembly that still has its fatbin, for the constant banks that SASS reads.
         block: The block size to launch with, such as `256` or `(16, 16)`.
-        launch: A launch to compare on alone, as JSON or as a dict. A record's `counterexample` is one.
-        seed: Chooses the made-up inputs on which kernels are compared.
-        effort: How much work a pair of kernels may take, as a multiple of the usual.
+        launch: The only launch to try, as JSON or as a dict. A record's `counterexample` is one.
+        seed: Chooses the made-up inputs on which kernels are verified.
+        effort: How much work to spend on each pair, as a multiple of the usual.
         tolerance: Lets floats differ by this share, beyond what rounding explains.
 
     Raises:
@@ -101,7 +101,7 @@ def to_tables(
 ) -> Tables:
     """Indexes rows that are in memory, without touching disk. A row's `row_id` is its position in `data`.
 
-    What compares rows with each other needs `index`: `overview`, the duplicate tables, the corpus-wide findings and
+    What looks at several rows together needs `index`: `overview`, the duplicate tables, the corpus-wide findings and
     the report.
 
     Args:
@@ -111,10 +111,10 @@ def to_tables(
         carry: The input's own columns to take into `rows`.
         limit: Index only this many rows, from the start.
         instructions: Also make one record per instruction.
-        verify: Also run both kernels of each pair on the CPU; `verdicts` says whether they compute the same.
+        verify: Also run both sides of each pair on the CPU; `verdicts` says whether they compute the same.
         align: Also link the instructions of each pair that do the same work, in `alignments`.
-        seed: Chooses the made-up inputs on which kernels are compared.
-        effort: How much work a pair of kernels may take, as a multiple of the usual.
+        seed: Chooses the made-up inputs on which kernels are verified.
+        effort: How much work to spend on each pair, as a multiple of the usual.
         tolerance: Lets floats differ by this share, beyond what rounding explains.
         threads: Worker threads; one per core by default.
         progress: Count the rows on standard error.

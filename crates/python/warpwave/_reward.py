@@ -108,7 +108,7 @@ def reward(
         index: The `Index` that the examples were exported from, or its folder.
         task: What the model translates. By default it is each example's own, or else `sass-to-amdgcn`.
         seed: Decides the inputs of all steps.
-        effort: How much work a pair of kernels may take, as a multiple of the usual.
+        effort: How much work to spend on each pair, as a multiple of the usual.
         tolerance: Lets floats differ by this share, beyond what rounding explains.
         threads: Threads that judge one call's completions; one per core by default.
         inputs: Where to look for inputs that have moved since they were indexed.

@@ -23,6 +23,7 @@ def score(
     effort: float = 1.0,
     tolerance: float = 0.0,
     threads: int | None = None,
+    memory: int | str | None = None,
     progress: bool = True,
 ) -> dict[str, Any]:
     """Judges a file of predictions, and writes `scores/*.parquet` and `score.html` into `output`.
@@ -41,10 +42,11 @@ def score(
         task: What the model was to translate. By default it is each record's `task`, or else `sass-to-amdgcn`.
         compile: Compile predicted source with hipcc or nvcc, and run its kernels against the reference's.
         inputs: Where to look for inputs that have moved since they were indexed.
-        seed: Chooses the made-up inputs on which kernels are compared.
-        effort: How much work a pair of kernels may take, as a multiple of the usual.
+        seed: Chooses the made-up inputs on which kernels are verified.
+        effort: How much work to spend on each pair, as a multiple of the usual.
         tolerance: Lets floats differ by this share, beyond what rounding explains.
         threads: Worker threads; one per core by default.
+        memory: Input that may be in memory at once, in bytes or like `"4G"`.
         progress: Show a progress bar on standard error.
 
     Returns:
@@ -64,6 +66,6 @@ def score(
         inputs=_arguments.paths(inputs),
     )
     folder, file, out = map(_arguments.path, (index, predictions, output))
-    with watching("scoring", progress, threads) as watch:
+    with watching("scoring", progress, threads, memory) as watch:
         summary: dict[str, Any] = json.loads(_native.score(folder, file, out, options, watch))
     return summary

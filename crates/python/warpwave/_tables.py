@@ -195,8 +195,8 @@ class Index(Tables):
             pair_id: The kernel that it is for; by default, all of the row's.
             task: What the model was to translate.
             inputs: Where to look for an input that has moved since it was indexed.
-            seed: Chooses the made-up inputs on which kernels are compared.
-            effort: How much work a pair of kernels may take, as a multiple of the usual.
+            seed: Chooses the made-up inputs on which kernels are verified.
+            effort: How much work to spend on each pair, as a multiple of the usual.
             tolerance: Lets floats differ by this share, beyond what rounding explains.
 
         Raises:
