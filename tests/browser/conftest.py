@@ -1,6 +1,6 @@
 """Opens warpwave's pages in headless Chromium and Firefox.
 
-Needs the packages in tests/requirements.txt, `chromium` and `firefox-esr` on PATH, and the built command in WARPWAVE.
+Needs the packages in tests/requirements.txt, Chromium and Firefox on PATH, and the built command in WARPWAVE.
 """
 
 import os
@@ -15,11 +15,11 @@ from playwright.sync_api import sync_playwright
 
 LAUNCHES = {
     "chromium": (
-        "chromium",
+        ["chromium", "chromium-browser", "google-chrome"],
         {"args": ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]},
     ),
     # This channel drives an ordinary Firefox, where Playwright would otherwise want its own build.
-    "firefox": ("firefox-esr", {"channel": "moz-firefox"}),
+    "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox"}),
 }
 
 
@@ -84,9 +84,9 @@ def site(request, demo, serve):
 
 @pytest.fixture(scope="module", params=LAUNCHES)
 def browser(request):
-    program, options = LAUNCHES[request.param]
-    path = shutil.which(program)
-    assert path, f"{program} is not on PATH"
+    programs, options = LAUNCHES[request.param]
+    path = next(filter(None, map(shutil.which, programs)), None)
+    assert path, f"none of {programs} is on PATH"
     with sync_playwright() as playwright:
         yield getattr(playwright, request.param).launch(executable_path=path, **options)
 

@@ -34,6 +34,11 @@ def test_it_has_every_file_that_the_code_embeds(unpacked):
     assert [path for path in embedded if not path.is_file()] == []
 
 
+def test_it_has_the_readme_and_no_corpus(unpacked):
+    assert [path.name for path in unpacked.glob("data/**/*")] == ["demo.parquet"]
+    assert "Description-Content-Type: text/markdown" in (unpacked / "PKG-INFO").read_text()
+
+
 def test_its_workspace_loads_with_its_lock_file(unpacked):
     command = ["cargo", "tree", "--locked", "--manifest-path", "crates/python/Cargo.toml"]
     assert "warpwave-formats" in subprocess.check_output(command, cwd=unpacked, text=True)
