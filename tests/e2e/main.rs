@@ -3,6 +3,7 @@
 mod align;
 mod batch;
 mod compare;
+mod completions;
 mod device;
 mod export;
 mod harness;

@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use indicatif::HumanCount;
 use warpwave_index::Index;
 use warpwave_index::clean::{self, Options, Summary};
 
+use crate::arguments::MovedInputs;
 use crate::job::Resources;
+use crate::terminal::count;
 
 const EXAMPLES: &str = "Examples:
   warpwave clean out -o cleaned
@@ -17,7 +18,7 @@ const EXAMPLES: &str = "Examples:
 By default it drops the rows that `warpwave report out --drop` lists.
 In Python, datasets.load_dataset(\"cleaned\") loads the result.";
 
-/// Write the rows that survive, with all their original columns
+/// Write the corpus again without its bad rows and copies, with all its original columns
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -30,9 +31,8 @@ pub struct Args {
     /// Blank e-mail addresses, and users' names in home paths
     #[arg(long)]
     redact: bool,
-    /// A file or folder in which to look for inputs that have moved since they were indexed
-    #[arg(long, value_name = "PATH")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    moved: MovedInputs,
 
     /// Also drop the rows with a finding of these checks or severities
     #[arg(long, value_name = "CHECK|SEVERITY", value_delimiter = ',', help_heading = "Rows")]
@@ -40,7 +40,7 @@ pub struct Args {
     /// Also drop the rows without a paired kernel
     #[arg(long, help_heading = "Rows")]
     drop_unpaired: bool,
-    /// Also drop the rows with a kernel that failed verification: differs, or differs,unknown
+    /// Also drop the rows with a kernel of these verdicts: differs, or differs,unknown
     #[arg(long, value_name = "VERDICT", value_delimiter = ',', help_heading = "Rows")]
     drop_verdicts: Vec<String>,
     /// Also drop the rows that overlap another index, such as a benchmark's
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.against = args.against;
     options.keep_duplicates = args.keep_duplicates;
     options.redact = args.redact;
-    options.inputs = args.inputs;
+    options.inputs = args.moved.inputs;
     let index = Index::open(&args.index)?;
     let summary = args.resources.run_whole(|control| clean::clean(&index, &args.output, &options, control))?;
     print(&summary, &args.output)
@@ -70,7 +70,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn print(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
     let mut out = anstream::stdout().lock();
-    let count = |count| HumanCount(count).to_string();
     writeln!(out, "rows        {:>9}", count(summary.rows))?;
     for (reason, rows) in &summary.dropped {
         let others = rows.rows - rows.first;

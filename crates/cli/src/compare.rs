@@ -17,7 +17,7 @@ const EXAMPLES: &str = "Examples:
   warpwave compare before after -o changes
   warpwave compare before after --max instructions=10% --max spills=0 --max vanished=0";
 
-/// Review a port kernel by kernel, or set two builds of the same programs side by side
+/// Compare two vendors' builds of each kernel to review a port, or two builds of the same programs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -91,8 +91,10 @@ fn review_text(review: &Review, top: usize) -> String {
 }
 
 fn overview(Comparison { summary, .. }: &Comparison) -> String {
-    let (both, only_a, only_b) = (summary.programs, summary.programs_only_in_a, summary.programs_only_in_b);
-    let mut text = format!("programs   {both} in both, {only_a} only in A, {only_b} only in B\n");
+    let mut text = format!(
+        "programs   {} in both, {} only in A, {} only in B\n",
+        summary.programs, summary.programs_only_in_a, summary.programs_only_in_b
+    );
     for (isa, counts) in summary.kernels.iter().rev() {
         let counts = Status::ALL.map(|status| format!("{} {status}", counts.get(status.as_str()).unwrap_or(&0)));
         text += &format!("{isa:<11}{}\n", counts.join(", "));
@@ -108,7 +110,8 @@ fn overview(Comparison { summary, .. }: &Comparison) -> String {
         text += "toolchain  the same compilers and targets; listings do not state flags or nvcc's version\n";
     }
     let moved = summary.figures.iter().filter(|total| total.rose + total.fell > 0).map(|total| {
-        let (name, Values { a, b }) = (format!("{} {}", total.isa, total.figure), total.mean);
+        let name = format!("{} {}", total.isa, total.figure);
+        let Values { a, b } = total.mean;
         vec![name, format!("{a:.2}"), format!("{b:.2}"), total.rose.to_string(), total.fell.to_string()]
     });
     text + &table(&["Figure", "Mean in A", "Mean in B", "Rose", "Fell"], moved.collect(), usize::MAX)

@@ -77,8 +77,9 @@ fn print(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
         let version = tool.version.as_ref().map_or(String::new(), |version| format!(" ({version})"));
         writeln!(out, "{role:<10}{}", printable(&(tool.command.join(" ") + &version)))?;
     }
-    let [compiled, unchanged, failed] = [SourceStatus::Compiled, SourceStatus::Unchanged, SourceStatus::Failed]
-        .map(|status| summary.with_status(status).count());
+    let compiled = summary.with_status(SourceStatus::Compiled).count();
+    let unchanged = summary.with_status(SourceStatus::Unchanged).count();
+    let failed = summary.with_status(SourceStatus::Failed).count();
     writeln!(out, "sources   {compiled} compiled, {unchanged} unchanged, {failed} failed")?;
     writeln!(out, "rows      {}, of which {} built for both vendors", summary.rows, summary.rows_with_both)?;
     Ok(writeln!(out, "next      warpwave index {} -o out --verify", folder.display())?)

@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use indicatif::HumanCount;
 use warpwave_index::Index;
 use warpwave_index::export::{self, Cleaning, Format, Options, Summary, Task};
 
-use crate::arguments::one_of;
+use crate::arguments::{MovedInputs, one_of};
 use crate::job::Resources;
+use crate::terminal::count;
 
 const EXAMPLES: &str = "Examples:
   warpwave export out -o pairs
@@ -21,7 +21,7 @@ const EXAMPLES: &str = "Examples:
 
 In Python, datasets.load_dataset(\"pairs\") loads the result.";
 
-/// Write kernel-level training pairs, split without leakage
+/// Write one training example for each kernel, in splits that do not leak
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -41,11 +41,10 @@ pub struct Args {
     /// The model that the requests of --format batch name
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
-    /// A file or folder in which to look for inputs that have moved since they were indexed
-    #[arg(long, value_name = "PATH")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    moved: MovedInputs,
 
-    /// The text as it is, without encodings, or instructions alone with canonical labels
+    /// How much of the text to keep: all, all but the encodings, or only the instructions and their labels
     #[arg(long, value_name = "LEVEL", value_parser = one_of!(Cleaning), help_heading = "Text")]
     #[arg(default_value_t = Options::default().cleaning)]
     clean: Cleaning,
@@ -65,10 +64,10 @@ pub struct Args {
     #[arg(long, value_name = "PATH|NAME", help_heading = "Text")]
     tokenizer: Option<String>,
 
-    /// Split anew, with these shares of train, validation and test [default: the input's own splits, or else 90,5,5]
+    /// Make new splits, with these shares of train, validation and test [default: the input's own splits, or else 90,5,5]
     #[arg(long, value_name = "A,B,C", value_parser = shares, help_heading = "Splits")]
     split: Option<[f64; 3]>,
-    /// Split anew, and keep the rows that share a value of this carried column in one split
+    /// Make new splits, and keep the rows that share a value of this carried column in one split
     #[arg(long, value_name = "COLUMN", help_heading = "Splits")]
     split_by: Option<String>,
     /// Decides which rows go where
@@ -111,7 +110,7 @@ pub struct Args {
     /// The most instructions on either side
     #[arg(long, value_name = "N", help_heading = "Filters")]
     max_instructions: Option<u32>,
-    /// The most lines on either side, after cleaning
+    /// The most lines on either side of an example
     #[arg(long, value_name = "N", help_heading = "Filters")]
     max_lines: Option<usize>,
     /// The most tokens of input and output together
@@ -149,7 +148,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.max_lines = args.max_lines;
     options.tokenizer = args.tokenizer;
     options.max_tokens = args.max_tokens;
-    options.inputs = args.inputs;
+    options.inputs = args.moved.inputs;
     options.verified = args.verified;
     options.pieces = args.pieces;
     options.standalone = args.standalone;
@@ -163,7 +162,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn print(summary: &Summary, options: &Options, folder: &Path) -> anyhow::Result<()> {
     let mut out = anstream::stdout().lock();
-    let count = |count| HumanCount(count).to_string();
     writeln!(out, "rows        {:>9}  {} dropped for errors", count(summary.rows), count(summary.rows_with_errors))?;
     writeln!(out, "kernels     {:>9}", count(summary.kernels))?;
     for (reason, &kernels) in &summary.dropped {

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use warpwave_index::{Options, Shard, Source};
 
-use crate::arguments::Comparing;
+use crate::arguments::Verification;
 use crate::job::{self, Resources};
 
 const EXAMPLES: &str = "Examples:
   warpwave index --demo -o out
   warpwave index hf://datasets/MBZUAI/cass/data -o out
-  warpwave index 'shards/*.parquet' -o out --limit 1000
+  warpwave index 'data/*.parquet' -o out --limit 1000
   warpwave index pairs.jsonl.gz -o out --column cuda_device=cuda --column hip_device=hip
 
 A job that was stopped goes on where it left off when the same command is run again.";
@@ -19,8 +19,8 @@ A job that was stopped goes on where it left off when the same command is run ag
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Parquet or JSON Lines files, folders, globs, loose sources, listings and binaries, Triton's cache, or
-    /// hf://datasets/OWNER/NAME[@REV][/PATH]
+    /// Parquet, Arrow, JSON Lines or CSV files; sources, listings or binaries; folders or globs of them; Triton's cache;
+    /// or hf://datasets/OWNER/NAME[@REV][/PATH]
     #[arg(value_name = "INPUT", required_unless_present = "demo")]
     inputs: Vec<PathBuf>,
     /// The folder to write
@@ -32,7 +32,7 @@ pub struct Args {
     /// Also write one record per instruction
     #[arg(long)]
     instructions: bool,
-    /// Run both kernels of each pair on the CPU, and write whether they compute the same
+    /// Run both sides of each pair on the CPU, and write a verdict on whether they compute the same
     #[arg(long)]
     verify: bool,
     /// Link the instructions of each pair that do the same work
@@ -67,11 +67,11 @@ pub struct Args {
     #[arg(long, help_heading = "Input")]
     skip_unreadable: bool,
 
-    /// Do only slice I of N, counted from 0; `warpwave merge` then finishes the job
+    /// Do only shard I of N, counted from 0; `warpwave merge` then finishes the job
     #[arg(long, value_name = "I/N", help_heading = "Resources")]
     shard: Option<Shard>,
     #[command(flatten)]
-    comparing: Comparing,
+    verification: Verification,
     #[command(flatten)]
     resources: Resources,
 }
@@ -85,7 +85,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let sources = if args.demo { vec![Source::Demo] } else { args.inputs.into_iter().map(Source::Path).collect() };
     let output = args.output;
     let mut options = Options::default();
-    options.settings = args.comparing.into();
+    options.settings = args.verification.into();
     options.instructions = args.instructions;
     options.verify = args.verify;
     options.align = args.align;

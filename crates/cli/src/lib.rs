@@ -8,7 +8,9 @@ mod arguments;
 mod clean;
 mod compare;
 mod compile;
+mod completions;
 mod export;
+mod files;
 mod index;
 mod inspect;
 mod job;
@@ -26,7 +28,7 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
-/// Indexes CUDA programs and their HIP twins into aligned per-kernel tables.
+/// Indexes CUDA programs and their HIP twins, and tells without a GPU whether two kernels compute the same
 #[derive(Parser)]
 #[command(name = "warpwave", bin_name = "warpwave", version, after_help = "Try it: warpwave index --demo -o out")]
 struct Cli {
@@ -50,6 +52,7 @@ enum Command {
     Clean(clean::Args),
     Compare(compare::Args),
     Similar(similar::Args),
+    Completions(completions::Args),
 }
 
 /// Sets the allocator up for a job.
@@ -76,6 +79,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Clean(args) => clean::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Similar(args) => similar::run(args),
+        Command::Completions(args) => completions::run(args),
     });
     let Err(error) = outcome else { return 0 };
     if let Some(wrong_call) = error.downcast_ref::<clap::Error>() {

@@ -3,9 +3,10 @@
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 
+use warpwave_index::Index;
 use warpwave_index::report::{Gate, Report};
-use warpwave_index::{Bound, Index};
 
+use crate::arguments::bounded;
 use crate::job;
 
 const EXAMPLES: &str = "\
@@ -16,7 +17,7 @@ Examples:
   warpwave report out --against benchmark                    what a benchmark shares with it
   warpwave report out --compare last-week                    what changed";
 
-/// Rebuild an index's quality report, gate a CI job on it, or compare two runs
+/// Rebuild an index's quality report, fail a CI job on it, or compare it with an earlier one
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -49,7 +50,7 @@ struct Print {
     /// The rows to drop (errors, duplicates and overlap), as JSON Lines
     #[arg(long)]
     drop: bool,
-    /// This run's figures beside an earlier one's, given as its folder or its report.json
+    /// This index's figures beside an earlier one's, given as its folder or its report.json
     #[arg(long, value_name = "EARLIER")]
     compare: Option<PathBuf>,
 }
@@ -59,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let against = args.against.iter().map(Index::open).collect::<Result<Vec<_>, _>>()?;
     let report = Report::of(&index, &against)?;
     let printed = print(&report, &args);
-    let gates = args.min.iter().map(|gate| (gate, Bound::Min)).chain(args.max.iter().map(|gate| (gate, Bound::Max)));
+    let gates = bounded(&args.min, &args.max);
     job::after_gates("the corpus fails", gates.filter_map(|(gate, bound)| gate.failure(bound, &report)), printed)
 }
 

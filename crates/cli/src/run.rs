@@ -1,12 +1,12 @@
 //! `warpwave run`.
 
 use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use warpwave_index::run::{self, Buffer, Finished, LaunchFile, Met, Options, Passed, RunError, USUAL_MOST_STEPS};
 
-use crate::inspect;
+use crate::files;
 use crate::terminal::printable;
 
 const ABOUT: &str = r#"A launch is a JSON file. An argument has a `value`, or is a buffer with `values` or a `count` of zeros:
@@ -40,19 +40,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let cannot_read = |path: &Path| format!("cannot read {}", path.display());
-    let read = |path: &Path| inspect::read(path).with_context(|| cannot_read(path));
-    let listing = read(&args.listing)?;
-    let launch =
-        run::read_launch(&read(&args.launch)?).map_err(safe_to_print).with_context(|| cannot_read(&args.launch))?;
-    let host = args.host.as_deref().map(read).transpose()?;
+    let listing = files::read(&args.listing)?;
+    let launch = run::read_launch(&files::read(&args.launch)?).map_err(safe_to_print);
+    let launch = launch.with_context(|| format!("cannot read {}", files::name(&args.launch)))?;
+    let host = files::read_if_named(args.host.as_deref())?;
     let mut options = Options::default();
     options.host = host.as_deref();
     options.max_steps = Some(args.max_steps);
     let finished = run::run(&listing, &launch, &options).map_err(|error| {
         let path =
             if matches!(error, RunError::Launch(_) | RunError::WhichKernel(_)) { &args.launch } else { &args.listing };
-        safe_to_print(error).context(format!("cannot run {}", path.display()))
+        safe_to_print(error).context(format!("cannot run {}", files::name(path)))
     })?;
     let mut out = BufWriter::new(std::io::stdout().lock());
     if args.json {

@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use indicatif::HumanCount;
 use warpwave_index::export::Task;
 use warpwave_index::score::{Breakdown, Group, Options, Share, Summary};
-use warpwave_index::{Bound, Index, Threshold};
+use warpwave_index::{Index, Threshold};
 
-use crate::arguments::{Comparing, one_of};
+use crate::arguments::{MovedInputs, Verification, bounded, one_of};
 use crate::job::{self, Resources};
 use crate::terminal::{self, printable};
 
@@ -43,9 +42,8 @@ pub struct Args {
     /// Compile predicted source with hipcc or nvcc, and run its kernels against the reference's
     #[arg(long)]
     compile: bool,
-    /// A file or folder in which to look for inputs that have moved since they were indexed
-    #[arg(long, value_name = "PATH")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    moved: MovedInputs,
     /// Exit with 1 if a figure is under this, such as same_share=80% or pass@5=90%
     #[arg(long, value_name = "NAME=VALUE", value_parser = warpwave_index::score::threshold, help_heading = "Gates")]
     min: Vec<Threshold>,
@@ -53,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME=VALUE", value_parser = warpwave_index::score::threshold, help_heading = "Gates")]
     max: Vec<Threshold>,
     #[command(flatten)]
-    comparing: Comparing,
+    verification: Verification,
     #[command(flatten)]
     resources: Resources,
 }
@@ -61,17 +59,17 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let index = Index::open(&args.index)?;
     let mut options = Options::default();
-    options.settings = args.comparing.into();
+    options.settings = args.verification.into();
     options.task = args.task;
     options.examples = args.examples;
     options.by = args.by;
     options.compile = args.compile;
-    options.inputs = args.inputs;
+    options.inputs = args.moved.inputs;
     let summary = (args.resources).run_whole(|control| {
         warpwave_index::score::score(&index, &args.predictions, &args.output, &options, control)
     })?;
     let printed = print(&summary, &args.output);
-    let gates = args.min.iter().map(|gate| (gate, Bound::Min)).chain(args.max.iter().map(|gate| (gate, Bound::Max)));
+    let gates = bounded(&args.min, &args.max);
     job::after_gates("the predictions fail", gates.filter_map(|(gate, bound)| summary.failure(gate, bound)), printed)
 }
 
@@ -96,7 +94,7 @@ fn groups(breakdown: &Breakdown) -> String {
 
 fn print(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
     let mut out = anstream::stdout().lock();
-    let count = |count: usize| HumanCount(count as u64).to_string();
+    let count = |count: usize| terminal::count(count as u64);
     let tasks: Vec<&str> = summary.tasks.iter().map(|task| task.as_str()).collect();
     writeln!(out, "predictions {:>9}  {}", count(summary.predictions), tasks.join(", "))?;
     if summary.outside_examples > 0 {
@@ -118,7 +116,8 @@ fn print(summary: &Summary, folder: &Path) -> anyhow::Result<()> {
     writeln!(out, "wrong       {:>9}  whole replies that differ or are invalid", count(summary.wrong))?;
     writeln!(out, "cut off     {:>9}  replies that ended too soon to be right or wrong", count(summary.cut_off))?;
     for one in &summary.pass_at {
-        let (share, hopeful) = (with_interval(one.share), 100.0 * one.with_unknown);
+        let share = with_interval(one.share);
+        let hopeful = 100.0 * one.with_unknown;
         writeln!(out, "pass@{:<18}{share}, or {hopeful:.1}% if every unknown is right", one.k)?;
     }
     let figures = [

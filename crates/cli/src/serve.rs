@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use warpwave_index::Index;
 use warpwave_index::serve::{Options, Server};
 
+use crate::arguments::MovedInputs;
+
 /// Explore a whole index in a browser: search, filter and sort it, and read the code behind every figure
 #[derive(clap::Args)]
 #[command(
@@ -26,16 +28,15 @@ pub struct Args {
     /// Count the rows that overlap this other index as dropped
     #[arg(long, value_name = "OTHER")]
     against: Vec<PathBuf>,
-    /// A file or folder in which to look for inputs that have moved since they were indexed
-    #[arg(long, value_name = "PATH")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    moved: MovedInputs,
 }
 
-pub fn run(Args { folder, port, against, inputs }: Args) -> anyhow::Result<()> {
+pub fn run(Args { folder, port, against, moved }: Args) -> anyhow::Result<()> {
     let mut options = Options::default();
     options.port = port;
     options.against = against;
-    options.inputs = inputs;
+    options.inputs = moved.inputs;
     let server = Server::start(&Index::open(&folder)?, &options)?;
     server.notices().iter().for_each(|notice| anstream::eprintln!("note: {notice}"));
     anstream::eprintln!("Serving {} until Ctrl-C, at", folder.display());

@@ -3,19 +3,18 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use warpwave_index::show::Found;
 use warpwave_index::similar::{self, Neighbour, Options, Wanted};
 use warpwave_index::{Index, objects};
 
-use crate::{inspect, job, terminal};
+use crate::{files, job, terminal};
 
 const EXAMPLES: &str = "Examples:
   warpwave similar out matMulTiled
   warpwave similar out saxpy --row 12 --isa amdgcn --top 5
   warpwave similar out new.sass --kernel reduce --json";
 
-/// Find the kernels whose machine code is most like one's, whatever their names and registers
+/// Find the kernels whose machine code is most like a given kernel's
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -31,7 +30,7 @@ pub struct Args {
     /// Which of FILE's kernels to look for, if it has several
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
-    /// Compare only this side
+    /// Look only at this side
     #[arg(long, value_parser = ["sass", "amdgcn"])]
     isa: Option<String>,
     /// How many kernels to list
@@ -43,10 +42,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (index, path) = (Index::open(&args.dir)?, Path::new(&args.query));
+    let index = Index::open(&args.dir)?;
+    let path = Path::new(&args.query);
     let is_file = args.query == "-" || path.is_file();
-    let content = is_file.then(|| inspect::read(path).with_context(|| format!("cannot read {}", path.display())));
-    let content = content.transpose()?;
+    let content = files::read_if_named(is_file.then_some(path))?;
     let wanted = match (&content, &args.row, &args.kernel) {
         (Some(content), None, kernel) => Wanted::Listing { content, kernel: kernel.as_deref() },
         (None, row, None) => Wanted::Kernel { name: &args.query, row: row.as_deref() },

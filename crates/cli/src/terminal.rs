@@ -11,6 +11,11 @@ pub fn width() -> usize {
     std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).or_else(from_terminal).unwrap_or(160).max(40)
 }
 
+/// A number with commas between its thousands.
+pub fn count(number: u64) -> String {
+    indicatif::HumanCount(number).to_string()
+}
+
 /// Rows under a bold heading, in aligned columns.
 pub fn table(heading: &[&str], rows: &[Vec<String>], width: usize) -> String {
     let (heading, body) = table_lines(heading, rows, width);

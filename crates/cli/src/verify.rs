@@ -7,12 +7,12 @@ use anyhow::{Context, bail};
 use warpwave_index::record::Conclusion;
 use warpwave_index::verify::{self, Compared, Options, Sides, Verified, block_size};
 
-use crate::arguments::Comparing;
+use crate::arguments::Verification;
 use crate::terminal::printable;
-use crate::{inspect, job};
+use crate::{files, job};
 
-const ABOUT: &str = "Each listing is SASS (sm_70 to sm_90) or AMDGCN (gfx90a to gfx950, gfx10.3 to gfx12);
-they may be of one vendor or of both.
+const ABOUT: &str = "Each listing is PTX, SASS (sm_70 to sm_120) or AMDGCN (gfx90a to gfx950, gfx10.3 to gfx12).
+They may be of one vendor or of both.
 The exit status is 1 if a kernel differs. `same` is evidence from made-up inputs, not proof.
 
 Examples:
@@ -24,17 +24,17 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = ABOUT)]
 pub struct Args {
-    /// The first listing, whose code shapes the inputs
+    /// The reference listing, whose code decides which inputs are valid
     a: PathBuf,
-    /// The second listing, or `-` for standard input
+    /// The candidate listing, or `-` for standard input
     b: PathBuf,
-    /// Compare only the kernels whose name contains this
+    /// Verify only the kernels whose name contains this
     #[arg(long, value_name = "NAME")]
     kernel: Option<String>,
     /// The program's source, for its launch shapes and its __constant__ variables
     #[arg(long, value_name = "FILE")]
     source: Option<PathBuf>,
-    /// The second listing's own source, if that launches the kernels in another way
+    /// B's own source, if that launches the kernels in another way
     #[arg(long, value_name = "FILE", requires = "source")]
     source_b: Option<PathBuf>,
     /// Host assembly that still has its fatbin, for the constant banks that SASS reads
@@ -43,7 +43,7 @@ pub struct Args {
     /// The block size to launch with, such as 256 or 16,16
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = block)]
     block: Option<[u32; 3]>,
-    /// Compare on this launch alone, which is a JSON file as `warpwave run` takes it
+    /// Try this launch alone, which is a JSON file as `warpwave run` takes it
     #[arg(long, value_name = "FILE", conflicts_with = "block")]
     launch: Option<PathBuf>,
     /// Save the first counterexample as such a launch, in a new file
@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    comparing: Comparing,
+    verification: Verification,
 }
 
 fn block(text: &str) -> Result<[u32; 3], &'static str> {
@@ -62,13 +62,12 @@ fn block(text: &str) -> Result<[u32; 3], &'static str> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let read = |path: &Path| inspect::read(path).with_context(|| format!("cannot read {}", path.display()));
-    let (a, b) = (read(&args.a)?, read(&args.b)?);
-    let optional = |path: &Option<PathBuf>| path.as_deref().map(read).transpose();
-    let source = optional(&args.source)?;
-    let source_b = optional(&args.source_b)?;
-    let host = optional(&args.host)?;
-    let launch = optional(&args.launch)?;
+    let a = files::read(&args.a)?;
+    let b = files::read(&args.b)?;
+    let source = files::read_if_named(args.source.as_deref())?;
+    let source_b = files::read_if_named(args.source_b.as_deref())?;
+    let host = files::read_if_named(args.host.as_deref())?;
+    let launch = files::read_if_named(args.launch.as_deref())?;
     let mut options = Options::default();
     options.kernel = args.kernel.as_deref();
     options.source = source.as_deref();
@@ -76,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.block = args.block;
     options.source_b = source_b.as_deref();
     options.launch = launch.as_deref();
-    options.settings = args.comparing.into();
+    options.settings = args.verification.into();
     let paths = Sides { reference: &args.a, candidate: &args.b };
     let compared = verify::verify(&a, &b, &options).map_err(|error| match error.side() {
         Some(side) => anyhow::Error::new(error).context(format!("cannot verify {}", paths[side].display())),
@@ -115,12 +114,14 @@ fn text(Verified { verdict, difference, .. }: &Verified) -> String {
     let mut lines: Vec<String> = verdict.reason.iter().chain(difference).chain(&verdict.explanation).cloned().collect();
     let known = |text: &Option<String>| text.clone().unwrap_or_default();
     if let Some(kind) = verdict.input_kind {
-        let (launch, arguments, inputs) = (known(&verdict.launch), known(&verdict.arguments), known(&verdict.inputs));
+        let launch = known(&verdict.launch);
+        let arguments = known(&verdict.arguments);
+        let inputs = known(&verdict.inputs);
         lines.push(format!("launched as {launch}({arguments}) with {inputs}"));
         lines.push(format!("kind of input: {kind}{}", if kind.is_extreme() { " (extreme)" } else { "" }));
     } else if let Some((a, b)) = verdict.sass.coverage.zip(verdict.amdgcn.coverage) {
-        let (a, b, runs, agreeing) = ((100.0 * a).floor(), (100.0 * b).floor(), verdict.runs, verdict.agreeing_runs);
-        lines.push(format!("{agreeing} of {runs} runs wrote something and agreed; they ran {a}% of A and {b}% of B"));
+        let agreeing = format!("{} of {} runs wrote something and agreed", verdict.agreeing_runs, verdict.runs);
+        lines.push(format!("{agreeing}; they ran {}% of A and {}% of B", (100.0 * a).floor(), (100.0 * b).floor()));
     }
     let details: String = lines.iter().map(|line| format!("         {}\n", printable(line))).collect();
     format!("{:8} {}\n{details}", verdict.verdict, printable(&verdict.name))

@@ -10,7 +10,7 @@ use warpwave_verify::{Request, compare_listings};
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Options<'a> {
-    /// Compare only the kernels whose name or symbol contains this.
+    /// Verify only the kernels whose name or symbol contains this.
     pub kernel: Option<&'a str>,
     /// The program's source, for its launch shapes and its `__constant__` variables.
     pub source: Option<&'a [u8]>,
@@ -20,16 +20,17 @@ pub struct Options<'a> {
     pub host: Option<&'a [u8]>,
     /// The block to launch, in place of the source's.
     pub block: Option<[u32; 3]>,
-    /// A launch file, to compare on that launch alone.
+    /// A launch file, to try that launch alone.
     pub launch: Option<&'a [u8]>,
     /// The seed, the effort and the tolerance.
     pub settings: Settings,
 }
 
-/// Pairs the kernels of two listings, given as their files' bytes, and runs both kernels of each pair.
+/// Pairs the kernels of two listings, given as their files' bytes, and runs both sides of each pair.
 pub fn verify(a: &[u8], b: &[u8], options: &Options) -> Result<Compared, ListingsError> {
     let text = |bytes| warpwave_formats::decode(bytes).0;
-    let (source, source_b) = (options.source.map(text), options.source_b.map(text));
+    let source = options.source.map(text);
+    let source_b = options.source_b.map(text);
     let launch = options.launch.map(|launch| text(launch).parse()).transpose().map_err(ListingsError::Launch)?;
     compare_listings(Request {
         listings: Sides { reference: &text(a), candidate: &text(b) },

@@ -2,22 +2,22 @@
 
 mod text;
 
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::Context;
-use warpwave_index::inspect::{InspectError, MOST_BYTES, Options, inspect};
+use warpwave_index::inspect::{Options, inspect};
 
-/// Parse one listing, source or binary, of any supported kind, and list its kernels.
+use crate::files;
+
+/// Parse one listing, source or binary, of any supported kind, and list its kernels
 #[derive(clap::Args)]
-#[command(
-    after_help = "The kind is told from the content: SASS, PTX, AMDGCN, x86 host assembly, or CUDA or HIP source.
+#[command(after_help = "The kind is told from the content: SASS, PTX, AMDGCN, host assembly, or CUDA or HIP source.
 A .cubin, .hsaco, .o or .so needs cuobjdump or llvm-objdump.
 
 Examples:
   warpwave inspect kernel.s
-  cuobjdump -sass app | warpwave inspect - --json"
-)]
+  cuobjdump -sass app | warpwave inspect - --json")]
 pub struct Args {
     /// The file, or `-` for standard input
     file: PathBuf,
@@ -30,30 +30,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let name = if args.file.as_os_str() == "-" { "standard input".into() } else { args.file.display().to_string() };
     let mut options = Options::default();
     options.archs = args.archs;
-    let inspection = read(&args.file)
+    let inspection = files::bytes_of(&args.file)
         .and_then(|bytes| Ok(inspect(&bytes, &options)?))
-        .with_context(|| format!("cannot inspect {name}"))?;
+        .with_context(|| format!("cannot inspect {}", files::name(&args.file)))?;
     let output = match args.json {
         true => format!("{:#}\n", inspection.json()),
         false => text::of(&inspection, crate::terminal::width()),
     };
     Ok(anstream::stdout().write_all(output.as_bytes())?)
-}
-
-/// The bytes of a file, or of standard input for `-`.
-pub fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let input: Box<dyn Read> = if path.as_os_str() == "-" {
-        Box::new(std::io::stdin())
-    } else {
-        let file = std::fs::File::open(path)?;
-        anyhow::ensure!(!file.metadata()?.is_dir(), "it is a folder; name one file, or give the folder to `index`");
-        anyhow::ensure!(file.metadata()?.len() <= MOST_BYTES as u64, InspectError::TooLarge);
-        Box::new(file)
-    };
-    let mut bytes = Vec::new();
-    input.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

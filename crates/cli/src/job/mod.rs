@@ -1,4 +1,4 @@
-//! What `index` and `merge` share: their resources, their progress bar and their closing summary.
+//! What the long commands share: their resources, their progress bar, and how they end.
 
 mod progress;
 mod summary;

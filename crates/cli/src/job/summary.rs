@@ -8,22 +8,24 @@ use indicatif::HumanCount;
 use warpwave_index::{Index, Progress, Shard};
 
 pub fn print_summary(index: &Index, folder: &Path) -> anyhow::Result<()> {
-    let (counts, inputs) = (&index.manifest().counts, &index.manifest().inputs);
+    let counts = &index.manifest().counts;
     let of = |counts: &BTreeMap<String, u64>, name: &str| counts.get(name).copied().unwrap_or(0);
     let rows = of(&counts.tables, "rows");
     let kernels = counts.kernels();
-    let skipped = inputs.iter().filter(|input| input.skipped.is_some()).count() as u64;
+    let skipped = index.manifest().inputs.iter().filter(|input| input.skipped.is_some()).count() as u64;
     let findings = ["error", "warning", "note"].map(|name| counted(of(&counts.findings_by_severity, name), name));
     let mut out = anstream::stdout().lock();
     writeln!(out, "rows      {}, of which {} usable", HumanCount(rows), share(counts.usable_rows, rows))?;
     let paired = share(of(&counts.pairs_by_status, "paired"), kernels);
     writeln!(out, "kernels   {}, of which {paired} paired across vendors", HumanCount(kernels))?;
     if let Some(&verdicts) = counts.tables.get("verdicts") {
-        let [same, differs, unknown] = ["same", "differs", "unknown"].map(|word| of(&counts.verdicts_by_verdict, word));
-        let (same, differs, unknown) = (share(same, verdicts), HumanCount(differs), HumanCount(unknown));
+        let same = share(of(&counts.verdicts_by_verdict, "same"), verdicts);
+        let differs = HumanCount(of(&counts.verdicts_by_verdict, "differs"));
+        let unknown = HumanCount(of(&counts.verdicts_by_verdict, "unknown"));
         writeln!(out, "verdicts  {same} same, {differs} differs, {unknown} unknown")?;
         if let Some((reason, &count)) = counts.unknowns_by_reason.iter().rev().max_by_key(|&(_, count)| count) {
-            let (reason, count) = (crate::terminal::printable(reason), HumanCount(count));
+            let reason = crate::terminal::printable(reason);
+            let count = HumanCount(count);
             writeln!(out, "          the commonest unknown is \"{reason}\" ({count}); `explanation` says what to do")?;
         }
     }
@@ -40,7 +42,8 @@ pub fn print_summary(index: &Index, folder: &Path) -> anyhow::Result<()> {
 }
 
 pub fn print_shard(shard: Shard, done: Progress, folder: &Path) -> anyhow::Result<()> {
-    let (rows, folder) = (counted(done.rows, "row"), folder.display());
+    let rows = counted(done.rows, "row");
+    let folder = folder.display();
     Ok(writeln!(
         anstream::stdout(),
         "shard {shard} indexed {rows}; after the last shard, run: warpwave merge {folder}"

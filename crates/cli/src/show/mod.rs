@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use warpwave_index::Index;
 use warpwave_index::show::{self, LoopName, Options};
 
+use crate::arguments::MovedInputs;
 use crate::{job, terminal};
 
 /// Show one pair: its source, both listings in step, its verdict and its main figures
@@ -19,7 +20,7 @@ Examples:
   warpwave show out matMulTiled --loop 0 --fold
   warpwave show out saxpy --row 12")]
 pub struct Args {
-    /// A folder that `index` wrote
+    /// A folder that `warpwave index` wrote
     dir: PathBuf,
     /// The kernel: its name, its symbol, or a part of either
     kernel: String,
@@ -38,9 +39,8 @@ pub struct Args {
     /// Columns to fill [default: the terminal's]
     #[arg(long, value_parser = clap::value_parser!(u16).range(40..))]
     width: Option<u16>,
-    /// A file or folder in which to look for inputs that have moved since they were indexed
-    #[arg(long, value_name = "PATH")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    moved: MovedInputs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.only_loop = args.only_loop;
     options.fold = args.fold;
     options.width = args.width.map_or_else(terminal::width, usize::from);
-    options.inputs = args.inputs;
+    options.inputs = args.moved.inputs;
     let shown = show::show(&Index::open(&args.dir)?, &args.kernel, &options).map_err(job::blame_call)?;
     let text = terminal::ansi(&shown.lines);
     if args.no_pager {
