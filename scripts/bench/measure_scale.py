@@ -3,7 +3,7 @@
 
 usage: measure_scale.py WARPWAVE WORK_DIR [--corpus FILE] [--threads N] [--case NAME]...
 
-A case's files are kept in WORK_DIR and used again. With the default corpus, all take about 8.3 GB.
+A case's files are kept in WORK_DIR and used again. With the default corpus, all take about 8 GB.
 """
 
 import argparse
@@ -106,7 +106,6 @@ def distinct(count: int, _rows: Iterator[Row], folder: Path) -> None:
 
 
 CASES: dict[str, Callable[[Iterator[Row], Path], None]] = {
-    "16000-rows": partial(shards, 16_000),
     "160000-rows": partial(shards, 160_000),
     "one-row-group": one_row_group,
     "large-cells": large_cells,

@@ -7,6 +7,7 @@ mod completions;
 mod device;
 mod export;
 mod harness;
+mod manual;
 #[cfg(unix)]
 mod port;
 mod program;

@@ -56,7 +56,10 @@ impl Workshop {
     }
 
     fn run(&self, line: &str) -> Outcome {
-        let mut command = self.0.command(line.split(' '));
+        self.with_tools(self.0.command(line.split(' ')))
+    }
+
+    fn with_tools(&self, mut command: std::process::Command) -> Outcome {
         command.envs(TOOLS.map(|tool| (tool, self.0.path("bin").join(tool))));
         Outcome::of(command.env("DATA", data("")).env("CALLS", self.0.path("calls")).env("COLUMNS", "120"))
     }
