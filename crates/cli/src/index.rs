@@ -8,7 +8,7 @@ use crate::arguments::Verification;
 use crate::job::{self, Resources};
 
 const EXAMPLES: &str = "Examples:
-  warpwave index --demo -o out
+  warpwave index --demo --verify -o out
   warpwave index hf://datasets/MBZUAI/cass/data -o out
   warpwave index 'data/*.parquet' -o out --limit 1000
   warpwave index pairs.jsonl.gz -o out --column cuda_device=cuda --column hip_device=hip
