@@ -42,7 +42,7 @@ impl Explorer {
     /// The page, which asks for all else.
     pub fn page(&self) -> String {
         let held = self.lists.iter().map(|list| (list, list.records));
-        About::new(&self.study, held, "This is the whole index.".into(), self.notices.clone()).page(None)
+        About::new(&self.study, held, "This is the whole index.".into(), self.notices.clone()).served_page()
     }
 
     /// The JSON at a path; `None` if there is no such path. A list takes its `query` as JSON too.
@@ -83,7 +83,14 @@ impl Explorer {
 
     fn code(&self, path: CodePath) -> Result<String> {
         let answer = match path {
-            CodePath::Cell { row_id, column, part } => json!(CellText::of(&self.row(row_id)?, column).part(part)),
+            CodePath::Cell { row_id, column, part } => {
+                let row = self.row(row_id)?;
+                let cell = CellText::of(&row, column);
+                let part = cell.part(part);
+                let mut answer = json!(part);
+                answer["text"] = part.text.into();
+                answer
+            }
             CodePath::Pair(key) => json!(self.pair(key, Links::Runs)?),
             CodePath::RowDifference { before, after } => {
                 json!(code::row_difference(&self.row(before)?, &self.row(after)?))

@@ -26,7 +26,7 @@ pub(crate) fn html(predictions: &Path, index: &Index, summary: &Summary, scores:
         title: &format!("Scores · {}", name(predictions).unwrap_or_default()),
         style: &[include_str!("../web/score.css")],
         modules: &[include_str!("../web/score.js")],
-        data: &data.to_string(),
+        data: &[&data.to_string()],
         plain_text: &format!("{:#}", json!(summary)),
         is_served: false,
     };

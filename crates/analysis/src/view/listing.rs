@@ -73,15 +73,13 @@ impl KernelView {
         Self { isa: code.isa(), instructions, loops: loops.iter().map(LoopView::new).collect() }
     }
 
-    /// A line of help for each of its opcodes that has one.
-    pub fn help(&self) -> impl Iterator<Item = (&str, &'static str)> {
-        let help = match self.isa {
-            Isa::Sass => warpwave_nvidia::sass::help,
-            Isa::Amdgcn => warpwave_amdgcn::help,
-            Isa::Ptx => warpwave_nvidia::ptx::help,
-        };
-        let opcodes = self.instructions.iter().flat_map(|instruction| &instruction.opcodes);
-        opcodes.filter_map(move |opcode| Some((opcode.as_str(), help(opcode)?)))
+    /// What an opcode of its instruction set does, in a line.
+    pub fn help(&self, opcode: &str) -> Option<&'static str> {
+        match self.isa {
+            Isa::Sass => warpwave_nvidia::sass::help(opcode),
+            Isa::Amdgcn => warpwave_amdgcn::help(opcode),
+            Isa::Ptx => warpwave_nvidia::ptx::help(opcode),
+        }
     }
 
     /// Whether `instruction` is in the loop `loop_id`, or in a loop inside it.

@@ -1,5 +1,7 @@
 //! A cell's text, in parts that a page can draw at once.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 use warpwave_input::InputRow;
 use warpwave_schema::ColumnName;
@@ -8,14 +10,16 @@ pub(crate) const PART_BYTES: usize = 256 << 10;
 
 /// A cell as the parsers saw it, which is the text that the tables' offsets count in.
 #[derive(Default)]
-pub(crate) struct CellText {
-    pub text: String,
+pub(crate) struct CellText<'a> {
+    pub text: Cow<'a, str>,
     repairs: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
 pub(crate) struct Part<'a> {
-    text: &'a str,
+    /// An answer has it as a member too, but may hold it in its own way.
+    #[serde(skip)]
+    pub text: &'a str,
     start: usize,
     end: usize,
     /// Of the whole cell.
@@ -24,13 +28,17 @@ pub(crate) struct Part<'a> {
     repairs: &'a [&'static str],
 }
 
-impl CellText {
-    pub fn of(row: &InputRow, column: ColumnName) -> Self {
+impl<'a> CellText<'a> {
+    pub fn of(row: &'a InputRow, column: ColumnName) -> Self {
         let Some(bytes) = row.bytes(column) else { return Self::default() };
         let decoded = warpwave_formats::lossy_utf8(bytes);
         let repaired = warpwave_formats::repair(&decoded);
         let repairs = repaired.repairs.iter().map(|repair| repair.description()).collect();
-        Self { text: repaired.text.into_owned(), repairs }
+        let text = match repaired.text {
+            Cow::Owned(text) => text.into(),
+            Cow::Borrowed(_) => decoded,
+        };
+        Self { text, repairs }
     }
 
     /// The parts' numbers. The last may be empty, so that the offset just past the text is in one too.
@@ -60,7 +68,7 @@ mod tests {
     #[test]
     fn the_parts_make_the_whole_text_with_or_without_line_breaks() {
         for text in ["a line of é\n".repeat(50_000), "€".repeat(200_000), "x".repeat(PART_BYTES)] {
-            let cell = CellText { text, repairs: Vec::new() };
+            let cell = CellText { text: text.into(), repairs: Vec::new() };
             let parts: Vec<Part> = cell.parts().map(|number| cell.part(number)).collect();
             assert!(parts.len() > 1 && parts.iter().all(|part| part.text.len() < 2 * PART_BYTES));
             assert_eq!(parts.iter().map(|part| part.text).collect::<String>(), cell.text);

@@ -37,5 +37,5 @@ pub(crate) fn row_difference(before: &InputRow, after: &InputRow) -> Vec<Differe
 pub(crate) fn kernel_difference(before: &PairCode, after: &PairCode) -> Vec<Difference> {
     let texts = before.texts().into_iter().zip(after.texts());
     let present = texts.filter(|((_, before), (_, after))| !before.is_empty() || !after.is_empty());
-    present.map(|((name, before), (_, after))| Difference::between(name, &before, &after)).collect()
+    present.map(|((name, before), (_, after))| Difference::between(name, before, after)).collect()
 }

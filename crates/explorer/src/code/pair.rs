@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use warpwave_analysis::view::{self, KernelView, Links, LoopView, PairView, SourceView};
 use warpwave_input::InputRow;
-use warpwave_schema::ColumnName;
 use warpwave_schema::record::{Behaviour, Class, Verdict};
+use warpwave_schema::{ByVendor, ColumnName};
 
 #[derive(Serialize)]
 pub(crate) struct PairCode {
@@ -17,17 +18,51 @@ pub(crate) struct PairCode {
     amdgcn: KernelCode,
     /// The indices of a SASS instruction and of its twin.
     links: Vec<(u32, u32)>,
-    /// What each opcode of the two kernels does.
-    help: BTreeMap<String, &'static str>,
     /// The counterexample, as the text of a launch file.
     #[serde(skip_serializing_if = "Option::is_none")]
     launch: Option<String>,
 }
 
+/// A listing by columns, which takes a third of the bytes that an object for each line would.
 #[derive(Default, Serialize)]
 struct KernelCode {
-    lines: Vec<Line>,
+    /// Each instruction, and a line feed after it.
+    text: String,
+    /// Each line's opcodes, as a place in `opcodes`.
+    opcode_ids: Vec<u32>,
+    opcodes: Vec<Vec<String>>,
+    /// What each opcode does.
+    help: BTreeMap<String, &'static str>,
+    /// How far each line's address lies past that of the line before, or past 0.
+    address_steps: Runs<Option<i64>>,
+    columns: LineColumns,
     loops: Vec<LoopView>,
+}
+
+#[derive(Default, Serialize)]
+struct LineColumns {
+    label: Runs<Option<String>>,
+    block: Runs<u32>,
+    #[serde(rename = "loop")]
+    loop_id: Runs<Option<u32>>,
+    target: Runs<Option<u32>>,
+    source_line: Runs<Option<u32>>,
+    /// By how many threads, in the verdict's launch.
+    executed: Runs<Option<u64>>,
+    is_foldable: Runs<bool>,
+}
+
+/// Values, each with the number of lines in a row that have it.
+#[derive(Default, Serialize)]
+struct Runs<T>(Vec<(T, u32)>);
+
+impl<T: PartialEq> Runs<T> {
+    fn push(&mut self, value: T) {
+        match self.0.last_mut() {
+            Some((last, lines)) if *last == value => *lines += 1,
+            _ => self.0.push((value, 1)),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -35,28 +70,6 @@ struct DefinitionCode {
     column: &'static str,
     first_line: u32,
     text: String,
-}
-
-#[derive(Serialize)]
-struct Line {
-    text: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    address: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    label: Option<String>,
-    opcodes: Vec<String>,
-    block: u32,
-    #[serde(rename = "loop", skip_serializing_if = "Option::is_none")]
-    loop_id: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    target: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    source_line: Option<u32>,
-    /// By how many threads, in the verdict's launch.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    executed: Option<u64>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    is_foldable: bool,
 }
 
 impl PairCode {
@@ -74,7 +87,7 @@ impl PairCode {
     }
 
     fn of(
-        PairView { pair_id, sources, listings, links, verdict: own, .. }: PairView,
+        PairView { pair_id, sources, mut listings, links, verdict: own, .. }: PairView,
         stored: Option<&Verdict>,
     ) -> Self {
         let verdict = stored.or(own.as_ref());
@@ -82,47 +95,51 @@ impl PairCode {
             let SourceView { text, first_line, .. } = source.clone()?;
             Some(DefinitionCode { column: ColumnName::SOURCES[vendor].as_str(), first_line, text })
         };
-        let help = listings.iter().flat_map(|(_, listing)| listing).flat_map(KernelView::help);
+        let listings = ByVendor::from_fn(|vendor| {
+            let run = verdict.map(|verdict| ByVendor { nvidia: &verdict.sass, amd: &verdict.amdgcn }[vendor]);
+            listings[vendor].take().map(|listing| KernelCode::of(listing, run)).unwrap_or_default()
+        });
         Self {
             pair_id,
             sources: sources.iter().filter_map(definition).collect(),
             launch: stored.and_then(|verdict| verdict.counterexample.clone()),
-            help: help.map(|(opcode, help)| (opcode.into(), help)).collect(),
-            sass: listings
-                .nvidia
-                .map(|it| KernelCode::of(it, verdict.map(|verdict| &verdict.sass)))
-                .unwrap_or_default(),
-            amdgcn: listings
-                .amd
-                .map(|it| KernelCode::of(it, verdict.map(|verdict| &verdict.amdgcn)))
-                .unwrap_or_default(),
+            sass: listings.nvidia,
+            amdgcn: listings.amd,
             links: links.iter().map(|link| (link.sass_index, link.amdgcn_index)).collect(),
         }
     }
 
     /// Its definition and its two listings, each with a name.
-    pub fn texts(&self) -> [(&'static str, String); 3] {
-        let listing = |lines: &[Line]| lines.iter().flat_map(|line| [&line.text, "\n"]).collect();
-        let source = self.sources.first().map(|source| source.text.clone()).unwrap_or_default();
-        [("source", source), ("SASS", listing(&self.sass.lines)), ("AMDGCN", listing(&self.amdgcn.lines))]
+    pub fn texts(&self) -> [(&'static str, &str); 3] {
+        let source = self.sources.first().map_or("", |source| &source.text);
+        [("source", source), ("SASS", &self.sass.text), ("AMDGCN", &self.amdgcn.text)]
     }
 }
 
 impl KernelCode {
-    fn of(KernelView { instructions, loops, .. }: KernelView, run: Option<&Behaviour>) -> Self {
-        let counts = run.and_then(|run| run.counts(instructions.len()));
-        let lines = instructions.into_iter().map(|one| Line {
-            is_foldable: one.is_runtime || one.class == Class::WaitHint,
-            executed: counts.as_ref().map(|counts| counts[one.index as usize]),
-            text: one.text,
-            address: one.address,
-            label: one.label,
-            opcodes: one.opcodes,
-            block: one.block,
-            loop_id: one.loop_id,
-            target: one.target,
-            source_line: one.source_line,
-        });
-        Self { lines: lines.collect(), loops }
+    fn of(view: KernelView, run: Option<&Behaviour>) -> Self {
+        let counts = run.and_then(|run| run.counts(view.instructions.len()));
+        let mut code = Self::default();
+        let mut ids = FxHashMap::default();
+        let mut last_address = 0;
+        for line in &view.instructions {
+            code.text.extend([&line.text, "\n"]);
+            code.opcode_ids.push(*ids.entry(&line.opcodes).or_insert_with(|| {
+                code.opcodes.push(line.opcodes.clone());
+                code.opcodes.len() as u32 - 1
+            }));
+            let step = |address: i64| address.wrapping_sub(std::mem::replace(&mut last_address, address));
+            code.address_steps.push(line.address.map(step));
+            let columns = &mut code.columns;
+            columns.label.push(line.label.clone());
+            columns.block.push(line.block);
+            columns.loop_id.push(line.loop_id);
+            columns.target.push(line.target);
+            columns.source_line.push(line.source_line);
+            columns.executed.push(counts.as_ref().map(|counts| counts[line.index as usize]));
+            columns.is_foldable.push(line.is_runtime || line.class == Class::WaitHint);
+        }
+        let help = code.opcodes.iter().flatten().filter_map(|opcode| Some((opcode.clone(), view.help(opcode)?)));
+        Self { help: help.collect(), loops: view.loops, ..code }
     }
 }

@@ -9,6 +9,7 @@ use warpwave_report::text;
 use warpwave_report::wording::counted;
 
 use super::document::{Document, EXPLORER_MODULES, EXPLORER_STYLE};
+use super::packs::{self, Packs};
 use super::sample::EXTREME_RECORDS;
 use crate::code::PART_BYTES;
 use crate::lists::List;
@@ -51,13 +52,20 @@ impl<'a> About<'a> {
         Self { corpus, figures, lists, holds, notices, cell_part_bytes: PART_BYTES }
     }
 
-    /// The page. `packs` are the members of a JSON object of answers; without them, the page asks its server.
-    pub fn page(&self, packs: Option<&str>) -> String {
+    /// The page that asks its server.
+    pub fn served_page(&self) -> String {
+        self.page(None)
+    }
+
+    /// The page. Without `packs`, it asks its server for the answers.
+    pub(super) fn page(&self, packs: Option<&[&Packs]>) -> String {
         let about = serde_json::to_string(self).expect("figures have only numbers and text as keys");
-        let data = match packs {
-            Some(packs) => format!("{{\"about\":{about},\"packs\":{{\n{packs}}}}}"),
-            None => format!("{{\"about\":{about}}}"),
-        };
+        let mut data = vec!["{\"about\":", &about];
+        if let Some(packs) = packs {
+            data.push(",\"packs\":");
+            data.extend(packs::object(packs));
+        }
+        data.push("}");
         let document = Document {
             title: &format!("Quality report · {}", self.corpus),
             style: EXPLORER_STYLE,

@@ -5,7 +5,8 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde_json::Value;
 use warpwave_analysis::view::Links;
 use warpwave_call::Result;
 use warpwave_input::InputRow;
@@ -15,26 +16,31 @@ use warpwave_schema::record::{Alignment, Verdict};
 use warpwave_schema::{ColumnName, projection};
 use warpwave_store::{Index, PairKey, TOOL_VERSION};
 
-use super::packs::{Answer, Packs};
+use super::packs::{self, Answer, Packs};
 use crate::code::{self, CELLS, CellText, CodePath, PairCode};
 
 const KEPT_FILE: &str = "report.code.json";
 /// Rows whose answers are made at a time. When there is no more room, the rest are not made at all.
-const ROWS_AT_ONCE: usize = 16;
+const ROWS_AT_ONCE: usize = 32;
 
-#[derive(Serialize, Deserialize)]
 pub(super) struct Code {
+    pub packs: Packs,
+    is_new: bool,
+}
+
+/// What [`KEPT_FILE`] holds.
+#[derive(Deserialize)]
+struct KeptCode {
     /// Another version's page may expect other answers.
     tool_version: String,
-    pub packs: Packs,
-    #[serde(skip)]
-    is_new: bool,
+    is_full: bool,
+    packs: BTreeMap<String, Value>,
 }
 
 impl Code {
     /// The code of these rows or, if their inputs cannot be read, what was kept. `None` if nothing was.
     pub fn of(study: &Study, row_ids: &[i64], most_bytes: usize) -> Option<Self> {
-        let Ok(rows) = code::read_rows(&study.index, row_ids, &[]) else { return Self::kept(&study.index) };
+        let Ok(rows) = code::read_rows(&study.index, row_ids, &[]) else { return Self::kept(&study.index, most_bytes) };
         let mut packs = Packs::within(most_bytes);
         add_all(
             study,
@@ -43,19 +49,26 @@ impl Code {
             stored_links(&study.index).ok().flatten().as_ref(),
             &mut packs,
         );
-        Some(Self { tool_version: TOOL_VERSION.into(), packs, is_new: true })
+        Some(Self { packs, is_new: true })
     }
 
-    fn kept(index: &Index) -> Option<Self> {
-        let code: Self = serde_json::from_slice(&std::fs::read(index.path().join(KEPT_FILE)).ok()?).ok()?;
-        (code.tool_version == TOOL_VERSION && code.packs.is_only_code()).then_some(code)
+    fn kept(index: &Index, most_bytes: usize) -> Option<Self> {
+        let kept: KeptCode = serde_json::from_slice(&std::fs::read(index.path().join(KEPT_FILE)).ok()?).ok()?;
+        let mut packs = Packs::within(most_bytes);
+        packs.is_full = kept.is_full;
+        for (path, packed) in &kept.packs {
+            packs.add_packed(&Answer::new(CodePath::parse(path)?, packed));
+        }
+        (kept.tool_version == TOOL_VERSION).then_some(Self { packs, is_new: false })
     }
 
     pub fn keep(&self, index: &Index) -> Result<()> {
-        match self.is_new {
-            true => index.write_file(KEPT_FILE, &serde_json::to_vec(self).expect("its keys are text")),
-            false => Ok(()),
+        if !self.is_new {
+            return Ok(());
         }
+        let start = format!(r#"{{"tool_version":"{TOOL_VERSION}","is_full":{},"packs":"#, self.packs.is_full);
+        let pieces = [vec![start.as_str()], packs::object(&[&self.packs]), vec!["}\n"]].concat();
+        index.write_file(KEPT_FILE, pieces.concat().as_bytes())
     }
 }
 
@@ -114,8 +127,8 @@ fn add_all(
                 .map(move |pair| (PairKey { row_id, pair_id: pair.pair_id }, pair))
         };
         let made: Vec<(PairKey, PairCode)> = some.par_iter().flat_map_iter(of_row).collect();
-        packs.add(made.par_iter().map(|(key, pair)| Answer::new(CodePath::Pair(*key), pair)).collect());
-        pairs.extend(made);
+        packs.add(&made.par_iter().map(|(key, pair)| Answer::new(CodePath::Pair(*key), pair)).collect::<Vec<_>>());
+        pairs.extend(made.into_iter().filter(|(key, _)| study.fates.kernel_groups.member(*key).is_some()));
     }
     add_each(packs, &compared(&study.fates.kernel_groups), |&(before, after)| {
         let texts =
@@ -128,14 +141,20 @@ fn add_all(
         texts.iter().map(|texts| Answer::new(CodePath::RowDifference { before, after }, texts)).collect()
     });
     for column in CELLS {
-        add_each(packs, &in_order, |&(row_id, row)| cell_parts(row_id, row, column));
+        for some in in_order.chunks(ROWS_AT_ONCE) {
+            if packs.is_full {
+                return;
+            }
+            let cells: Vec<_> = some.par_iter().map(|&(row_id, row)| (row_id, CellText::of(row, column))).collect();
+            packs.add(&Vec::from_iter(cells.iter().flat_map(|(row_id, cell)| cell_parts(*row_id, column, cell))));
+        }
     }
 }
 
-fn add_each<T: Sync>(packs: &mut Packs, items: &[T], answers: impl Fn(&T) -> Vec<Answer> + Sync) {
+fn add_each<T: Sync>(packs: &mut Packs, items: &[T], answers: impl Fn(&T) -> Vec<Answer<'static>> + Sync) {
     for some in items.chunks(ROWS_AT_ONCE) {
         if !packs.is_full {
-            packs.add(some.par_iter().flat_map_iter(&answers).collect());
+            packs.add(&some.par_iter().flat_map_iter(&answers).collect::<Vec<_>>());
         }
     }
 }
@@ -145,7 +164,9 @@ fn compared(groups: &Groups) -> Vec<(PairKey, PairKey)> {
     groups.members.iter().filter_map(|member| Some((groups.counterpart(member)?, member.key()))).collect()
 }
 
-fn cell_parts(row_id: i64, row: &InputRow, column: ColumnName) -> Vec<Answer> {
-    let cell = CellText::of(row, column);
-    cell.parts().map(|part| Answer::new(CodePath::Cell { row_id, column, part }, &cell.part(part))).collect()
+fn cell_parts<'a>(row_id: i64, column: ColumnName, cell: &'a CellText) -> impl Iterator<Item = Answer<'a>> {
+    cell.parts().map(move |number| {
+        let part = cell.part(number);
+        Answer::new(CodePath::Cell { row_id, column, part: number }, &part).with_text(part.text)
+    })
 }

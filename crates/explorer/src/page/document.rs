@@ -57,8 +57,8 @@ pub struct Document<'a> {
     /// Modules that may import the kit and each other, each import on one line. One of them defines `start(data)`.
     /// They are joined into one scope, so no two may declare the same name.
     pub modules: &'a [&'a str],
-    /// The JSON for `start`.
-    pub data: &'a str,
+    /// The JSON for `start`, in pieces.
+    pub data: &'a [&'a str],
     /// What a reader without JavaScript gets.
     pub plain_text: &'a str,
     /// Whether the page may ask the server that it came from.
@@ -72,9 +72,10 @@ impl Document<'_> {
         let (title, plain_text) = (as_text(self.title), as_text(self.plain_text));
         let script: String = KIT_MODULES.iter().chain(self.modules).flat_map(|module| in_one_scope(module)).collect();
         // In JSON a `<` is always inside a string, where the escape means the same and cannot end the element.
-        let data = self.data.replace('<', "\\u003c");
+        let data: Vec<&str> =
+            self.data.iter().flat_map(|piece| piece.split('<').flat_map(|part| ["\\u003c", part]).skip(1)).collect();
         let connect = if self.is_served { "; connect-src 'self'" } else { "" };
-        format!(
+        let start = format!(
             r#"<!doctype html>
 <html lang="en">
 <head>
@@ -90,12 +91,9 @@ impl Document<'_> {
 <noscript><main><p>The charts and records of this page need JavaScript.</p><pre>{plain_text}</pre></main></noscript>
 <script type="module">
 {script}
-start({data});
-</script>
-</body>
-</html>
-"#
-        )
+start("#
+        );
+        [&[start.as_str()], &data[..], &[");\n</script>\n</body>\n</html>\n"]].concat().concat()
     }
 }
 

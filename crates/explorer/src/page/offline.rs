@@ -46,8 +46,8 @@ impl Offline {
             let row_ids = Vec::from_iter(row_ids);
             let code = (is_small && has_little_code(study)).then(|| Code::of(study, &row_ids, CODE_BYTES)).flatten();
             let code_packs = code.as_ref().map(|code| &code.packs);
-            let packs = [Some(&records), code_packs, Some(&excerpts(study, code_packs))];
-            let packs: String = packs.into_iter().flatten().map(Packs::members).collect();
+            let excerpts = excerpts(study, code_packs);
+            let packs: Vec<&Packs> = [&records, &excerpts].into_iter().chain(code_packs).collect();
 
             let has_all_records = lists.iter().zip(&held).all(|(list, &held)| list.records == held);
             let (holds, is_whole) = holdings(has_all_records, code_packs);
@@ -73,7 +73,7 @@ fn has_little_code(study: &Study) -> bool {
 /// The page without any record, and why.
 pub(crate) fn figures_only(study: &Study, cause: &Error) -> String {
     let (lists, holds) = (lists::all(study), format!("This file holds the figures only: {cause}."));
-    About::new(study, lists.iter().map(|list| (list, 0)), holds.clone(), vec![holds]).page(Some(""))
+    About::new(study, lists.iter().map(|list| (list, 0)), holds.clone(), vec![holds]).page(Some(&[]))
 }
 
 /// Adds a list, whole if it can, and gives how many records that is. `row_ids` gains their rows.
@@ -86,7 +86,7 @@ fn add_list(
 ) -> Result<u64> {
     let path = format!("list/{}", list.name);
     let mut add = |records: lists::Records, row_ids: &mut BTreeSet<i64>| {
-        packs.add(vec![Answer::new(&path, &records)]);
+        packs.add(&[Answer::new(&path, &records)]);
         row_ids.extend(records.row_ids());
         packs.has(&path).then_some(records.len() as u64)
     };
@@ -110,7 +110,7 @@ fn excerpts(study: &Study, code: Option<&Packs>) -> Packs {
     let paths = study.figures.sample.iter().map(|pair| (CodePath::Pair(pair.code.key).to_string(), &pair.code));
     let lacking = paths.filter(|(path, _)| !code.is_some_and(|code| code.has(path)));
     let mut packs = Packs::within(EXCERPTS_BYTES);
-    packs.add(lacking.map(|(path, excerpt)| Answer::new(path, &json!({ "excerpt": excerpt }))).collect());
+    packs.add(&Vec::from_iter(lacking.map(|(path, excerpt)| Answer::new(path, &json!({ "excerpt": excerpt })))));
     packs
 }
 

@@ -25,7 +25,10 @@ export function embeddedSource({ about, packs }) {
 async function unpack(pack) {
   if (typeof pack !== "string") return pack;
   const deflated = Uint8Array.from(atob(pack), (character) => character.charCodeAt(0));
-  return new Response(new Blob([deflated]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  const inflated = await new Response(new Blob([deflated]).stream().pipeThrough(new DecompressionStream("deflate-raw"))).text();
+  // The JSON is one line. What follows it is the answer's `text`.
+  const end = inflated.indexOf("\n");
+  return end < 0 ? JSON.parse(inflated) : { ...JSON.parse(inflated.slice(0, end)), text: inflated.slice(end + 1) };
 }
 
 function fromColumns(columns) {

@@ -11,16 +11,31 @@ export const otherIsa = (isa) => (isa === "sass" ? "amdgcn" : "sass");
 
 const executedIn = (lines) => lines.reduce((sum, line) => sum + (line.executed ?? 0), 0);
 
-/** By ISA, a kernel's `lines` and `loops`. Each line gains its `index` and `twins`, and each loop its `lines`. */
+/** A value for each line, from runs of `[value, lines]`. */
+const unrolled = (runs) => runs.flatMap(([value, lines]) => Array(lines).fill(value ?? undefined));
+
+/** An object for each line of a listing that is given by columns. */
+function linesOfListing({ text, opcodes, opcode_ids: opcodeIds, address_steps: addressSteps, columns }) {
+  const texts = text.split("\n");
+  const lines = opcodeIds.map((id, index) => ({ index, text: texts[index], opcodes: opcodes[id], twins: [] }));
+  for (const [name, runs] of Object.entries(columns)) unrolled(runs).forEach((value, index) => (lines[index][name] = value));
+  let address = 0;
+  unrolled(addressSteps).forEach((step, index) => {
+    if (step !== undefined) lines[index].address = address += step;
+  });
+  return lines;
+}
+
+/** By ISA, a kernel's `lines` and `loops`. Each line has its `index` and `twins`, and each loop its `lines`. */
 export function kernelsOf(code) {
   const kernelOf = (isa) => {
-    const lines = code[isa].lines.map((line, index) => ({ ...line, index, twins: [] }));
+    const lines = linesOfListing(code[isa]);
     const loops = code[isa].loops.map((loop, id) => ({ ...loop, id, lines: [] }));
     for (const line of lines) {
       for (let loop = loops[line.loop]; loop; loop = loops[loop.parent]) loop.lines.push(line);
     }
     const source = code.sources.find(({ column }) => column === SIDES[isa].sourceColumn);
-    return { ...SIDES[isa], isa, lines, loops, source, executed: executedIn(lines) };
+    return { ...SIDES[isa], isa, lines, loops, source, help: code[isa].help, executed: executedIn(lines) };
   };
   const kernels = { sass: kernelOf("sass"), amdgcn: kernelOf("amdgcn") };
   for (const [sass, amdgcn] of code.links) {

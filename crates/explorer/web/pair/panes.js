@@ -37,7 +37,7 @@ export function pairPanes(pair, code, culprits) {
     const told = choice ?? chosen;
     const { own, twins } = meaning ?? (told ? meaningOf(told, kernels) : {});
     source.light(told ? { [told.isa]: own, [otherIsa(told.isa)]: own.some((line) => line.source_line != null) ? [] : twins } : {});
-    fill(status, told ? explanation(told, { own, twins }, kernels, { help: code.help, linkTo }) : el("p.note", HINT));
+    fill(status, told ? explanation(told, { own, twins }, kernels, linkTo) : el("p.note", HINT));
     return meaning;
   }
 
@@ -157,10 +157,10 @@ function onNewTarget(handle) {
   };
 }
 
-function explanation({ isa, kind, id }, { own, twins }, kernels, { help, linkTo }) {
+function explanation({ isa, kind, id }, { own, twins }, kernels, linkTo) {
   const [kernel, other] = [kernels[isa], kernels[otherIsa(isa)]];
   if (kind === "instruction") {
-    const meanings = own[0].opcodes.map((opcode) => [el("code.keyword", opcode), help[opcode] && ` ${help[opcode]}`]);
+    const meanings = own[0].opcodes.map((opcode) => [el("code.keyword", opcode), kernel.help[opcode] && ` ${kernel.help[opcode]}`]);
     const twinLink = (line) => el("a", { href: linkTo({ isa: other.isa, kind, id: line.index }), title: line.text, tabindex: -1 }, `${placeOfLine(line)} ${line.opcodes[0]}`);
     const named = [joined(twins.slice(0, TWINS_NAMED).map(twinLink), " · "), twins.length > TWINS_NAMED && " …"];
     return [el("p.help", joined(meanings.map((one) => el("span", one)), " :: ")), el("p.note", twins.length ? [`${counted(twins.length, "twin")} in ${other.name}: `, named] : "It has no twin.")];
