@@ -1,31 +1,85 @@
 //! Whether a kernel can be the reference for a translation.
 
-use rustc_hash::FxHashMap;
-use warpwave_features::row::{ParsedRow, prepare};
+use warpwave_features::cell::Prepared;
+use warpwave_features::device::Symbols;
+use warpwave_formats::Kind;
 use warpwave_formats::source::Header;
-use warpwave_schema::record::{Conclusion, Vendor, Verdict};
-use warpwave_schema::{ByVendor, Cell, Settings};
-use warpwave_verify::Runner;
+use warpwave_schema::record::Vendor;
+use warpwave_schema::{Cell, ColumnName, Settings};
+use warpwave_verify::{Build, KernelName, Subject, compare};
 
-/// Runs one vendor's kernel of each wanted pair against itself. Where even that is not `same`, no translation can be
-/// shown to be, and the result has the reason under the `pair_id`.
-pub fn unjudgeable(
-    cells: [Cell; 6],
-    headers: ByVendor<&[Header]>,
-    vendor: Vendor,
-    is_wanted: impl Fn(u32) -> bool,
-) -> FxHashMap<u32, String> {
-    let prepared = prepare(cells, headers);
-    let row = ParsedRow::read(&prepared);
-    let runner = Runner::new(&row.cells, Settings::default()).of_one_vendor(vendor);
-    let mut reasons = FxHashMap::default();
-    for (pair_id, twin) in (0..).zip(&row.program.twins).filter(|(pair_id, _)| is_wanted(*pair_id)) {
-        let Some(code) = row.codes(twin)[vendor] else { continue };
-        let ran = runner.run(pair_id, &twin.name, ByVendor::from_fn(|_| code), false);
-        let Verdict { verdict, reason, .. } = ran.verified.verdict;
-        if verdict != Conclusion::Same {
-            reasons.insert(pair_id, reason.unwrap_or_else(|| verdict.to_string()));
-        }
+/// The effort of a brief trial. The few kernels that need more would take longer than all the others together.
+const BRIEF_EFFORT: f64 = 0.1;
+
+/// Whether translations can be judged against a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Judgeability {
+    /// They can.
+    Judgeable,
+    /// They cannot, for this reason.
+    Unjudgeable(String),
+    /// It was not tried, or ran too long for a brief trial.
+    Unsettled,
+}
+
+/// A kernel that translations are to be judged against.
+#[derive(Clone, Copy, Debug)]
+pub struct Reference<'a> {
+    /// Its symbol.
+    pub symbol: &'a str,
+    /// Its architecture, which is that of every paired kernel in its cell.
+    pub arch: Option<&'a str>,
+    /// Whether a brief trial will do, which leaves a kernel that runs long unsettled.
+    pub is_brief: bool,
+}
+
+impl Reference<'_> {
+    /// The cells that running one vendor's kernel takes. Only NVIDIA's host code has something for it: the fatbin.
+    pub fn cells(vendor: Vendor) -> impl Iterator<Item = ColumnName> {
+        let host = (vendor == Vendor::Cuda).then_some(ColumnName::CudaHost);
+        [ColumnName::DEVICES[vendor], ColumnName::SOURCES[vendor]].into_iter().chain(host)
     }
-    reasons
+}
+
+/// Runs each of one vendor's `references` against itself. Where even that is not `same`, no translation can be shown to be.
+pub fn judgeability(
+    cells: [Cell; 6],
+    headers: &[Header],
+    vendor: Vendor,
+    references: &[Reference],
+) -> Vec<Judgeability> {
+    let Some(first) = references.first() else { return Vec::new() };
+    let prepare = |column: ColumnName| {
+        let is_needed = Reference::cells(vendor).any(|needed| needed == column);
+        Prepared::new(if is_needed { cells[column as usize] } else { Cell::Null })
+    };
+    let device = prepare(ColumnName::DEVICES[vendor]);
+    let host = prepare(ColumnName::HOSTS[vendor]);
+    let mut source = prepare(ColumnName::SOURCES[vendor]);
+    source.headers = headers;
+
+    let mut symbols = Symbols::default();
+    let parsed_source = source.parse(ColumnName::SOURCES[vendor], first.arch, &mut symbols);
+    let listing = device.unparsed(ColumnName::DEVICES[vendor]).text;
+    let mut build = Build::read(listing, device.kind().unwrap_or(Kind::Sass), None);
+    build.source = parsed_source.source.as_ref();
+    build.fatbin = host.parse(ColumnName::HOSTS[vendor], None, &mut symbols).fatbin;
+    let judge = |&Reference { symbol, arch, is_brief }: &Reference| match build.kernel(KernelName { symbol, arch }) {
+        Some(kernel) => trial(&kernel, is_brief),
+        None => Judgeability::Unjudgeable("no machine code".into()),
+    };
+    references.iter().map(judge).collect()
+}
+
+/// Only the usual effort, which is that of `score`, shows that a kernel cannot be judged.
+fn trial(kernel: &Subject, is_brief: bool) -> Judgeability {
+    let usual = Settings::default();
+    let assessment =
+        compare(kernel, kernel, if is_brief { Settings { effort: BRIEF_EFFORT, ..usual } } else { usual }, None);
+    match assessment.reason {
+        None => Judgeability::Judgeable,
+        Some(reason) if !is_brief => Judgeability::Unjudgeable(reason),
+        Some(_) if assessment.ran_too_long() => Judgeability::Unsettled,
+        Some(_) => trial(kernel, false),
+    }
 }

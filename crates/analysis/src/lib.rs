@@ -16,11 +16,11 @@
 mod analyse;
 pub mod checks;
 mod inspect;
+mod judgeability;
 pub mod sketch;
-mod unjudgeable;
 pub mod view;
 
 pub use analyse::{Options, RowRequest, analyse, analyse_all};
 pub use inspect::{Definition, Inspection, inspect};
-pub use unjudgeable::unjudgeable;
+pub use judgeability::{Judgeability, Reference, judgeability};
 pub use warpwave_features::lone_text::InspectError;

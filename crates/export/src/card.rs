@@ -56,21 +56,24 @@ pub(crate) fn markdown(index: &Index, options: &Options, layout: &Layout, summar
     card
 }
 
-/// A split's entry in the front matter.
-pub(crate) fn data_files(split: &str, extension: &str) -> String {
+/// The lines of a card's front matter that tell `datasets` which files to load. `digest` is of their content.
+pub(crate) fn tags_and_files<'a>(splits: impl Iterator<Item = &'a str>, extension: &str, digest: u64) -> String {
+    // `datasets` keys its cache by the folder's name and this config, never by the files. Without the digest it would
+    // serve an earlier output of the same name.
+    let mut yaml = String::from("tags:\n- code\n- cuda\n- hip\nconfigs:\n- config_name: default\n");
+    yaml += &format!("  description: Content xxh3-{digest:016x}\n  data_files:\n");
     // Quoted, since YAML would read a split called `2024` or `no` as something else than text.
-    format!("  - split: {}\n    path: {split}/*.{extension}\n", serde_json::json!(split))
+    yaml.extend(
+        splits.map(|split| format!("  - split: {}\n    path: {split}/*.{extension}\n", serde_json::json!(split))),
+    );
+    yaml
 }
 
 fn front_matter(layout: &Layout, summary: &Summary, digest: u64) -> String {
-    let mut yaml = String::from("---\ntask_categories:\n- translation\ntags:\n- code\n- cuda\n- hip\n");
-    // `datasets` keys its cache by the folder's name and this config, never by the files. Without the digest it would
-    // serve an earlier export of the same name.
-    yaml += &format!("configs:\n- config_name: default\n  description: Content xxh3-{digest:016x}\n  data_files:\n");
     // `datasets` refuses a split without examples.
-    for split in summary.splits.iter().filter(|split| split.examples > 0) {
-        yaml += &data_files(&split.name, layout.extension());
-    }
+    let splits = summary.splits.iter().filter(|split| split.examples > 0).map(|split| split.name.as_str());
+    let mut yaml =
+        format!("---\ntask_categories:\n- translation\n{}", tags_and_files(splits, layout.extension(), digest));
     // JSON has no schema, and a column that starts with nulls would get the wrong type.
     if layout.format() == Format::Chat {
         yaml += "dataset_info:\n  features:\n";

@@ -73,7 +73,8 @@ pub(crate) struct Copies {
 }
 
 impl Copies {
-    pub fn read(index: &Index) -> Result<Self> {
+    /// The copies among the rows alone.
+    pub fn of_rows(index: &Index) -> Result<Self> {
         let mut copies = Self::default();
         let mut first_rows = FxHashMap::default();
         for row in index.records::<RowCopy>()? {
@@ -83,7 +84,12 @@ impl Copies {
             }
             copies.links.push((*first_rows.entry(group).or_insert(row_id), row_id));
         }
-        first_rows.clear();
+        Ok(copies)
+    }
+
+    pub fn read(index: &Index) -> Result<Self> {
+        let mut copies = Self::of_rows(index)?;
+        let mut first_rows = FxHashMap::default();
         for kernel in index.records::<KernelCopy>()? {
             let KernelCopy { key, group, trivial, duplicate_of, duplicate_of_pair_id } = kernel?;
             if let (Some(row_id), Some(pair_id)) = (duplicate_of, duplicate_of_pair_id) {

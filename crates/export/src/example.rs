@@ -38,7 +38,8 @@ columns! {
         pub unseen_symbols: Option<String>,
         /// Whether the code of the output is the same text as that of the input.
         pub equal_sides: bool,
-        /// Whether a translation can be judged by running it against the output. Null if that was not tried.
+        /// Whether a translation can be judged by running it against the output. Null if that was not tried, or
+        /// not for long enough.
         pub judgeable: Option<bool>,
         /// Why it cannot. Only a translation with the output's own instructions or tokens is then `same`.
         pub unjudgeable_because: Option<String>,

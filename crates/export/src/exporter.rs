@@ -23,9 +23,9 @@ use crate::writer::Writer;
 use crate::{card, tokenizer};
 
 /// Text that is cut and counted in parallel before it is written.
-const BATCH_BYTES: usize = 8 << 20;
-/// So many kernels are all run in a few seconds.
-const FEW_KERNELS: usize = 500;
+const BATCH_BYTES: usize = 2 << 20;
+/// So many kernels are all run in a moment.
+const FEW_KERNELS: usize = 100;
 
 /// Writes a data set into `output`: a new folder, an empty one, or an earlier export, which it replaces once it is done.
 ///
@@ -103,15 +103,14 @@ impl Exporter<'_> {
         let mut rows = by_row(keys).peekable();
         let mut candidates = select::candidates(index, keys, options.task)?;
         let (mut batch, mut batch_bytes) = (Vec::new(), 0);
-        index.read_rows(&row_ids, &options.inputs, |_, row| -> Result<()> {
+        index.read_cells(&row_ids, &self.maker.cells(), &options.inputs, |_, row| -> Result<()> {
             control.check()?;
             let changed = || Err(index.folder.damaged("its `pairs` changed during the export; export it again"));
             let next = |_| candidates.next().unwrap_or_else(changed);
             let mut kernels: Vec<_> = rows.next().unwrap_or_default().iter().map(next).collect::<Result<_>>()?;
             kernels.iter_mut().for_each(|kernel| kernel.trial = self.trial(kernel));
-            let row = ExampleRow::new(kernels, row, options.task, options.pieces);
-            batch_bytes += row.bytes();
-            batch.push(row);
+            batch_bytes += row.text_bytes() as usize;
+            batch.push(ExampleRow { kernels, row: row.detached() });
             if batch_bytes >= BATCH_BYTES.min(control.memory() as usize) || rows.peek().is_none() {
                 self.progress.text_bytes += std::mem::take(&mut batch_bytes) as u64;
                 self.add_rows(&std::mem::take(&mut batch))?;
@@ -121,18 +120,19 @@ impl Exporter<'_> {
         })
     }
 
-    /// A run takes far longer than cutting a text, so a large export runs only the examples that will be judged.
+    /// A run takes far longer than cutting a text, so only the examples that will be judged are run, and only an export
+    /// that is made for judging waits for the few that run long.
     fn trial(&self, kernel: &Candidate) -> Trial {
         let options = self.maker.options;
-        let will_be_judged = matches!(options.format, Format::Trl | Format::Verl | Format::Batch)
-            || options.drop_unjudgeable
-            || !self.splits.is_for_training(kernel.key.row_id);
+        let is_for_judging =
+            matches!(options.format, Format::Trl | Format::Verl | Format::Batch) || options.drop_unjudgeable;
         match self.verdicts.get(&kernel.key) {
             _ if options.task.is_source() => Trial::Skipped,
             Some(Conclusion::Same) => Trial::Passed,
-            Some(_) => Trial::Due,
-            None if will_be_judged || self.is_small => Trial::Due,
-            None => Trial::Skipped,
+            Some(_) => Trial::Full,
+            None if is_for_judging || self.is_small => Trial::Full,
+            None if self.splits.is_for_training(kernel.key.row_id) => Trial::Skipped,
+            None => Trial::Brief,
         }
     }
 

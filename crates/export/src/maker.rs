@@ -5,10 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use tokenizers::Tokenizer;
 use warpwave_analysis::view::{self, Links, PairView};
+use warpwave_analysis::{Judgeability, Reference, judgeability};
 use warpwave_call::{Error, Result};
 use warpwave_formats::repair;
 use warpwave_input::InputRow;
-use warpwave_schema::ByVendor;
+use warpwave_schema::{ByVendor, ColumnName};
 
 use crate::example::Example;
 use crate::example_id::ExampleId;
@@ -19,26 +20,11 @@ use crate::select::{Candidate, Trial};
 use crate::task::{Language, Sides, Task};
 use crate::text::{Cutter, Symbols};
 
-/// One row's kernels, and the two cells that hold them. The cells are copies, so that the pages that held them can go.
+/// One row's kernels, and the cells that hold them.
 pub(crate) struct ExampleRow {
     pub kernels: Vec<Candidate>,
-    cells: Sides<Vec<u8>>,
-    /// All of the row, if its kernels may have to be run.
-    whole: Option<InputRow>,
-}
-
-impl ExampleRow {
-    pub fn new(kernels: Vec<Candidate>, row: InputRow, task: Task, may_align: bool) -> Self {
-        let may_run = may_align || kernels.iter().any(|kernel| kernel.trial == Trial::Due);
-        let cells = task.languages().map(|language| row.bytes(language.column()).unwrap_or_default().to_vec());
-        Self { kernels, cells, whole: may_run.then(|| row.detached()) }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.cells.input.len()
-            + self.cells.output.len()
-            + self.whole.as_ref().map_or(0, |row| row.text_bytes() as usize)
-    }
+    /// Its cells are copies, so that the pages that held them can go.
+    pub row: InputRow,
 }
 
 /// One side of an example.
@@ -53,6 +39,17 @@ pub(crate) struct Maker<'a> {
 }
 
 impl Maker<'_> {
+    /// The cells that it reads.
+    pub fn cells(&self) -> Vec<ColumnName> {
+        let task = self.options.task;
+        let Sides { input, output } = task.languages().map(Language::column);
+        match task.is_source() {
+            true => vec![input, output],
+            false if self.options.pieces => ColumnName::ALL.into(),
+            false => [input].into_iter().chain(Reference::cells(task.output_vendor())).collect(),
+        }
+    }
+
     /// For each of a row's kernels, its examples or why it has none. Only the tokenizer can fail.
     pub fn examples(&self, row: &ExampleRow) -> Result<Vec<Result<Vec<Example>, Reason>>> {
         // A bug that one row trips must not cost the whole export.
@@ -62,7 +59,8 @@ impl Maker<'_> {
 
     fn examples_unguarded(&self, row: &ExampleRow) -> Result<Vec<Result<Vec<Example>, Reason>>> {
         let task = self.options.task;
-        let decoded = row.cells.as_ref().map(|cell| warpwave_formats::lossy_utf8(cell));
+        let cells = task.languages().map(|language| row.row.bytes(language.column()).unwrap_or_default());
+        let decoded = cells.map(warpwave_formats::lossy_utf8);
         let repaired = decoded.as_ref().map(|text| repair(text).text);
         let cutters = repaired.as_ref().zip(task.languages()).map(|(text, language)| {
             Cutter::new(text, language, row.kernels[0].archs[language.vendor()].as_deref(), self.options)
@@ -98,10 +96,10 @@ impl Maker<'_> {
                 (whole, _) => whole.map(|example| vec![example]),
             });
         }
-        if let Some(whole) = row.whole.as_ref().filter(|_| !over_budget.is_empty()) {
-            let headers = whole.headers();
+        if !over_budget.is_empty() {
+            let headers = row.row.headers();
             let is_wanted = |pair_id| over_budget.contains_key(&pair_id);
-            view::each_pair(whole.cells(), headers.as_ref().map(Vec::as_slice), is_wanted, Links::Runs, |view| {
+            view::each_pair(row.row.cells(), headers.as_ref().map(Vec::as_slice), is_wanted, Links::Runs, |view| {
                 let (place, code) = &over_budget[&view.pair_id];
                 examples[*place] = self.pieces(&row.kernels[*place], code, &view)?;
                 Ok::<_, Error>(())
@@ -115,27 +113,32 @@ impl Maker<'_> {
     fn mark(&self, row: &ExampleRow, all: &mut [Result<Vec<Example>, Reason>]) {
         let task = self.options.task;
         let is_whole = |examples: &Result<Vec<Example>, _>| examples.as_ref().is_ok_and(|it| it[0].piece.is_none());
-        let due = row.kernels.iter().zip(&*all).filter(|(kernel, made)| kernel.trial == Trial::Due && is_whole(made));
-        let due: FxHashSet<u32> = due.map(|(kernel, _)| kernel.key.pair_id).collect();
-        let mut faults = row.whole.as_ref().filter(|_| !due.is_empty()).map_or_else(FxHashMap::default, |whole| {
-            let (headers, vendor) = (whole.headers(), task.languages().output.vendor());
-            let is_wanted = |pair_id| due.contains(&pair_id);
-            warpwave_analysis::unjudgeable(whole.cells(), headers.as_ref().map(Vec::as_slice), vendor, is_wanted)
-        });
+        let is_run = |kernel: &Candidate| matches!(kernel.trial, Trial::Brief | Trial::Full);
+        let due = row.kernels.iter().zip(&*all).filter(|(kernel, made)| is_run(kernel) && is_whole(made));
+        let vendor = task.output_vendor();
+        let references = Vec::from_iter(due.map(|(kernel, _)| Reference {
+            symbol: kernel.symbols[vendor].as_deref().unwrap_or_default(),
+            arch: kernel.archs[vendor].as_deref(),
+            is_brief: kernel.trial == Trial::Brief,
+        }));
+        let mut outcomes = judgeability(row.row.cells(), &row.row.headers()[vendor], vendor, &references).into_iter();
         for (kernel, made) in row.kernels.iter().zip(all) {
-            let fault = match made {
-                _ if task.is_source() => Some("source is not run".into()),
-                _ if !is_whole(made) => Some("a piece cannot be run".into()),
-                _ => faults.remove(&kernel.key.pair_id),
+            let outcome = match kernel.trial {
+                _ if task.is_source() => Judgeability::Unjudgeable("source is not run".into()),
+                _ if !is_whole(made) => Judgeability::Unjudgeable("a piece cannot be run".into()),
+                Trial::Brief | Trial::Full => outcomes.next().unwrap_or(Judgeability::Unsettled),
+                Trial::Passed => Judgeability::Judgeable,
+                Trial::Skipped => Judgeability::Unsettled,
             };
+            let fault = if let Judgeability::Unjudgeable(reason) = &outcome { Some(reason) } else { None };
             if fault.is_some() && self.options.drop_unjudgeable && made.is_ok() {
                 *made = Err(Reason::Unjudgeable);
             }
             for example in made.iter_mut().flatten() {
                 let id = ExampleId { task, digest: kernel.digest, key: kernel.key, piece: example.piece };
                 example.example_id = id.to_string();
-                example.judgeable = (fault.is_some() || kernel.trial != Trial::Skipped).then_some(fault.is_none());
-                example.unjudgeable_because.clone_from(&fault);
+                example.judgeable = (outcome != Judgeability::Unsettled).then_some(fault.is_none());
+                example.unjudgeable_because = fault.cloned();
             }
         }
     }
@@ -143,12 +146,8 @@ impl Maker<'_> {
     fn cut(&self, kernel: &Candidate, cutters: &Sides<Cutter>) -> Result<Sides<Code>, Reason> {
         let sides = cutters.as_ref().zip(kernel.spans.as_ref()).zip(self.options.task.languages());
         let code = sides.map(|((cutter, span), language)| {
-            let text = if self.options.standalone {
-                cutter.cut_standalone(span)?
-            } else {
-                cutter.cut(span).ok_or(Reason::Misplaced)?
-            };
             let symbol = kernel.symbols[language.vendor()].as_deref().unwrap_or_default();
+            let text = cutter.cut(span, symbol)?;
             Ok(Code { symbols: cutter.symbols(span, symbol, &text), text })
         });
         Ok(Sides { input: code.input?, output: code.output? })

@@ -34,7 +34,9 @@ pub(crate) struct Candidate {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Trial {
     Skipped,
-    Due,
+    /// It is run, but not for long.
+    Brief,
+    Full,
     /// The index's verdict shows that it could.
     Passed,
 }
@@ -122,6 +124,7 @@ pub(crate) fn chosen(
     let mut by_held_out_split: BTreeMap<Option<usize>, Vec<PairKey>> = BTreeMap::new();
     // A file is exported with all its kernels, so one that must stay out keeps it out.
     let mut spoiled_files = FxHashMap::default();
+    let mut ruled_out = FxHashSet::default();
     for kernel in index.records::<SelectablePair>()? {
         let kernel = kernel?;
         if kernel.status == PairStatus::SourceOnly {
@@ -134,6 +137,7 @@ pub(crate) fn chosen(
                 {
                     spoiled_files.entry(kernel.key.row_id).or_insert(reason);
                 }
+                ruled_out.insert(Item::Kernel(kernel.key));
                 dropped(reason, 1);
             }
         }
@@ -142,7 +146,8 @@ pub(crate) fn chosen(
     for (split, mut keys) in by_held_out_split {
         keys.retain(|key| spoiled_files.get(&key.row_id).inspect(|&&reason| dropped(reason, 1)).is_none());
         if !options.keep_duplicates {
-            dropped(Reason::DuplicateRow, copies.thin(&mut keys, |key| Item::Row(key.row_id)));
+            let is_ruled_out = |stand_in| !options.task.is_whole_file() && ruled_out.contains(&stand_in);
+            dropped(Reason::DuplicateRow, thin_rows(&mut keys, copies, is_ruled_out));
         }
         if !options.keep_duplicates && !options.task.is_whole_file() {
             dropped(Reason::DuplicateKernel, copies.thin(&mut keys, |&key| Item::Kernel(key)));
@@ -154,6 +159,19 @@ pub(crate) fn chosen(
     }
     chosen.held_out.sort_unstable();
     Ok(chosen)
+}
+
+/// Removes the kernels of rows that are copies, and returns how many. A kernel stays if `is_ruled_out` holds for the one
+/// that stands for it and no other copy is left, since the row that is kept then lacks it.
+fn thin_rows(keys: &mut Vec<PairKey>, copies: &Copies, is_ruled_out: impl Fn(Item) -> bool) -> u64 {
+    let stand_in = |key: &PairKey| copies.stand_in(Item::Kernel(*key));
+    let orphans: Vec<PairKey> = keys.iter().copied().filter(|key| is_ruled_out(stand_in(key))).collect();
+    let before = keys.len();
+    copies.thin(keys, |key| Item::Row(key.row_id));
+    let mut replaced: FxHashSet<Item> = keys.iter().map(stand_in).filter(|&item| is_ruled_out(item)).collect();
+    keys.extend(orphans.into_iter().filter(|key| replaced.insert(stand_in(key))));
+    keys.sort_unstable();
+    (before - keys.len()) as u64
 }
 
 /// Reads `pairs` again for what the chosen `keys` need, so that only the keys are held all at once.

@@ -43,16 +43,46 @@ pub fn push_words(out: &mut String, mut text: &str) {
         if text.is_empty() {
             return;
         }
-        let (word, rest) =
-            text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
-        out.push_str(word);
+        let (words, rest) = text.split_at(singly_spaced_length(text.as_bytes()));
+        out.push_str(words);
         out.push(' ');
         text = rest;
     }
 }
 
+/// The length of the words that start `text` and have just one space between each two.
+fn singly_spaced_length(text: &[u8]) -> usize {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    // The top bit of each byte that is below `limit`.
+    let below = |bytes: u64, limit: u8| {
+        !(((bytes & (0x7f * EACH_BYTE)) + u64::from(0x80 - limit) * EACH_BYTE) | bytes) & (0x80 * EACH_BYTE)
+    };
+    let mut start = 0;
+    while let Some(bytes) = text[start..].first_chunk().copied().map(u64::from_le_bytes) {
+        let blanks = below(bytes, b' ' + 1);
+        let suspects = below(bytes, b' ') | (blanks & (blanks >> 8));
+        // The last byte is looked at again, with the one that follows it.
+        start += (suspects.trailing_zeros() as usize / 8).min(7);
+        if suspects != 0 {
+            break;
+        }
+    }
+    let is_lone_space = |at: usize| text[at] == b' ' && text.get(at + 1).is_some_and(|it| !it.is_ascii_whitespace());
+    (start..text.len()).find(|&at| text[at].is_ascii_whitespace() && !is_lone_space(at)).unwrap_or(text.len())
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn words_get_one_space_each_wherever_the_blanks_fall() {
+        let text = "\tv_add_f32 v0, v1,  é\x01 x \t; a b c d e f g \r\n          last word ";
+        for part in (0..=text.len()).flat_map(|cut| [text.get(..cut), text.get(cut..)]).flatten() {
+            let mut pushed = String::new();
+            super::push_words(&mut pushed, part);
+            assert_eq!(pushed, part.split_ascii_whitespace().flat_map(|word| [word, " "]).collect::<String>());
+        }
+    }
+
     #[test]
     fn lines_are_what_lies_between_line_feeds_at_any_length() {
         let text = "a\n\nbé\r\n".repeat(9) + &"x".repeat(150) + &"\n".repeat(70);

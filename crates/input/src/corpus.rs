@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek};
 
 use serde::{Deserialize, Serialize};
+use warpwave_schema::ColumnName;
 
 use crate::layout::Layout;
 use crate::row::RawRow;
@@ -23,8 +24,18 @@ pub trait Corpus: Send + Sync {
     /// A reader at the first row.
     fn reader(&self) -> io::Result<Box<dyn Reader>>;
 
+    /// A reader that may leave out all cells but these.
+    fn reader_of(&self, _cells: &[ColumnName]) -> io::Result<Box<dyn Reader>> {
+        self.reader()
+    }
+
     /// Its rows with every column, also those that a job does not read.
     fn whole_rows(&self) -> io::Result<WholeRows>;
+
+    /// The same, but a row may have empty cells if `wanted` is false at its number.
+    fn whole_rows_of(&self, _wanted: Vec<bool>) -> io::Result<WholeRows> {
+        self.whole_rows()
+    }
 }
 
 /// Reads an input's rows, forwards only.

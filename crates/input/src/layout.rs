@@ -14,6 +14,14 @@ pub struct Layout {
     pub places: [Option<usize>; FIELDS.len()],
 }
 
+impl Layout {
+    /// The layout without the other cells. The labels and the headers stay.
+    pub(crate) fn with_only(&self, cells: &[ColumnName]) -> Self {
+        let is_wanted = |field: usize| ColumnName::ALL.get(field).is_none_or(|cell| cells.contains(cell));
+        Self { places: std::array::from_fn(|field| self.places[field].filter(|_| is_wanted(field))) }
+    }
+}
+
 /// Whether a column is the one called `name`, as a spreadsheet's user may have typed it: `CUDA Source`.
 pub(crate) fn is_called(column: &str, name: &str) -> bool {
     fn plain(text: &str) -> impl Iterator<Item = char> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use warpwave_call::{Control, Error, Options, Result};
+use warpwave_schema::ColumnName;
 
 use crate::find::files_under;
 use crate::fingerprint::Change;
@@ -10,11 +11,13 @@ use crate::input::{Input, Location, ROW_BITS, row_id};
 use crate::row::InputRow;
 
 /// Hands `visit` each of the rows `row_ids` of the index in `folder`, which has these `inputs` and `options`.
+/// A row may lack the cells that are not among `cells`.
 pub fn read_rows<E: From<Error>>(
     folder: &Path,
     inputs: &[Input],
     options: &Options,
     row_ids: &[i64],
+    cells: &[ColumnName],
     moved_to: &[PathBuf],
     mut visit: impl FnMut(i64, InputRow) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -27,7 +30,7 @@ pub fn read_rows<E: From<Error>>(
         let input = inputs.get(place).ok_or_else(|| unknown(row_ids[0]))?.locate(moved_to)?;
         let mut read = || -> Result<(), E> {
             let corpus = input.open(options, &mut Control::default())?;
-            let mut reader = input.guard(|| corpus.reader())?;
+            let mut reader = input.guard(|| corpus.reader_of(cells))?;
             for &id in row_ids {
                 let row = input.guard(|| reader.read((id - row_id(place, 0)) as u64))?;
                 visit(id, row.ok_or_else(|| unknown(id))?.decode())?;

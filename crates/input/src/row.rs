@@ -94,6 +94,11 @@ impl InputRow {
         Self::new(std::array::from_fn(|_| Value::Unreadable(cause.into())))
     }
 
+    /// A row whose every field is an empty text.
+    pub(crate) fn blank() -> Self {
+        Self { values: std::array::from_fn(|_| Value::Text(Bytes::new())), headers: Vec::new(), carried: Vec::new() }
+    }
+
     /// Its cells, ready for [`warpwave_analysis::analyse`].
     pub fn cells(&self) -> [Cell<'_>; ColumnName::ALL.len()] {
         std::array::from_fn(|place| match &self.values[place] {

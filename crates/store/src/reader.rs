@@ -6,6 +6,7 @@ use arrow_schema::SchemaRef;
 use serde::Deserialize;
 use warpwave_call::{Error, Result, STATE};
 use warpwave_input::InputRow;
+use warpwave_schema::ColumnName;
 use warpwave_schema::record::Instruction;
 use warpwave_schema::table::Record;
 
@@ -150,8 +151,19 @@ impl Index {
         moved_to: &[PathBuf],
         visit: impl FnMut(i64, InputRow) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.read_cells(row_ids, &ColumnName::ALL, moved_to, visit)
+    }
+
+    /// The same for a caller that needs only some `cells`. The rows may lack the others.
+    pub fn read_cells<E: From<Error>>(
+        &self,
+        row_ids: &[i64],
+        cells: &[ColumnName],
+        moved_to: &[PathBuf],
+        visit: impl FnMut(i64, InputRow) -> Result<(), E>,
+    ) -> Result<(), E> {
         let Manifest { inputs, options, .. } = &self.manifest;
-        warpwave_input::read_rows(self.path(), inputs, options, row_ids, &self.input_places(moved_to), visit)
+        warpwave_input::read_rows(self.path(), inputs, options, row_ids, cells, &self.input_places(moved_to), visit)
     }
 
     /// Where to look for inputs that have moved: in `moved_to`, and among the rows that are saved in the index.

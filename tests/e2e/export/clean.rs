@@ -77,6 +77,22 @@ fn each_option_drops_its_own_rows() {
 }
 
 #[test]
+fn the_first_copy_that_passes_stays_if_an_option_drops_its_original() {
+    let copy = |name: &str, comment: &str| {
+        let mut row = demo_row("saxpy_bandwidth");
+        row.insert("filename".into(), name.into());
+        *row.get_mut("cuda_source").unwrap() += comment;
+        row
+    };
+    let signed = "// ann@lab.example\n";
+    let sandbox = Sandbox::indexed(&[copy("a", signed), copy("b", signed), copy("c", ""), copy("d", "")]);
+    for (options, kept) in [(&[][..], "a"), (&["--drop-findings", "email_address"], "c")] {
+        assert_eq!(clean(&sandbox, "out", options)["kept"], 1);
+        assert_eq!(names(&table(&sandbox.path("cleaned"), "train")), [kept]);
+    }
+}
+
+#[test]
 fn a_row_whose_kernels_compute_different_things_can_be_dropped() {
     let mut row = demo_row("saxpy_bandwidth");
     let mutant = row["hip_device"].replace("v_fmac_f32", "v_mul_f32");

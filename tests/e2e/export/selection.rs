@@ -113,6 +113,37 @@ fn a_template_is_one_source_example() {
 }
 
 #[test]
+fn a_kernel_that_is_ruled_out_is_replaced_by_its_copy_in_a_duplicate_row() {
+    let sound = demo_row("vector_type_parameters");
+    let mut flushing = sound.clone();
+    *flushing.get_mut("hip_device").unwrap() = sound["hip_device"].replacen("denorm_mode_32 3", "denorm_mode_32 0", 1);
+    let sandbox = Sandbox::indexed(&[flushing, sound]);
+    let all = Export::of(&sandbox, "out", &[]).examples.len();
+    let export = Export::of(&sandbox, "out", &["--drop-findings", "one_sided_flush"]);
+    assert_eq!((export.dropped("finding"), export.examples.len()), (1, all));
+    assert_eq!(export.examples.iter().filter(|example| example["row_id"] == 1).count(), 1);
+}
+
+#[test]
+fn a_large_export_runs_what_will_be_judged_and_says_how_much_it_did_not() {
+    let mut odd = demo_row("saxpy_bandwidth");
+    *odd.get_mut("hip_device").unwrap() = odd["hip_device"].replace("global_store_b32", "image_made_up");
+    let in_split = |row: &Row, split: &str| row.clone().into_iter().chain([("split".into(), split.into())]).collect();
+    let mut rows: Vec<Row> = vec![in_split(&demo_row("lab3_tiled_matmul"), "train"); 101];
+    rows.extend([in_split(&odd, "test"), in_split(&demo_row("floyd_warshall"), "test")]);
+    let sandbox = Sandbox::indexed(&rows);
+    let marks = |export: &Export, split: &str| {
+        let own = export.examples.iter().filter(|example| example["split"] == split);
+        Vec::from_iter(BTreeSet::from_iter(own.map(|example| example["judgeable"].as_bool())))
+    };
+    let plain = Export::of(&sandbox, "out", &["--keep-duplicates"]);
+    assert_eq!([marks(&plain, "train"), marks(&plain, "test")], [vec![None], vec![Some(false), Some(true)]]);
+    assert!(plain.stdout.contains("101  were not tested"), "{}", plain.stdout);
+    let tested = Export::of(&sandbox, "out", &["--keep-duplicates", "--drop-unjudgeable"]);
+    assert_eq!([marks(&tested, "train"), marks(&tested, "test")], [[Some(true)]; 2]);
+}
+
+#[test]
 fn an_output_that_cannot_be_run_is_marked_and_can_be_left_out() {
     let mut odd = demo_row("saxpy_bandwidth");
     *odd.get_mut("hip_device").unwrap() = odd["hip_device"].replace("global_store_b32", "image_made_up");

@@ -4,11 +4,12 @@ use warpwave_store::TOOL_VERSION;
 
 use super::summary::{Redactions, Summary};
 use super::writer::Written;
-use crate::card::data_files;
+use crate::card::tags_and_files;
 
 pub(super) fn markdown(summary: &Summary, written: &Written) -> String {
     let Summary { rows, kept, .. } = summary;
-    let mut card = front_matter(written);
+    let splits = written.splits.iter().map(|split| split.name.as_str());
+    let mut card = format!("---\n{}---\n", tags_and_files(splits, "parquet", written.digest));
     card += &format!(
         "\n# CUDA programs and their HIP twins, cleaned\n\n\
          warpwave {TOOL_VERSION} checked {rows} rows and kept {kept}, in their order and with all their columns. \
@@ -37,12 +38,4 @@ pub(super) fn markdown(summary: &Summary, written: &Written) -> String {
         );
     }
     card
-}
-
-fn front_matter(written: &Written) -> String {
-    // `datasets` keys its cache by the folder's name and this config, never by the files, hence the digest.
-    let mut yaml = String::from("---\ntags:\n- code\n- cuda\n- hip\nconfigs:\n- config_name: default\n");
-    yaml += &format!("  description: Content xxh3-{:016x}\n  data_files:\n", written.digest);
-    yaml.extend(written.splits.iter().map(|split| data_files(&split.name, "parquet")));
-    yaml + "---\n"
 }

@@ -12,6 +12,7 @@ mod writer;
 use std::path::Path;
 
 use arrow_array::{RecordBatch, UInt32Array};
+use arrow_select::take::take_record_batch;
 use warpwave_call::{Control, Error, Event, Progress, Result};
 use warpwave_input::{CommonColumns, Input, Loss, WholeBatch};
 use warpwave_store::Index;
@@ -41,8 +42,11 @@ pub fn clean(index: &Index, output: &Path, options: &Options, control: &mut Cont
     let writer = Writer::new(&output, columns.schema(), has_splits)?;
     let mut cleaner = Cleaner { index, rules, columns, writer, summary: Summary::new(options) };
     let mut rows = index.records::<RowToClean>()?;
+    let mut rows_ahead = index.records::<RowToClean>()?;
     for input in &inputs {
-        let outcome = cleaner.copy(input, &mut rows, control);
+        let own_rows = rows_ahead.by_ref().take(input.rows.unwrap_or(0) as usize);
+        let kept = own_rows.map(|row| Ok(cleaner.rules.reasons(&row?).is_empty())).collect::<Result<_>>()?;
+        let outcome = cleaner.copy(input, kept, &mut rows, control);
         // A change explains any other failure, so it is named first.
         input.verify_reread()?;
         outcome?;
@@ -74,16 +78,17 @@ struct Cleaner<'a> {
 }
 
 impl Cleaner<'_> {
-    /// Writes the surviving rows of one input. `rows` is at the first of its records in the `rows` table.
+    /// Writes the surviving rows of one input, which `kept` marks. `rows` is at the first of its records in the `rows` table.
     fn copy(
         &mut self,
         input: &Input,
+        kept: Vec<bool>,
         rows: &mut dyn Iterator<Item = Result<RowToClean>>,
         control: &mut Control,
     ) -> Result<()> {
         let manifest = self.index.manifest();
         let corpus = input.open(&manifest.options, control)?;
-        let mut batches = input.guard(|| corpus.whole_rows())?.batches;
+        let mut batches = input.guard(|| corpus.whole_rows_of(kept))?.batches;
         // A job with a limit has indexed only the first rows.
         let (indexed, mut done) = (input.rows.unwrap_or(0), 0);
         while done < indexed {
@@ -134,8 +139,10 @@ impl Cleaner<'_> {
 
     /// The `wanted` rows of an input's batch, with the output's columns.
     fn surviving(&mut self, batch: &RecordBatch, wanted: &UInt32Array) -> std::io::Result<RecordBatch> {
-        let rows = arrow_select::take::take_record_batch(batch, wanted).map_err(std::io::Error::other)?;
-        let rows = self.columns.conform(&rows)?;
+        let rows = match wanted.len() == batch.num_rows() {
+            true => self.columns.conform(batch)?,
+            false => self.columns.conform(&take_record_batch(batch, wanted).map_err(std::io::Error::other)?)?,
+        };
         match &mut self.summary.redacted {
             Some(counts) => redact::rows(&rows, counts).map_err(std::io::Error::other),
             None => Ok(rows),

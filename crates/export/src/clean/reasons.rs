@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
 use warpwave_analysis::checks;
 use warpwave_call::Result;
 use warpwave_schema::projection;
@@ -12,6 +13,7 @@ use warpwave_store::survival::Survival;
 use warpwave_store::{Index, IndexedRow};
 
 use super::options::Options;
+use crate::copies::{Copies, Item};
 
 const DUPLICATE: &str = "duplicate";
 const UNPAIRED: &str = "unpaired";
@@ -48,6 +50,8 @@ pub(super) struct Rules {
     drop_unpaired: bool,
     /// The sorted ids of the rows that have each unwanted check or verdict.
     unwanted: BTreeMap<String, Vec<i64>>,
+    /// The sorted ids of the copies that stay, because an option drops the row that stands for them.
+    replacements: Vec<i64>,
 }
 
 impl Rules {
@@ -71,18 +75,39 @@ impl Rules {
         }
         unwanted.values_mut().for_each(|rows| rows.sort_unstable());
         let Options { keep_duplicates, drop_unpaired, .. } = *options;
-        Ok(Self {
-            survival: Survival::read(index, overlapping(index, &options.against)?)?,
-            keep_duplicates,
-            drop_unpaired,
-            unwanted,
-        })
+        let survival = Survival::read(index, overlapping(index, &options.against)?)?;
+        let mut rules = Self { survival, keep_duplicates, drop_unpaired, unwanted, replacements: Vec::new() };
+        if !keep_duplicates && (drop_unpaired || !rules.unwanted.is_empty()) {
+            rules.replacements = rules.find_replacements(index)?;
+        }
+        Ok(rules)
+    }
+
+    /// For each row that only an option drops, its first copy that nothing else speaks against.
+    fn find_replacements(&self, index: &Index) -> Result<Vec<i64>> {
+        let copies = Copies::of_rows(index)?;
+        let mut passing = Vec::new();
+        let mut ruled_out = FxHashSet::default();
+        for row in index.records::<RowToClean>()? {
+            let row = row?;
+            let reasons = self.reasons(&row);
+            if reasons == [DUPLICATE] {
+                passing.push(row.row_id);
+            } else if !reasons.is_empty()
+                && self.survival.first_reason(row.row_id, row.unusable_because.is_none()).is_none()
+            {
+                ruled_out.insert(Item::Row(row.row_id));
+            }
+        }
+        passing.retain(|&row_id| ruled_out.remove(&copies.stand_in(Item::Row(row_id))));
+        Ok(passing)
     }
 
     /// Every reason to drop a row, those of the default rule first.
     pub fn reasons<'a>(&'a self, row: &'a RowToClean) -> Vec<&'a str> {
         let mut reasons = self.survival.reasons(row.row_id, row.unusable_because.as_deref());
-        reasons.retain(|reason| !(self.keep_duplicates && *reason == DUPLICATE));
+        let may_be_copy = self.keep_duplicates || self.replacements.binary_search(&row.row_id).is_ok();
+        reasons.retain(|reason| !(may_be_copy && *reason == DUPLICATE));
         for (reason, rows) in &self.unwanted {
             if rows.binary_search(&row.row_id).is_ok() && !reasons.contains(&reason.as_str()) {
                 reasons.push(reason);

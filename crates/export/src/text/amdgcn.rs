@@ -95,6 +95,9 @@ impl<'a> Functions<'a> {
 }
 
 /// The line before llvm-objdump's `// address: words` or llvm-mc's `; encoding: [bytes]`.
-fn without_encoding(line: &str) -> [&str; 2] {
+pub(super) fn without_encoding(line: &str) -> [&str; 2] {
+    if memchr::memchr2(b';', b'/', line.as_bytes()).is_none() {
+        return [line, ""];
+    }
     [&line[..line.find("; encoding:").or_else(|| line.find("// 0")).unwrap_or(line.len())], ""]
 }

@@ -8,6 +8,7 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
@@ -19,51 +20,72 @@ use crate::reason::Reason;
 use crate::task::Language;
 pub(crate) use symbols::Symbols;
 
-/// A parsed cell.
+/// A cell, which is parsed only if its kernels' places in the index do not suffice.
 pub(super) struct Cutter<'a> {
-    parsed: Parsed<'a>,
+    text: &'a str,
+    language: Language,
+    arch: Option<&'a str>,
     options: &'a Options,
+    parsed: OnceCell<ParsedCell<'a>>,
 }
 
-enum Parsed<'a> {
+enum ParsedCell<'a> {
     Sass(sass::Functions<'a>),
     Amdgcn(amdgcn::Functions<'a>),
     Source(source::SourceCutter<'a>),
 }
 
 impl<'a> Cutter<'a> {
-    /// Parses `text`, which has been repaired. `arch` decides the conditionals of a source.
-    pub fn new(text: &'a str, language: Language, arch: Option<&str>, options: &'a Options) -> Self {
-        let parsed = match language {
-            Language::Sass => Parsed::Sass(sass::Functions::new(text)),
-            Language::Amdgcn => Parsed::Amdgcn(amdgcn::Functions::new(text)),
-            Language::Cuda => Parsed::Source(source::SourceCutter::new(text, Platform::Cuda, arch)),
-            Language::Hip => Parsed::Source(source::SourceCutter::new(text, Platform::Hip, arch)),
+    /// For a `text` that has been repaired. `arch` decides the conditionals of a source.
+    pub fn new(text: &'a str, language: Language, arch: Option<&'a str>, options: &'a Options) -> Self {
+        Self { text, language, arch, options, parsed: OnceCell::new() }
+    }
+
+    fn parsed(&self) -> &ParsedCell<'a> {
+        self.parsed.get_or_init(|| match self.language {
+            Language::Sass => ParsedCell::Sass(sass::Functions::new(self.text)),
+            Language::Amdgcn => ParsedCell::Amdgcn(amdgcn::Functions::new(self.text)),
+            Language::Cuda => ParsedCell::Source(source::SourceCutter::new(self.text, Platform::Cuda, self.arch)),
+            Language::Hip => ParsedCell::Source(source::SourceCutter::new(self.text, Platform::Hip, self.arch)),
+        })
+    }
+
+    /// The text of the kernel `symbol` at `span`.
+    pub fn cut(&self, span: &Range<usize>, symbol: &str) -> Result<String, Reason> {
+        if let Some(text) = self.cut_unparsed(span, symbol) {
+            return Ok(text);
+        }
+        let text = match self.parsed() {
+            ParsedCell::Amdgcn(listing) if self.options.standalone => {
+                return listing.cut_standalone(span, self.options.cleaning);
+            }
+            ParsedCell::Amdgcn(listing) => listing.cut(span, self.options),
+            ParsedCell::Sass(listing) => listing.cut(span, self.options),
+            ParsedCell::Source(source) => source.cut(span, self.options),
         };
-        Self { parsed, options }
+        text.ok_or(Reason::Misplaced)
     }
 
-    /// The text of the kernel at `span`; none if no kernel is there.
-    pub fn cut(&self, span: &Range<usize>) -> Option<String> {
-        match &self.parsed {
-            Parsed::Sass(listing) => listing.cut(span, self.options),
-            Parsed::Amdgcn(listing) => listing.cut(span, self.options),
-            Parsed::Source(source) => source.cut(span, self.options),
-        }
-    }
-
-    /// The same, but AMDGCN comes as a file that assembles and links.
-    pub fn cut_standalone(&self, span: &Range<usize>) -> Result<String, Reason> {
-        match &self.parsed {
-            Parsed::Amdgcn(listing) => listing.cut_standalone(span, self.options.cleaning),
-            _ => self.cut(span).ok_or(Reason::Misplaced),
-        }
+    /// The same, if it is just the lines at `span`, and the first of those names the kernel.
+    fn cut_unparsed(&self, span: &Range<usize>, symbol: &str) -> Option<String> {
+        let Options { cleaning, keep_helpers, keep_descriptor, standalone, .. } = *self.options;
+        let without_encoding = match self.language {
+            _ if keep_helpers || standalone || cleaning == Cleaning::Body => return None,
+            Language::Sass => sass::without_encoding,
+            Language::Amdgcn if !keep_descriptor => amdgcn::without_encoding,
+            _ => return None,
+        };
+        let lines =
+            self.text.get(span.clone()).filter(|text| text.lines().next().is_some_and(|it| it.contains(symbol)))?;
+        let mut out = String::new();
+        push_lines(&mut out, lines, cleaning, without_encoding);
+        Some(out)
     }
 
     /// The symbols in `text`, which was cut for the kernel `symbol` at `span`.
     pub fn symbols(&self, span: &Range<usize>, symbol: &str, text: &str) -> Symbols {
-        match &self.parsed {
-            Parsed::Source(source) => source.symbols(span, self.options),
+        match self.parsed.get() {
+            Some(ParsedCell::Source(source)) => source.symbols(span, self.options),
             _ => Symbols::of_listing(text, symbol),
         }
     }

@@ -58,7 +58,23 @@ fn key<'a>(symbol: Reference<'a>, beside: &Function) -> (Reference<'a>, Option<S
 }
 
 /// The line around its `/* 0x000fe40000000f00 */`. After an instruction there is one, or two in a pasted listing.
-fn without_encoding(line: &str) -> [&str; 2] {
+pub(super) fn without_encoding(line: &str) -> [&str; 2] {
+    before_lone_encoding(line).map_or_else(|| around_encodings(line), |before| [before, ""])
+}
+
+/// What stands before the encoding, on a line as cuobjdump writes it. Nearly all lines are such.
+fn before_lone_encoding(line: &str) -> Option<&str> {
+    const ENCODING_BYTES: usize = "/* 0x000fe40000000f00 */".len();
+    let (mut before, encoding) = line.split_at_checked(line.len().checked_sub(ENCODING_BYTES)?)?;
+    while let Some(rest) = before.strip_suffix("        ") {
+        before = rest;
+    }
+    let before = before.trim_ascii_end();
+    let is_encoding = encoding.starts_with("/* 0x") && encoding.ends_with("*/");
+    (is_encoding && (before.is_empty() || before.ends_with(';'))).then_some(before)
+}
+
+fn around_encodings(line: &str) -> [&str; 2] {
     let bytes = line.as_bytes();
     let starting = |start: usize, text: &'static str| {
         let places = memchr::memchr_iter(text.as_bytes()[0], &bytes[start..]).map(move |at| start + at);

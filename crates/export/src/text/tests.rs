@@ -11,7 +11,7 @@ fn cut(text: &str, language: Language, options: &Options) -> String {
             source.functions.into_iter().find(|f| f.is_kernel).unwrap().span
         }
     };
-    Cutter::new(text, language, None, options).cut(&span).unwrap()
+    Cutter::new(text, language, None, options).cut(&span, "k").unwrap()
 }
 
 fn at(cleaning: Cleaning) -> Options {

@@ -84,7 +84,7 @@ impl Loose {
     fn cells(&self, program: &Program) -> InputRow {
         InputRow::new(std::array::from_fn(|field| match program.files.get(FIELDS[field]) {
             _ if FIELDS[field] == "filename" => Value::Text(program.filename.clone().into()),
-            None if self.layout.places[field].is_none() => Value::NoColumn,
+            _ if self.layout.places[field].is_none() => Value::NoColumn,
             None => Value::Null,
             Some(path) => match self.cell(program, FIELDS[field], path) {
                 Ok(bytes) => Value::Text(bytes.into()),
@@ -111,6 +111,10 @@ impl Corpus for Loose {
 
     fn reader(&self) -> io::Result<Box<dyn Reader>> {
         Ok(Box::new(self.clone()))
+    }
+
+    fn reader_of(&self, cells: &[ColumnName]) -> io::Result<Box<dyn Reader>> {
+        Ok(Box::new(Self { layout: self.layout.with_only(cells), ..self.clone() }))
     }
 
     /// The columns are `filename`, those that some program has a file for, and the headers as JSON if there are any.

@@ -11,6 +11,7 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader};
 use parquet::file::reader::ChunkReader;
 use warpwave_call::{FIELDS, Options};
+use warpwave_schema::ColumnName;
 
 use super::buffers::Buffers;
 use super::pages::ChunkCursor;
@@ -140,16 +141,25 @@ impl<R: ChunkReader + 'static> Corpus for Parquet<R> {
     }
 
     fn reader(&self) -> io::Result<Box<dyn Reader>> {
+        self.reader_of(&ColumnName::ALL)
+    }
+
+    fn reader_of(&self, cells: &[ColumnName]) -> io::Result<Box<dyn Reader>> {
+        let layout = self.footer.layout.with_only(cells);
         let (file, footer, buffers) = (Arc::new((self.handle)()?), self.footer.clone(), self.buffers.clone());
         let carries = footer.carried.iter().any(Option::is_some);
         let carried =
             carries.then(|| self.arrow_reader()).transpose()?.map(|it| CarriedCursor::new(it, &footer.carried));
-        Ok(Box::new(Rows { file, footer, buffers, group: None, cursors: Default::default(), carried, next: 0 }))
+        Ok(Box::new(Rows { file, footer, layout, buffers, group: None, cursors: Default::default(), carried, next: 0 }))
+    }
+
+    fn whole_rows(&self) -> io::Result<WholeRows> {
+        self.whole_rows_of(Vec::new())
     }
 
     /// The Arrow reader refuses a whole page for one byte that is not UTF-8, so the columns that a job reads as text
     /// come from the job's own reader.
-    fn whole_rows(&self) -> io::Result<WholeRows> {
+    fn whole_rows_of(&self, wanted: Vec<bool>) -> io::Result<WholeRows> {
         let builder = self.arrow_reader()?;
         let (stored, leaves) = (builder.schema().clone(), builder.parquet_schema());
         let plain = |column: &FieldRef| column.as_ref().clone().with_data_type(plain_type(column.data_type()));
@@ -168,7 +178,10 @@ impl<R: ChunkReader + 'static> Corpus for Parquet<R> {
             let others = others.map_err(io::Error::other)?;
             let numbers = next..next + others.num_rows() as u64;
             next = numbers.end;
-            let rows = numbers.filter_map(|number| reader.read(number).transpose()).map(|row| row.map(RawRow::decode));
+            let rows = numbers.filter_map(|number| match wanted.get(number as usize) {
+                Some(false) => Some(Ok(InputRow::blank())),
+                _ => reader.read(number).map(|row| row.map(RawRow::decode)).transpose(),
+            });
             let rows: Vec<InputRow> = rows.collect::<io::Result<_>>()?;
             let mut losses = Vec::new();
             let columns = batch_schema.fields().iter().zip(&fields).map(|(column, field)| match *field {
@@ -187,6 +200,8 @@ impl<R: ChunkReader + 'static> Corpus for Parquet<R> {
 struct Rows<R: ChunkReader> {
     file: Arc<R>,
     footer: Arc<Footer>,
+    /// The columns that are read.
+    layout: Layout,
     buffers: Arc<Buffers>,
     group: Option<usize>,
     cursors: [Option<ChunkCursor<R>>; FIELDS.len()],
@@ -198,7 +213,7 @@ impl<R: ChunkReader> Rows<R> {
     fn row(&mut self, group: usize, row: usize) -> Result<InputRow, ParquetError> {
         if self.group.replace(group) != Some(group) {
             let group = self.footer.metadata.row_group(group);
-            for (cursor, leaf) in self.cursors.iter_mut().zip(self.footer.layout.places) {
+            for (cursor, leaf) in self.cursors.iter_mut().zip(self.layout.places) {
                 let open = |leaf| ChunkCursor::new(self.file.clone(), group, leaf, self.buffers.clone());
                 *cursor = leaf.map(open).transpose()?;
             }

@@ -8,7 +8,8 @@ use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, LargeStringArray, RecordBatch, StringArray};
+use arrow_array::builder::GenericStringBuilder;
+use arrow_array::{ArrayRef, OffsetSizeTrait, RecordBatch};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 pub use columns::CommonColumns;
 pub use json::array_of;
@@ -90,18 +91,25 @@ pub(crate) fn text_column(
     column: &Field,
     losses: &mut Vec<Loss>,
 ) -> ArrayRef {
-    let mut text = |row: usize, bytes: &[u8]| {
-        let text = warpwave_formats::lossy_utf8(bytes);
-        losses.extend(matches!(text, Cow::Owned(_)).then(|| Loss::new(row, column, NOT_UTF8)));
-        text.into_owned()
-    };
-    text_array(values.enumerate().map(|(row, value)| Some(text(row, value?.as_ref()))), column.data_type())
+    let values: Vec<_> = values.collect();
+    let texts: Vec<_> =
+        values.iter().map(|value| Some(warpwave_formats::lossy_utf8(value.as_ref()?.as_ref()))).collect();
+    let replaced = (0..texts.len()).filter(|&row| matches!(texts[row], Some(Cow::Owned(_))));
+    losses.extend(replaced.map(|row| Loss::new(row, column, NOT_UTF8)));
+    text_array(texts.into_iter(), column.data_type())
 }
 
 /// Strings, or large strings.
-fn text_array(texts: impl Iterator<Item = Option<String>>, kind: &DataType) -> ArrayRef {
+fn text_array(texts: impl Iterator<Item = Option<impl AsRef<str>>>, kind: &DataType) -> ArrayRef {
+    fn of<Offset: OffsetSizeTrait>(texts: Vec<Option<impl AsRef<str>>>) -> ArrayRef {
+        let bytes = texts.iter().flatten().map(|text| text.as_ref().len()).sum();
+        let mut array = GenericStringBuilder::<Offset>::with_capacity(texts.len(), bytes);
+        array.extend(texts);
+        Arc::new(array.finish())
+    }
+
     match kind {
-        DataType::LargeUtf8 => Arc::new(texts.collect::<LargeStringArray>()),
-        _ => Arc::new(texts.collect::<StringArray>()),
+        DataType::LargeUtf8 => of::<i64>(texts.collect()),
+        _ => of::<i32>(texts.collect()),
     }
 }

@@ -94,7 +94,7 @@ pub(crate) fn conform(array: Option<&ArrayRef>, rows: usize, kind: &DataType) ->
             Ok(Arc::new(array.map_err(io::Error::other)?))
         }
         DataType::Utf8 if matches!(array.data_type(), DataType::Struct(_)) => {
-            Ok(text_array((0..rows).map(|row| array.is_valid(row).then(|| "{}".into())), kind))
+            Ok(text_array((0..rows).map(|row| array.is_valid(row).then_some("{}")), kind))
         }
         // The shortest digits that name a narrow float name another wide one, so these do not go by way of text.
         DataType::Float64 if *array.data_type() == DataType::Float32 => {

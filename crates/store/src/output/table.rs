@@ -9,7 +9,7 @@ use arrow_schema::SchemaRef;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::ParquetError;
-use parquet::file::properties::WriterProperties;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use serde_json::Value;
 use warpwave_call::{Error, Result};
 use warpwave_schema::table::{CarriedColumn, Record};
@@ -18,14 +18,19 @@ use crate::builder::{RowKey, TableBuilder, ZSTD_LEVEL};
 use crate::table_info::TableInfo;
 
 /// Bytes of values in a row group, and in a part.
-const GROUP_BYTES: usize = 16 << 20;
+const GROUP_BYTES: usize = 4 << 20;
 const PART_BYTES: usize = 512 << 20;
 
 /// Starts a parquet file, compressed as all of an output's are.
+///
+/// Nearly all its bytes are long texts, for which a dictionary and the least and greatest value would be wasted work.
 pub fn parquet_writer<W: Write + Send>(file: W, schema: SchemaRef) -> Result<ArrowWriter<W>, ParquetError> {
-    let properties =
-        WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::try_new(ZSTD_LEVEL)?)).build();
-    ArrowWriter::try_new(file, schema, Some(properties))
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::ZSTD(ZstdLevel::try_new(ZSTD_LEVEL)?))
+        .set_dictionary_enabled(false)
+        .set_statistics_enabled(EnabledStatistics::None)
+        .set_column_statistics_enabled("row_id".into(), EnabledStatistics::Chunk);
+    ArrowWriter::try_new(file, schema, Some(properties.build()))
 }
 
 /// Starts the file with this path in the output folder.

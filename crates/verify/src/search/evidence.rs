@@ -163,6 +163,12 @@ impl Evidence {
         count(&self.agreed) < LEAST_JUDGED * count(&self.reached)
     }
 
+    /// Whether no launch was spoilt, and they ran so much of the reference that no later one can make it little.
+    pub fn has_judged_most(&self) -> bool {
+        let reference = &self.agreed.reference;
+        self.causes.is_empty() && reference.count(usize::MAX) as f64 >= LEAST_JUDGED * reference.0.len() as f64
+    }
+
     /// A case that was too long, if running it to its end may still make the verdict `same`.
     pub fn take_unfinished(&mut self) -> Option<Case> {
         let is_wanted =

@@ -233,7 +233,7 @@ impl Search<'_, '_> {
                 base.filter(|it| self.base.as_ref().is_some_and(|base| it.reach >= base.reach)).or(self.base.take());
         }
         let mut is_aiming = false;
-        while !self.evidence.is_settled() {
+        while !self.evidence.is_settled() && !self.is_lone_kernel_judged() {
             let spent = self.work - start;
             let allows = |priority| match priority {
                 Priority::Always => true,

@@ -81,6 +81,16 @@ impl Search<'_, '_> {
         self.evidence.decide(self.pair.subjects.reference.instructions())
     }
 
+    /// Whether a kernel that is compared with itself has been shown to be judgeable, which is all that launches can show
+    /// of it. SASS that reads a bank of addresses may call `printf` on a rare path, so it gets every launch.
+    pub(super) fn is_lone_kernel_judged(&self) -> bool {
+        let Sides { reference, candidate } = self.pair.subjects;
+        std::ptr::eq(reference, candidate)
+            && reference.usage.bank_reads.is_empty()
+            && self.evidence.has_judged_most()
+            && matches!(self.decision(), Decision::Same)
+    }
+
     fn assessment(&mut self) -> Assessment {
         let best = self.evidence.best.as_ref().map(|best| self.shown(best));
         let mut assessment = match self.decision() {
