@@ -2,17 +2,16 @@
 
 use std::ops::Range;
 
-use warpwave_lane::Format;
-
 use crate::hazard::HazardKind;
 use crate::lanes::{LANES, LaneCount, Lanes, Register};
 use crate::launch::{Dimensions, Launch};
 use crate::memory::host_calls::{host_call_word, is_host_call};
 pub(crate) use crate::memory::{Access, LAUNCH_DATA, LOCAL_WINDOW, PROGRAM_DATA, SHARED_WINDOW};
 use crate::memory::{Constants, Memory, Part, Space, Spaces, UnfinishedStores};
+use crate::noise::Noise;
 use crate::run::{Count, Run};
 use crate::stop::Stop;
-use crate::trace::{Comparison, Direction, Site, Touch, Tracer};
+use crate::trace::{Compared, Direction, Interest, Site, Touch, Tracer};
 
 /// How many instructions a warp runs before another gets a turn, so that one that spins on a flag is released.
 const TURN_STEPS: u64 = 1 << 14;
@@ -66,6 +65,9 @@ pub(crate) struct Block<'a, 'm> {
     spaces: Spaces<'a, 'm>,
     tracer: Option<&'a mut dyn Tracer>,
     is_fully_traced: bool,
+    /// The tracer's interest in each instruction that has run, and whether it has any in the running one's results.
+    interests: Vec<Option<Interest>>,
+    are_results_traced: bool,
     run: Run,
     /// The number in the grid of the block's first thread.
     block_start: u32,
@@ -82,6 +84,7 @@ impl<'a, 'm> Block<'a, 'm> {
         memory: &'a mut Memory<'m>,
         tracer: Option<&'a mut dyn Tracer>,
     ) -> Self {
+        let is_fully_traced = tracer.as_ref().is_some_and(|tracer| !tracer.is_brief());
         Self {
             spaces: Spaces::new(memory, launch, layout.warp_size, layout.shared_bytes, layout.local_bytes),
             run: Run { counts: vec![Count::default(); layout.instructions], ..Run::default() },
@@ -91,7 +94,9 @@ impl<'a, 'm> Block<'a, 'm> {
             warp_start: 0,
             turn_end: 0,
             lane_count: LaneCount::default(),
-            is_fully_traced: tracer.as_ref().is_some_and(|tracer| !tracer.is_brief()),
+            is_fully_traced,
+            interests: vec![None; if is_fully_traced { layout.instructions } else { 0 }],
+            are_results_traced: false,
             launch,
             layout,
             tracer,
@@ -147,8 +152,10 @@ impl<'a, 'm> Block<'a, 'm> {
         count.threads += self.lane_count.of(active);
         self.run.steps += 1;
         self.spaces.hazards.instruction = instruction;
-        if self.is_fully_traced {
-            self.trace_step(active);
+        match self.interests.get(instruction as usize) {
+            None => {}
+            Some(&Some(Interest { in_start: false, in_results })) => self.are_results_traced = in_results,
+            Some(_) => self.trace_step(active),
         }
         Ok(())
     }
@@ -198,15 +205,10 @@ impl<'a, 'm> Block<'a, 'm> {
         }
     }
 
-    /// Whether rounded results must pass through [`Block::with_noise`].
+    /// How the rounded results of the running instruction move, if they do.
     #[inline(always)]
-    pub fn is_noisy(&self) -> bool {
-        self.launch.noise.is_some()
-    }
-
-    /// A sum, product or function value of the running instruction, moved as [`Launch::noise`] asks.
-    pub fn with_noise(&self, format: Format, bits: u64) -> u64 {
-        self.launch.with_noise(self.instruction(), format, bits)
+    pub fn noise(&self) -> Option<Noise> {
+        self.launch.noise.map(|seed| Noise::new(seed, self.instruction()))
     }
 
     /// Records a hazard at the running instruction.
@@ -221,10 +223,10 @@ impl<'a, 'm> Block<'a, 'm> {
         self.tracer.is_some()
     }
 
-    /// Whether it is told of more than loads and comparisons.
+    /// Whether it is told of the results of the running instruction.
     #[inline(always)]
-    pub fn is_fully_traced(&self) -> bool {
-        self.is_fully_traced
+    pub fn are_results_traced(&self) -> bool {
+        self.are_results_traced
     }
 
     /// Tells the tracer of a register that the running instruction wrote. `half` is 1 for lanes 32 to 63.
@@ -237,10 +239,11 @@ impl<'a, 'm> Block<'a, 'm> {
     }
 
     /// Tells the tracer of a comparison.
-    pub fn trace_comparison(&mut self, half: u32, lanes: u32, comparison: Comparison<'_>) {
+    #[inline]
+    pub fn trace_comparison(&mut self, half: u32, lanes: u32, compared: &Compared<'_>) {
         let site = self.site(half, lanes);
         if let Some(tracer) = &mut self.tracer {
-            tracer.compared(site, comparison);
+            tracer.compared(site, compared);
         }
     }
 
@@ -275,7 +278,7 @@ impl<'a, 'm> Block<'a, 'm> {
             self.run.global.loaded += u64::from(bytes) * self.lane_count.of(active);
             Space::Global
         };
-        if self.is_traced() {
+        if self.traces(space, Direction::Load) {
             for (half, lanes) in halves(active) {
                 let access = Access { space, half, lanes, addresses: &[address; LANES], bytes, alignment: 4 };
                 self.trace_touch(&access, Direction::Load, &[]);
@@ -295,8 +298,7 @@ impl<'a, 'm> Block<'a, 'm> {
 
     /// Stores once more within one space what has been counted and traced as a store already.
     pub fn store_again(&mut self, access: &Access<'_>, values: &[Register]) -> Result<(), Stop> {
-        self.spaces
-            .store(&mut Part::first_of(access, access.lanes, self.warp_start + access.half * LANES as u32), values)
+        self.spaces.store(&mut Part::new(access, access.lanes, self.warp_start + access.half * LANES as u32), values)
     }
 
     /// Replaces 4 or 8 bytes by `update(lane, old)`, lane by lane, and gives the old values' lower and upper words.
@@ -332,7 +334,7 @@ impl<'a, 'm> Block<'a, 'm> {
         }
         self.note_print();
         for (word, address) in into.iter_mut().zip((first..).step_by(4)) {
-            *word = Register::splat(host_call_word(address));
+            word.merge(&Register::splat(host_call_word(address)), access.lanes);
         }
         Ok(true)
     }
@@ -344,15 +346,17 @@ impl<'a, 'm> Block<'a, 'm> {
         access: &Access<'_>,
         direction: Direction,
         stored: &[Register],
-        mut carry_out: impl FnMut(&mut Self, &mut Part) -> Result<(), Stop>,
+        mut carry_out: impl FnMut(&mut Self, &mut Part<'_>) -> Result<(), Stop>,
     ) -> Result<(), Stop> {
         let mut left = access.lanes;
         while left != 0 {
-            let part = &mut Part::first_of(access, left, self.warp_start + access.half * LANES as u32);
+            let mut room = None;
+            let part = &mut Part::new(access, left, self.warp_start + access.half * LANES as u32);
+            part.resolve(&mut room);
             left &= !part.lanes;
             self.run.count_bytes(part.space, direction, access.bytes * self.lane_count.of(part.lanes.into()) as u32);
-            if self.is_fully_traced || self.is_traced() && direction == Direction::Load {
-                let Part { space, lanes, ref addresses, .. } = *part;
+            if self.traces(part.space, direction) {
+                let Part { space, lanes, addresses, .. } = *part;
                 self.trace_touch(&Access { space, lanes, addresses, ..*access }, direction, stored);
             }
             carry_out(self, part)?;
@@ -360,6 +364,13 @@ impl<'a, 'm> Block<'a, 'm> {
         Ok(())
     }
 
+    /// Whether the tracer is told of such an access.
+    #[inline(always)]
+    pub fn traces(&self, space: Space, direction: Direction) -> bool {
+        self.is_fully_traced || self.is_traced() && space == Space::Global && direction == Direction::Load
+    }
+
+    #[inline(always)]
     fn site(&self, half: u32, lanes: u32) -> Site {
         let first_thread = self.block_start.wrapping_add(self.warp_start + half * LANES as u32);
         Site { instruction: self.instruction(), first_thread, lanes }
@@ -367,7 +378,11 @@ impl<'a, 'm> Block<'a, 'm> {
 
     #[cold]
     fn trace_step(&mut self, active: u64) {
-        for (half, lanes) in halves(active) {
+        let instruction = self.instruction();
+        let Some(tracer) = &self.tracer else { return };
+        let interest = *self.interests[instruction as usize].get_or_insert_with(|| tracer.interest(instruction));
+        self.are_results_traced = interest.in_results;
+        for (half, lanes) in halves(active).filter(|_| interest.in_start) {
             let site = self.site(half, lanes);
             if let Some(tracer) = &mut self.tracer {
                 tracer.executed(site);
@@ -376,13 +391,12 @@ impl<'a, 'm> Block<'a, 'm> {
     }
 
     /// Tells the tracer of an access. [`Block::load`] and its like do so themselves.
-    #[cold]
+    #[inline]
     pub fn trace_touch(&mut self, access: &Access<'_>, direction: Direction, stored: &[Register]) {
         let site = self.site(access.half, access.lanes);
-        let stored: &Vec<Lanes> = &stored.iter().map(|register| register.lanes).collect();
         if let Some(tracer) = &mut self.tracer {
             let Access { space, bytes, addresses, .. } = *access;
-            tracer.touched(site, Touch { space, direction, bytes, addresses, stored });
+            tracer.touched(site, &Touch { space, direction, bytes, addresses, stored });
         }
     }
 }

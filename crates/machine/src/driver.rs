@@ -64,7 +64,9 @@ enum State {
 }
 
 struct Resident<Warp> {
-    warp: Warp,
+    /// Only from its first turn to its end, so that the next warp finds its registers in the cache.
+    warp: Option<Box<Warp>>,
+    lanes: u64,
     first_thread: u32,
     state: State,
     /// The reduction of the barrier that it last left.
@@ -110,10 +112,7 @@ fn run_block<T: Isa>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
     let start = |first_thread: u32| {
         let lanes_below = |thread: u32| !u64::MAX.unbounded_shl(thread.saturating_sub(first_thread).min(warp_size));
         let lanes = lanes_below(running.end) & !lanes_below(running.start);
-        (lanes != 0).then(|| {
-            let warp = isa.start(block, first_thread, lanes);
-            Resident { warp, first_thread, state: State::Ready, votes: Votes::default() }
-        })
+        (lanes != 0).then(|| Resident { warp: None, lanes, first_thread, state: State::Ready, votes: Votes::default() })
     };
     let mut residents: Vec<_> = (0..threads).step_by(warp_size as usize).filter_map(start).collect();
     if block.launch.is_reversed {
@@ -130,10 +129,13 @@ fn run_block<T: Isa>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
             }
             any_ran = true;
             block.switch_to(resident.first_thread, resident.votes);
-            match isa.resume(&mut resident.warp, block)? {
+            let warp =
+                resident.warp.get_or_insert_with(|| Box::new(isa.start(block, resident.first_thread, resident.lanes)));
+            match isa.resume(warp, block)? {
                 Pause::Yielded => {}
                 Pause::Exited => {
                     resident.state = State::Exited;
+                    resident.warp = None;
                     left -= 1;
                 }
                 Pause::Barrier(arrival) => {

@@ -1,5 +1,7 @@
 //! The values of 32 lanes, in loops that the compiler vectorises. A wave of 64 lanes is two of these.
 
+use wide::{i8x16, i16x8, i32x8};
+
 /// The lanes that the machine works on at once.
 pub const LANES: usize = 32;
 
@@ -19,6 +21,7 @@ const BITS: Lanes = {
 
 /// A vector register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, align(16))]
 pub struct Register {
     /// Its values.
     pub lanes: Lanes,
@@ -48,11 +51,50 @@ impl Register {
         self.merge_lanes(&from.lanes, from.undefined, mask);
     }
 
-    /// The same, from a register's two parts.
+    /// Takes one lane from `from`.
+    #[inline(always)]
+    pub(crate) fn take_lane(&mut self, from: &Self, lane: usize) {
+        self.lanes[lane] = from.lanes[lane];
+        self.undefined ^= (self.undefined ^ from.undefined) & (1 << lane);
+    }
+
+    /// Takes the lanes of `mask` from a register's two parts.
     #[inline]
     pub fn merge_lanes(&mut self, lanes: &Lanes, undefined: u32, mask: u32) {
         self.lanes = if mask == u32::MAX { *lanes } else { select(mask, lanes, &self.lanes) };
         self.undefined = self.undefined & !mask | undefined & mask;
+    }
+}
+
+/// Makes `lanes` of each register zero.
+pub fn clear(registers: &mut [Register], lanes: u32) {
+    registers.iter_mut().for_each(|register| register.merge(&Register::ZERO, lanes));
+}
+
+/// A mask with each bit spread over a word, which is kept since a warp's mask seldom changes.
+#[derive(Default)]
+#[repr(C, align(16))]
+pub(crate) struct Stencil {
+    words: Lanes,
+    mask: u32,
+}
+
+impl Stencil {
+    /// Copies the lanes of `mask`.
+    #[inline(always)]
+    pub fn copy(&mut self, mask: u32, from: &Lanes, to: &mut Lanes) {
+        if mask == u32::MAX {
+            *to = *from;
+            return;
+        } else if mask != self.mask {
+            self.cut(mask);
+        }
+        *to = each(|lane| to[lane] ^ ((to[lane] ^ from[lane]) & self.words[lane]));
+    }
+
+    #[inline(never)]
+    fn cut(&mut self, mask: u32) {
+        *self = Self { words: each(|lane| u32::from(has(mask, lane)).wrapping_neg()), mask };
     }
 }
 
@@ -97,8 +139,10 @@ pub fn mask_of_first<const N: usize>(mut test: impl FnMut(usize) -> bool) -> u32
     }
     // Left to itself, the compiler gathers the bits one lane at a time.
     let flags = each(|lane| -i32::from(test(lane % N)));
-    let groups = flags.as_chunks().0.iter().map(|&group| wide::i32x4::from_array(group).to_bitmask());
-    groups.rfold(0, |mask, group| (mask << 4) | group)
+    let groups = flags.as_chunks().0;
+    let eight = |at: usize| i16x8::from_i32x8_saturate(i32x8::from_array(groups[at]));
+    let sixteen = |at: usize| i8x16::from_i16x16_saturate(wide::bytemuck::cast([eight(at), eight(at + 1)]));
+    sixteen(0).to_bitmask() | (sixteen(2).to_bitmask() << 16)
 }
 
 /// Each value that some of `lanes` hold, with those lanes.
@@ -128,7 +172,7 @@ pub fn select<const N: usize>(mask: u32, set: &[u32; N], clear: &[u32; N]) -> [u
 
 /// The lanes of `mask`, from the lowest.
 #[inline]
-pub fn lanes_of(mut mask: u32) -> impl Iterator<Item = usize> {
+pub fn lanes_of(mut mask: u32) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES);
         mask &= mask.wrapping_sub(1);

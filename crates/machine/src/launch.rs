@@ -2,12 +2,7 @@
 
 use std::ops::Range;
 
-use warpwave_lane::Format;
-
 use crate::memory::Region;
-
-/// The seeds of [`Launch::noise`] from this one on also move most results that only look exact.
-const GENTLE_SEEDS: u32 = 4;
 
 /// The size of a grid or a block, or a position in one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,22 +85,6 @@ impl<'a> Launch<'a> {
             garbage: 0,
             limits: Limits::default(),
         }
-    }
-
-    /// A rounded result, moved as `noise` asks. Equal results of one instruction move alike within a run.
-    pub(crate) fn with_noise(&self, instruction: u32, format: Format, bits: u64) -> u64 {
-        let Some(seed) = self.noise else { return bits };
-        // A value whose last third of a fraction is zero was probably exact, but one float in 128 ends so by chance.
-        // In the binade where the last place is 1, libraries round to whole numbers on purpose.
-        let thirds = if seed < GENTLE_SEEDS { 1 } else { 2 };
-        let is_exact = bits.trailing_zeros() >= thirds * format.fraction_bits() / 3;
-        let rounds_to_whole = (format.value(bits) - format.value(bits ^ 1)).abs() == 1.0;
-        if is_exact || rounds_to_whole || !format.is_finite(bits) {
-            return bits;
-        }
-        let key = ((u64::from(instruction) << 32) | u64::from(seed)).wrapping_mul(0x2545_f491_4f6c_dd1d);
-        let mixed = (bits ^ key).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        if (mixed ^ (mixed >> 29)).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 63 == 1 { bits + 1 } else { bits - 1 }
     }
 }
 

@@ -2,14 +2,19 @@
 
 use warpwave_lane::{LaneType, Relation};
 
-use crate::lanes::{LANES, Lanes};
+use crate::lanes::{LANES, Lanes, Register};
 use crate::memory::Space;
 
 /// Is told what a run does, as it happens. A wave of 64 lanes is reported as two halves.
 pub trait Tracer {
-    /// Whether it is told only of loads and comparisons, which costs a run much less.
+    /// Whether it is told only of comparisons and of loads from global memory, which costs a run much less.
     fn is_brief(&self) -> bool {
         false
+    }
+
+    /// What it is told of an instruction besides its comparisons and accesses. A run asks once for each.
+    fn interest(&self, _instruction: u32) -> Interest {
+        Interest::default()
     }
 
     /// An instruction begins.
@@ -17,13 +22,22 @@ pub trait Tracer {
 
     /// It wrote one register: `word` is 0 for its result's lowest 32 bits, 1 for the next, and so on. A scalar or uniform
     /// result stands in every lane. Predicates and lane masks are not reported.
-    fn wrote(&mut self, site: Site, word: u32, values: &Lanes);
+    fn wrote(&mut self, _site: Site, _word: u32, _values: &Lanes) {}
 
     /// It compared two numbers, or chose the lesser or the greater of them.
-    fn compared(&mut self, _site: Site, _comparison: Comparison<'_>) {}
+    fn compared(&mut self, _site: Site, _compared: &Compared<'_>) {}
 
     /// It accessed memory.
-    fn touched(&mut self, site: Site, touch: Touch<'_>);
+    fn touched(&mut self, site: Site, touch: &Touch<'_>);
+}
+
+/// What a tracer wants to be told of one instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Interest {
+    /// [`Tracer::executed`].
+    pub in_start: bool,
+    /// [`Tracer::wrote`].
+    pub in_results: bool,
 }
 
 /// An instruction, and the threads that execute it.
@@ -38,20 +52,36 @@ pub struct Site {
 }
 
 /// One comparison by up to 32 lanes. A scalar one stands in every lane.
-#[derive(Clone, Copy, Debug)]
-pub struct Comparison<'a> {
+pub struct Compared<'a> {
     /// The type of both sides: an integer or a float.
     pub kind: LaneType,
-    /// What was tested.
+    /// What was tested. A minimum or a maximum tests `left < right`.
     pub relation: Relation,
-    /// Whether it is a minimum or a maximum, which tests `left < right`.
-    pub is_choice: bool,
-    /// Each lane's left side: a float's bits, or an integer extended to 64 bits as its type says.
-    pub left: &'a [u64; LANES],
-    /// Each lane's right side.
-    pub right: &'a [u64; LANES],
     /// The lanes that take part and in which it holds.
     pub holds: u32,
+    /// Its sides, which are only worked out on request.
+    pub operands: &'a dyn Operands,
+}
+
+/// The two sides of a comparison.
+pub trait Operands {
+    /// The left side in a lane. Of an integer that a double cannot hold, it is the nearest.
+    fn left(&self, lane: usize) -> f64;
+
+    /// The right side in a lane.
+    fn right(&self, lane: usize) -> f64;
+
+    /// How the left stands to the right.
+    fn orders(&self) -> Orders;
+}
+
+/// The lanes in which a number is less than another, equal to it, and greater. A NaN is none of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the fields are named for what they hold")]
+pub struct Orders {
+    pub less: u32,
+    pub equal: u32,
+    pub greater: u32,
 }
 
 /// One access to memory by up to 32 lanes.
@@ -63,10 +93,10 @@ pub struct Touch<'a> {
     pub direction: Direction,
     /// Bytes per lane.
     pub bytes: u32,
-    /// Each lane's address within the space.
+    /// The address within the space of each lane that takes part.
     pub addresses: &'a [u64; LANES],
-    /// What a store writes, one entry per 32 bits; empty for a load or an atomic operation.
-    pub stored: &'a [Lanes],
+    /// What a store writes, one register for each 32 bits; empty for a load or an atomic operation.
+    pub stored: &'a [Register],
 }
 
 /// What an access does.

@@ -1,5 +1,9 @@
 //! Two kernels with the inputs that they share, and how one of them is run.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 use warpwave_machine::{Bank, Contents, Launch, Limits, Memory, PAGE_BYTES, Region, Run, Tracer, Variable};
 use warpwave_schema::record::Isa;
 
@@ -10,6 +14,9 @@ use crate::subject::Subject;
 
 /// As a float, a half or the upper word of a double, this is an ordinary number.
 const GARBAGE: u32 = 0x4049_c0db;
+
+/// Room for this many pages spares a short launch from growing its table.
+const USUAL_PAGES: usize = 28;
 
 /// A change that a sound kernel's result does not depend on, or only slightly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,7 +109,8 @@ impl<'a> Pair<'a> {
 
     /// Both kernels, ready to run `case` in these shapes.
     pub fn with<'s>(&'s self, case: &'s Case, shapes: Sides<Shape>) -> Loaded<'s> {
-        let contents = Sides::from_fn(|side| Initial { pair: self, case, side });
+        let drawn = Rc::new(RefCell::new(DrawnPages::with_capacity_and_hasher(USUAL_PAGES, Default::default())));
+        let contents = Sides::from_fn(|side| Initial { pair: self, case, side, drawn: Rc::clone(&drawn) });
         Loaded { arguments: self.parameters.block(&case.arguments), contents, shapes }
     }
 }
@@ -115,12 +123,15 @@ pub(crate) struct Loaded<'s> {
 }
 
 /// What one side's memory holds before a run.
-#[derive(Clone, Copy)]
 pub(crate) struct Initial<'s> {
     pair: &'s Pair<'s>,
     case: &'s Case,
     side: Side,
+    drawn: Rc<RefCell<DrawnPages>>,
 }
+
+/// The pages that have been drawn for a case, by their address. Both sides need the same, and so does each repetition.
+type DrawnPages = FxHashMap<u64, Box<[u8; PAGE_BYTES]>>;
 
 impl Initial<'_> {
     pub fn memory(&self) -> Memory<'_> {
@@ -137,7 +148,11 @@ impl Contents for Initial<'_> {
     fn fill(&self, region: Region, offset: i64, page: &mut [u8; PAGE_BYTES]) {
         match self.pair.buffers.get(region) {
             Some(buffer) if buffer.has_initial_value => self.pair.variables.fill(self.side, region, offset, page),
-            Some(buffer) => Draw::new(&self.case.values, region, buffer, self.pair.has_long_words).fill(offset, page),
+            Some(buffer) => {
+                let draw = || Draw::new(&self.case.values, region, buffer, self.pair.has_long_words).page(offset);
+                *page =
+                    **self.drawn.borrow_mut().entry(region.address().wrapping_add_signed(offset)).or_insert_with(draw);
+            }
             None => {}
         }
     }
@@ -145,8 +160,10 @@ impl Contents for Initial<'_> {
 
 impl Runnable for Loaded<'_> {
     fn run(&self, side: Side, steps: u64, disturbance: Disturbance, tracer: Option<&mut dyn Tracer>) -> Execution<'_> {
-        let (Initial { pair, case, .. }, shape) = (self.contents[side], self.shapes[side]);
-        let (subject, binding) = (pair.subjects[side], &pair.bindings[side]);
+        let Initial { pair, case, .. } = self.contents[side];
+        let shape = self.shapes[side];
+        let subject = pair.subjects[side];
+        let binding = &pair.bindings[side];
         let mut memory = self.contents[side].memory();
         let mut constants = Vec::new();
         for constant in binding.constants.iter().filter(|_| subject.reads_bank(3)) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use warpwave_machine::{LANES, Lanes, Memory, PAGE_BYTES, Region, Site, Space, Touch, Tracer};
+use warpwave_machine::{Memory, PAGE_BYTES, Region, Site, Space, Touch, Tracer, lanes_of};
 
 use crate::element::Element;
 use crate::inputs::{self, Case, Shape, dimensions};
@@ -30,12 +30,18 @@ impl Footprint {
 }
 
 impl Tracer for Footprint {
-    fn wrote(&mut self, _: Site, _: u32, _: &Lanes) {}
-
-    fn touched(&mut self, site: Site, touch: Touch<'_>) {
-        let lanes = (0..LANES).filter(|lane| touch.space == Space::Global && (site.lanes >> lane) & 1 == 1);
-        for (region, offset) in lanes.filter_map(|lane| Region::locate(touch.addresses[lane])) {
-            self.add(region, offset..offset + i64::from(touch.bytes));
+    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
+        let lanes = lanes_of(if touch.space == Space::Global { site.lanes } else { 0 });
+        let mut addresses = lanes.map(|lane| touch.addresses[lane]).peekable();
+        while let Some(first) = addresses.next() {
+            // To look a page up is slow, and rising addresses in one page need that only once.
+            let mut last = first;
+            while let Some(next) = addresses.next_if(|&next| next >= last && next ^ first < PAGE_BYTES as u64) {
+                last = next;
+            }
+            if let Some((region, offset)) = Region::locate(first) {
+                self.add(region, offset..offset + (last - first) as i64 + i64::from(touch.bytes));
+            }
         }
     }
 }

@@ -140,6 +140,13 @@ fn words(bits: Range<u16>) -> impl Iterator<Item = (usize, u64)> {
         .map(move |word| (word.into(), below(bits.end, word) & !below(bits.start, word)))
 }
 
+/// What one word of a set adds to its digest. The scalars are turned away from the first vector registers, since both
+/// are used from their lowest numbers.
+#[inline]
+fn folded(word: usize, bits: u64) -> u64 {
+    if word == 0 { bits.rotate_left(32) } else { bits }
+}
+
 impl RegisterSet {
     pub(super) fn bits_of(registers: Registers) -> Range<u16> {
         let first = match registers.file {
@@ -191,8 +198,13 @@ impl RegisterSet {
     /// Its bits folded into one word. Two sets that meet have digests that meet.
     #[inline]
     pub fn digest(&self) -> u64 {
-        // The scalars are turned away from the first vector registers, since both are used from their lowest numbers.
-        self.bits[0].rotate_left(32) | self.bits[1..].iter().fold(0, |all, word| all | word)
+        self.bits.iter().enumerate().fold(0, |digest, (word, &bits)| digest | folded(word, bits))
+    }
+
+    /// The digest of the registers with these bits.
+    #[inline]
+    pub fn digest_of_bits(bits: Range<u16>) -> u64 {
+        words(bits).fold(0, |digest, (word, bits)| digest | folded(word, bits))
     }
 
     /// Its VGPRs and accumulator registers.

@@ -30,6 +30,7 @@ pub(super) struct Pending {
 struct Queue {
     pending: VecDeque<Pending>,
     fills: RegisterSet,
+    digest: u64,
     /// What the completed ones have brought, until that is stored.
     arrived: Vec<Cargo>,
 }
@@ -38,15 +39,19 @@ impl Queue {
     /// Says whether that set any register free.
     #[inline]
     fn shorten_to(&mut self, most: usize) -> bool {
-        let complete = self.pending.len().saturating_sub(most);
         let mut frees = false;
-        for mut one in self.pending.drain(..complete) {
+        while self.pending.len() > most
+            && let Some(mut one) = self.pending.pop_front()
+        {
             frees |= !one.fills.is_empty();
-            self.arrived.append(&mut one.cargo);
+            if !one.cargo.is_empty() {
+                self.arrived.append(&mut one.cargo);
+            }
         }
         if frees {
             self.fills = RegisterSet::default();
             self.pending.iter().for_each(|one| self.fills.add_bits(one.fills.clone()));
+            self.digest = if self.pending.is_empty() { 0 } else { self.fills.digest() };
         }
         frees
     }
@@ -63,21 +68,18 @@ pub(super) struct Outstanding {
     shared: Queue,
     /// What the scalar loads fill.
     scalar: RegisterSet,
-    /// What any of them fills.
-    registers: RegisterSet,
+    /// The [`RegisterSet::digest`] of what any of them fills.
     digest: u64,
 }
 
 impl Outstanding {
     pub fn new(generation: Generation) -> Self {
-        let none = RegisterSet::default();
         Self {
             generation,
             loads: Queue::default(),
             stores: Queue::default(),
             shared: Queue::default(),
-            scalar: none,
-            registers: none,
+            scalar: RegisterSet::default(),
             digest: 0,
         }
     }
@@ -85,7 +87,12 @@ impl Outstanding {
     /// Whether an instruction uses a register that is still being filled.
     #[inline(always)]
     pub fn holds_up(&self, step: &Step) -> bool {
-        step.digest & self.digest != 0 && step.uses.meets(&self.registers)
+        step.digest & self.digest != 0 && self.fills_any(&step.uses)
+    }
+
+    #[inline(never)]
+    fn fills_any(&self, registers: &RegisterSet) -> bool {
+        registers.meets(&self.scalar.union(&self.loads.fills).union(&self.shared.fills))
     }
 
     /// Whether an earlier load could still arrive after one that `counter` counts, and fill these registers last.
@@ -100,8 +107,8 @@ impl Outstanding {
     }
 
     pub fn issue(&mut self, counter: Counter, pending: Pending) {
-        self.registers.add_bits(pending.fills.clone());
-        self.digest = self.registers.digest();
+        let digest = RegisterSet::digest_of_bits(pending.fills.clone());
+        self.digest |= digest;
         let (queue, most) = match counter {
             Counter::Scalar => return self.scalar.add_bits(pending.fills),
             Counter::Loads => (&mut self.loads, MOST_OUTSTANDING),
@@ -111,9 +118,10 @@ impl Outstanding {
             }
         };
         queue.fills.add_bits(pending.fills.clone());
+        queue.digest |= digest;
         queue.pending.push_back(pending);
         if queue.pending.len() > most && queue.shorten_to(most) {
-            self.gather_registers();
+            self.gather_digests();
         }
     }
 
@@ -128,12 +136,12 @@ impl Outstanding {
         if wait.scalar_loads {
             self.scalar = RegisterSet::default();
         }
-        self.gather_registers();
+        self.gather_digests();
     }
 
     /// What the copies that have completed since the last call bring to LDS.
-    pub fn arrived(&mut self) -> impl Iterator<Item = Cargo> {
-        self.loads.arrived.drain(..)
+    pub fn arrived(&mut self) -> Option<Vec<Cargo>> {
+        (!self.loads.arrived.is_empty()).then(|| std::mem::take(&mut self.loads.arrived))
     }
 
     /// Lets the last operation that was issued bring something to LDS.
@@ -143,9 +151,8 @@ impl Outstanding {
         }
     }
 
-    fn gather_registers(&mut self) {
-        self.registers = self.scalar.union(&self.loads.fills).union(&self.shared.fills);
-        self.digest = self.registers.digest();
+    fn gather_digests(&mut self) {
+        self.digest = self.scalar.digest() | self.loads.digest | self.shared.digest;
     }
 
     pub fn unfinished_stores(&self) -> UnfinishedStores {

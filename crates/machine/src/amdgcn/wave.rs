@@ -2,7 +2,7 @@
 
 use warpwave_amdgcn::registers::{EXEC, TARGET};
 use warpwave_amdgcn::{Control, Counter, Generation, Issue, LdsCopy, Step};
-use warpwave_lane::{Mask, SHARED_WINDOW, Src};
+use warpwave_lane::{LaneCode, Mask, SHARED_WINDOW, Src};
 
 use super::copy::Cargo;
 use super::program::Ready;
@@ -45,7 +45,7 @@ impl Wave {
         let Self { registers, progress, has_begun } = self;
         let code = &program.lowered.code;
         if !std::mem::replace(has_begun, true) {
-            block.untraced(|block| Interpreter::new(code, registers, block).run(code.prologue()))?;
+            block.untraced(|block| set_up(code, registers, block))?;
         }
         let mut interpreter = Interpreter::new(code, registers, block);
         let mut exec = interpreter.registers.mask(Mask::of(EXEC)).bits;
@@ -79,6 +79,12 @@ impl Wave {
             }
         }
     }
+}
+
+/// Runs the prologue.
+#[inline(never)]
+fn set_up(code: &LaneCode, registers: &mut RegisterFile, block: &mut Block<'_, '_>) -> Result<(), Stop> {
+    Interpreter::new(code, registers, block).run(code.prologue())
 }
 
 /// A value that decides where the wave goes, and so must be defined.
@@ -182,7 +188,9 @@ impl Progress {
             }
             Control::Wait(wait) => {
                 self.outstanding.wait(wait);
-                self.outstanding.arrived().try_for_each(|cargo| cargo.deliver(block))?;
+                if let Some(arrived) = self.outstanding.arrived() {
+                    arrived.iter().try_for_each(|cargo| cargo.deliver(block))?;
+                }
                 return Ok(None);
             }
             Control::Barrier { signals, waits } => return self.meet(signals, waits, program, block),

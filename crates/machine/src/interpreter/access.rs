@@ -4,7 +4,7 @@ use warpwave_lane::{Atomic, Dst, Format, Integer, LaneAddress, Space, Src, Width
 
 use super::{Bits, Interpreter};
 use crate::hazard::HazardKind;
-use crate::lanes::{LANES, Register, each, groups, lanes_of, mask_of};
+use crate::lanes::{LANES, Register, clear, groups, lanes_of, mask_of};
 use crate::memory::Access;
 use crate::stop::Stop;
 use crate::trace::Direction;
@@ -54,31 +54,27 @@ fn word_of(bytes: &[u8], is_signed: bool) -> u32 {
 
 impl Interpreter<'_, '_, '_> {
     /// Each lane's address, which must be defined.
-    #[inline(always)]
+    #[inline(never)]
     fn addresses(&mut self, address: &LaneAddress, half: usize, running: Bits) -> [u64; LANES] {
         let uniform = self.registers.uniform(address.uniform, address.width.words());
         let offset = uniform.bits.wrapping_add_signed(address.offset);
-        let (addresses, undefined) = match address.base {
-            Src::Vector(first) => {
-                let lower = self.registers.vector(first, half);
-                let is_pair = address.base_width == Width::Pair;
-                let upper = if is_pair { self.registers.vector(first + 1, half) } else { &Register::ZERO };
-                let base = |lane: usize| u64::from(lower.lanes[lane]) | (u64::from(upper.lanes[lane]) << 32);
-                let addresses = match address.width {
-                    Width::Pair => each(|lane| (base(lane) << address.shift).wrapping_add(offset)),
-                    Width::Word => each(|lane| (lower.lanes[lane] << address.shift).wrapping_add(offset as u32).into()),
-                };
-                (addresses, u64::from(lower.undefined | upper.undefined) & running.bits)
-            }
-            _ => ([self.uniform_address(address); LANES], 0),
-        };
-        if undefined | uniform.undefined | running.undefined != 0 {
+        if uniform.undefined | running.undefined != 0 {
             self.block.flag(HazardKind::UnwrittenValue);
         }
-        addresses
+        let Src::Vector(first) = address.base else { return [self.uniform_address(address); LANES] };
+        let lower = self.registers.vector(first, half);
+        let is_pair = address.base_width == Width::Pair;
+        let upper = if is_pair { self.registers.vector(first + 1, half) } else { &Register::ZERO };
+        if u64::from(lower.undefined | upper.undefined) & running.bits != 0 {
+            self.block.flag(HazardKind::UnwrittenValue);
+        }
+        let base = |lane: usize| u64::from(lower.lanes[lane]) | (u64::from(upper.lanes[lane]) << 32);
+        let kept = u64::MAX >> (64 - address.width.bits());
+        std::array::from_fn(|lane| (base(lane) << address.shift).wrapping_add(offset) & kept)
     }
 
     /// An address that all lanes share.
+    #[inline]
     fn uniform_address(&mut self, address: &LaneAddress) -> u64 {
         let base = self.registers.uniform(address.base, address.base_width.words());
         let uniform = self.registers.uniform(address.uniform, address.width.words());
@@ -89,14 +85,7 @@ impl Interpreter<'_, '_, '_> {
         address.width.unsigned().value(sum) as u64
     }
 
-    fn write_loaded(&mut self, result: Dst, half: usize, loaded: &[Register], running: Bits) {
-        if let Dst::Vector(first) = result {
-            for (number, word) in (first..).zip(loaded) {
-                self.registers.merge(number, half, &word.lanes, word.undefined, running);
-            }
-        }
-    }
-
+    #[inline(never)]
     pub(super) fn load(
         &mut self,
         result: Dst,
@@ -111,28 +100,25 @@ impl Interpreter<'_, '_, '_> {
         for (half, running) in lanes.halves() {
             let addresses = &self.addresses(shape.address, half, running);
             let access = shape.access(half, running.bits as u32, addresses);
-            let (mut one, mut several);
-            let loaded: &mut [Register] = if shape.words() == 1 {
-                one = [Register::ZERO];
-                &mut one
-            } else {
-                several = [Register::ZERO; MOST_WORDS];
-                &mut several[..shape.words()]
+            let limits = limit.map(|limit| self.registers.read(limit, half).lanes.map(|bytes| bytes.min(shape.bytes)));
+            let loaded = match result {
+                Dst::Vector(first) => self.registers.vectors_mut(first, half, shape.words()),
+                _ => &mut [Register::ZERO; MOST_WORDS][..shape.words()],
             };
-            match limit {
-                None => self.block.load(&access, loaded)?,
-                Some(limit) => {
-                    let limits = self.registers.read(limit, half).lanes.map(|bytes| bytes.min(shape.bytes));
-                    for (bytes, lanes) in groups(access.lanes, &limits).filter(|&(bytes, _)| bytes > 0) {
-                        self.block.load(&Access { bytes, lanes, ..access }, loaded)?;
-                    }
+            if let Some(limits) = &limits {
+                clear(loaded, access.lanes);
+                for (bytes, lanes) in groups(access.lanes, limits).filter(|&(bytes, _)| bytes > 0) {
+                    self.block.load(&Access { bytes, lanes, ..access }, loaded)?;
                 }
+            } else {
+                self.block.load(&access, loaded)?;
             }
             if is_signed && shape.bytes < 4 {
                 let unused = 32 - 8 * shape.bytes;
-                loaded[0].lanes = loaded[0].lanes.map(|bits| ((bits << unused) as i32 >> unused) as u32);
+                let extended = loaded[0].lanes.map(|bits| ((bits << unused) as i32 >> unused) as u32);
+                loaded[0].merge_lanes(&extended, loaded[0].undefined, access.lanes);
             }
-            self.write_loaded(result, half, loaded, running);
+            loaded.iter_mut().for_each(|word| word.undefined |= running.undefined as u32);
         }
         self.wrote(result, shape.words() as u16, lanes);
         Ok(())
@@ -156,6 +142,7 @@ impl Interpreter<'_, '_, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn load_bank(
         &mut self,
         result: Dst,
@@ -184,6 +171,7 @@ impl Interpreter<'_, '_, '_> {
     }
 
     /// Banks belong to NVIDIA, whose warps have one half.
+    #[inline(never)]
     fn load_indexed(
         &mut self,
         result: Dst,
@@ -213,7 +201,7 @@ impl Interpreter<'_, '_, '_> {
         if has_overrun {
             self.block.flag(HazardKind::ConstantOverrun);
         }
-        if self.block.is_traced() {
+        if self.block.traces(Space::Constant, Direction::Load) {
             self.block.trace_touch(&access, Direction::Load, &[]);
         }
         let first_lane = access.lanes.trailing_zeros() as usize % LANES;
@@ -226,6 +214,7 @@ impl Interpreter<'_, '_, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn store(&mut self, shape: Shape<'_>, value: Src, lanes: Bits) -> Result<(), Stop> {
         for (half, running) in lanes.halves() {
             let addresses = &self.addresses(shape.address, half, running);
@@ -244,6 +233,7 @@ impl Interpreter<'_, '_, '_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn atomic(&mut self, result: Dst, shape: Shape<'_>, update: Update, lanes: Bits) -> Result<(), Stop> {
         let words = shape.words() as u16;
         let is_ordered = result != Dst::Nowhere || matches!(update.operation, Atomic::Exchange | Atomic::CompareSwap);
@@ -252,7 +242,8 @@ impl Interpreter<'_, '_, '_> {
             let addresses = &self.addresses(shape.address, half, running);
             let access = shape.access(half, running.bits as u32, addresses);
             let mut is_undefined = false;
-            let (registers, launch, instruction) = (&*self.registers, self.block.launch, self.block.instruction());
+            let registers = &*self.registers;
+            let noise = self.block.noise();
             let mut apply = |lane: usize, old: u64| {
                 let value = registers.of_lane(update.value, words, LANES * half + lane);
                 let compare = registers.of_lane(update.compare, words, LANES * half + lane);
@@ -260,7 +251,7 @@ impl Interpreter<'_, '_, '_> {
                 let new = update.operation.apply(flush(old), flush(value.bits), compare.bits, shape.bytes as usize);
                 flush(match update.operation {
                     Atomic::FloatAdd(format) if format.bits() == 8 * shape.bytes => {
-                        launch.with_noise(instruction, format, new)
+                        noise.map_or(new, |noise| noise.moved(format, new))
                     }
                     _ => new,
                 })
@@ -269,7 +260,11 @@ impl Interpreter<'_, '_, '_> {
             if is_undefined {
                 self.block.flag(HazardKind::UnwrittenValue);
             }
-            self.write_loaded(result, half, &old[..words.into()], running);
+            if let Dst::Vector(first) = result {
+                for (number, word) in (first..first + words).zip(&old) {
+                    self.registers.merge(number, half, &word.lanes, word.undefined, running);
+                }
+            }
         }
         if let Atomic::FloatAdd(format) = update.operation {
             self.block.count_flops(lanes.bits, 8 * shape.bytes / format.bits());

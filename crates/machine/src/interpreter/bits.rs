@@ -8,6 +8,7 @@ use warpwave_lane::{Integer, Width};
 use super::values::{Arguments, Output};
 use crate::lanes;
 
+#[inline(never)]
 pub(super) fn copy<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
     output.lower = *given.a.lower;
     if width == Width::Pair {
@@ -15,6 +16,7 @@ pub(super) fn copy<const N: usize>(width: Width, given: &Arguments<'_, N>, outpu
     }
 }
 
+#[inline(never)]
 pub(super) fn select<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
     output.lower = lanes::select(given.condition, given.a.lower, given.b.lower);
     if width == Width::Pair {
@@ -22,11 +24,13 @@ pub(super) fn select<const N: usize>(width: Width, given: &Arguments<'_, N>, out
     }
 }
 
+#[inline(never)]
 pub(super) fn join<const N: usize>(given: &Arguments<'_, N>, output: &mut Output<N>) {
     output.lower = *given.a.lower;
     output.upper = *given.b.lower;
 }
 
+#[inline(never)]
 pub(super) fn logic<const N: usize>(width: Width, table: u8, given: &Arguments<'_, N>, output: &mut Output<N>) {
     const AND: u8 = A & B;
     const OR: u8 = A | B;
@@ -50,6 +54,7 @@ fn limited(count: u32, bits: u32, wraps: bool) -> u32 {
     if wraps { count & (bits - 1) } else { count.min(bits) }
 }
 
+#[inline(never)]
 pub(super) fn shift_left<const N: usize>(width: Width, wraps: bool, given: &Arguments<'_, N>, output: &mut Output<N>) {
     let count = limited(given.b.lower[0], width.bits(), wraps);
     match width {
@@ -59,6 +64,7 @@ pub(super) fn shift_left<const N: usize>(width: Width, wraps: bool, given: &Argu
     }
 }
 
+#[inline(never)]
 pub(super) fn shift_right<const N: usize>(
     kind: Integer,
     wraps: bool,
@@ -79,6 +85,7 @@ fn shifted_right(kind: Integer, value: u64, count: u32) -> u64 {
     if kind.is_signed { (value as i64).unbounded_shr(count) as u64 } else { value.unbounded_shr(count) }
 }
 
+#[inline(never)]
 pub(super) fn funnel<const N: usize>(is_left: bool, wraps: bool, given: &Arguments<'_, N>, output: &mut Output<N>) {
     let rightwards = |count: u32| if is_left { 32 - limited(count, 32, wraps) } else { limited(count, 32, wraps) };
     match rightwards(given.c.lower[0]) {
@@ -87,6 +94,7 @@ pub(super) fn funnel<const N: usize>(is_left: bool, wraps: bool, given: &Argumen
     }
 }
 
+#[inline(never)]
 pub(super) fn extract<const N: usize>(kind: Integer, given: &Arguments<'_, N>, output: &mut Output<N>) {
     let offset = given.b.lower[0];
     let bits = given.c.lower[0];
@@ -103,11 +111,13 @@ pub(super) fn extract<const N: usize>(kind: Integer, given: &Arguments<'_, N>, o
     });
 }
 
+#[inline(never)]
 pub(super) fn insert<const N: usize>(offset: u32, bits: u32, given: &Arguments<'_, N>, output: &mut Output<N>) {
     let field = !u32::MAX.unbounded_shl(bits) << offset;
     output.words(given, |a, b, _| (a & !field) | ((b << offset) & field));
 }
 
+#[inline(never)]
 pub(super) fn permute_bytes<const N: usize>(given: &Arguments<'_, N>, output: &mut Output<N>) {
     if !given.c.is_alike {
         return output.by_lane(given, |a, b, selector| {
@@ -131,6 +141,7 @@ fn picked(word: u32, digit: u32) -> u32 {
     (top as i32 >> if digit & 8 == 0 { 24 } else { 31 }) as u32 & 0xff
 }
 
+#[inline(never)]
 pub(super) fn select_bytes<const N: usize>(given: &Arguments<'_, N>, output: &mut Output<N>) {
     output.by_lane(given, |a, b, selector| {
         let bytes = a | (b << 32);

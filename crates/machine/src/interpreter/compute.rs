@@ -1,94 +1,18 @@
 //! Reads a function's sources, applies it, and writes its result and its flag.
 
 use warpwave_lane::{
-    Compute, Dst, FloatMode, Format, LaneFunction, LaneSignature, LaneType, Mask, MaskDst, ModeSrc, Rounding, Src,
-    table,
+    Compute, Dst, FloatMode, Format, LaneFunction, LaneType, Mask, MaskDst, ModeSrc, Rounding, Src, table,
 };
 
+use super::functions::apply;
 use super::nearest::flush_f32;
 use super::registers::{Bits, RegisterFile};
-use super::unwritten::{self, Unwritten};
+use super::unwritten::{self, SpoiledLanes, Unwritten};
 use super::values::{Arguments, Output, Words, map_floats};
-use super::{Interpreter, bits, division, float, integer};
+use super::{Interpreter, compared, float};
 use crate::block::Block;
 use crate::hazard::HazardKind;
-use crate::lanes::{Register, each, lanes_of, mask_of_first};
-use crate::trace::Comparison;
-
-/// Applies a function. Its flag is only computed if it `is_wanted`.
-pub(super) fn apply<const N: usize>(
-    function: LaneFunction,
-    given: &Arguments<'_, N>,
-    is_flag_wanted: bool,
-    output: &mut Output<N>,
-) {
-    use LaneFunction::*;
-    output.flags = None;
-    match function {
-        Move(width) | Freeze(width) => bits::copy(width, given, output),
-        Select(width) => bits::select(width, given, output),
-        Join => bits::join(given, output),
-        Add(width) => integer::add(width, given, output),
-        Subtract(width) => integer::subtract(width, given, output),
-        AddCarry(width) => integer::add_carry(width, is_flag_wanted, given, output),
-        SubtractBorrow(width) => integer::subtract_borrow(width, given, output),
-        ShiftAdd(width) => integer::shift_add(width, given, output),
-        MultiplyAdd(width) => integer::multiply_add(width, given, output),
-        MultiplyWide { is_signed } => integer::multiply_wide(is_signed, is_flag_wanted, given, output),
-        MultiplyHigh(kind) => integer::multiply_high(kind, given, output),
-        Divide(kind) => integer::divide(kind, given, output),
-        Remainder(kind) => integer::remainder(kind, given, output),
-        Minimum(kind) => integer::extreme(kind, true, given, output),
-        Maximum(kind) => integer::extreme(kind, false, given, output),
-        Absolute(width) => integer::absolute(width, given, output),
-        Compare { integer, relation, is_chained } => integer::compare(integer, relation, is_chained, given, output),
-        ConvertInteger { from, to, saturates } => integer::convert(from, to, saturates, given, output),
-        Dot { a, b, sum, saturates } => integer::dot([a, b], sum, saturates, given, output),
-        Distance { element, sums } => integer::distance(element, sums, given, output),
-        Logic { width, table } => bits::logic(width, table, given, output),
-        ShiftLeft { width, wraps } => bits::shift_left(width, wraps, given, output),
-        ShiftRight { integer, wraps } => bits::shift_right(integer, wraps, given, output),
-        Funnel { is_left, wraps } => bits::funnel(is_left, wraps, given, output),
-        Extract(kind) => bits::extract(kind, given, output),
-        Insert { offset, bits } => bits::insert(offset.into(), bits.into(), given, output),
-        PermuteBytes => bits::permute_bytes(given, output),
-        SelectBytes => bits::select_bytes(given, output),
-        CountOnes(_) => output.pairs(given, |a, _, _| a.count_ones().into()),
-        LeadingZeros(width) => output.pairs(given, |a, _, _| (a.leading_zeros() + width.bits() - 64).into()),
-        ReverseBits(width) => output.pairs(given, |a, _, _| a.reverse_bits() >> (64 - width.bits())),
-        Sign { format, is_absolute, is_negated } => float::sign(format, is_absolute, is_negated, given, output),
-        FloatAdd(format) => float::add(format, given, output),
-        FloatMultiply(format) => float::multiply(format, given, output),
-        FusedMultiplyAdd { format, power } => float::multiply_add(format, power.into(), given, output),
-        FloatDivide(format) => output.floats(given, format, |a, b, _| format.div(a, b, given.rounding)),
-        SquareRoot(format) => output.floats(given, format, |a, _, _| format.sqrt(a, given.rounding)),
-        Approximate(format, function) => output.floats(given, format, |a, _, _| format.evaluate(function, a)),
-        FloatMinimum { format, keeps_nan } => float::extreme(format, Format::min, keeps_nan, given, output),
-        FloatMaximum { format, keeps_nan } => float::extreme(format, Format::max, keeps_nan, given, output),
-        Saturate(format) => output.floats(given, format, |a, _, _| format.saturate(a)),
-        RoundToWhole(format) => output.floats(given, format, |a, _, _| format.round_to_whole(a, given.rounding)),
-        Scale(format) => output.by_lane(given, |a, b, _| format.scale(a & format.mask(), b as i32, given.rounding)),
-        FloatCompare(format, relation) => float::compare(format, relation, given, output),
-        Classify(format) => float::classify(format, given, output),
-        IsHardToDivide => float::is_hard_to_divide(given, output),
-        SignallingExtreme { format, takes_least } => float::signalling_extreme(format, takes_least, given, output),
-        PrepareQuotient(format) => division::prepare(format, given, output),
-        FinishQuotient(format) => division::finish(format, given, output),
-        MendQuotient(format) => output.floats(given, format, |a, b, c| division::mend(format, a, b, c, given.rounding)),
-        Significand(format) => {
-            output.floats(given, format, |a, _, _| format.encode(libm::frexp(format.value(a)).0, given.rounding))
-        }
-        Exponent(format) => output.floats(given, format, |a, _, _| libm::frexp(format.value(a)).1 as u64),
-        TwoOverPi => output.by_lane(given, |a, b, _| float::two_over_pi(a, b as u32)),
-        Convert { from, to } => output.floats(given, from, |a, _, _| from.convert(a, to, given.rounding)),
-        ToInteger { from, to, nan_is_zero } => float::to_integer(from, to, nan_is_zero, given, output),
-        FromInteger { from, to } => float::from_integer(from, to, given, output),
-        ToFloat8 { from, to, saturates } => {
-            output.floats(given, from, |a, _, _| to.encode(from.value(a), saturates).into());
-        }
-        FromFloat8 { from, to } => output.by_lane(given, |a, _, _| to.encode(from.value(a as u8), given.rounding)),
-    }
-}
+use crate::lanes::{LANES, Lanes, Register, mask_of_first};
 
 /// The flag of a function that has been applied.
 #[inline(always)]
@@ -114,7 +38,7 @@ fn evaluate<const N: usize>(
     output: &mut Output<N>,
 ) {
     apply(compute.function, given, compute.flag != MaskDst::Nowhere, output);
-    if compute.is_checked | mode.flushes_results | ((compute.flops > 0) & block.is_noisy()) {
+    if compute.is_checked | mode.flushes_results | ((compute.flops > 0) & block.launch.noise.is_some()) {
         follow_up(compute, mode, given, block, output);
     }
 }
@@ -132,8 +56,15 @@ fn follow_up<const N: usize>(
         check(compute, given, block);
     }
     if let LaneType::Float(format) = compute.signature.result {
-        if compute.flops > 0 && block.is_noisy() {
-            map_floats(format, &mut output.lower, &mut output.upper, |bits| block.with_noise(format, bits));
+        match block.noise().filter(|_| compute.flops > 0) {
+            Some(noise) if format == Format::F32 => {
+                let running = (LANES - given.lanes.leading_zeros() as usize).min(N);
+                output.lower[..running]
+                    .iter_mut()
+                    .for_each(|bits| *bits = noise.moved(Format::F32, (*bits).into()) as u32);
+            }
+            Some(noise) => map_floats(format, &mut output.lower, &mut output.upper, |bits| noise.moved(format, bits)),
+            None => {}
         }
         if mode.flushes_results {
             flush(format, &mut output.lower, &mut output.upper);
@@ -144,11 +75,14 @@ fn follow_up<const N: usize>(
 /// Flags sources for which C defines no result.
 fn check<const N: usize>(compute: &Compute, given: &Arguments<'_, N>, block: &mut Block<'_, '_>) {
     use LaneFunction::*;
-    let is_far = |counts: &[u32; N], bits: u32| mask_of_first::<N>(|lane| counts[lane] >= bits);
+    let is_far = |counts: Words<'_, N>, bits: u32| match counts.is_alike {
+        true => u32::from(counts.lower[0] >= bits).wrapping_neg(),
+        false => mask_of_first::<N>(|lane| counts.lower[lane] >= bits),
+    };
     let is_zero = |words: Words<'_, N>| mask_of_first::<N>(|lane| words.lower[lane] | words.upper[lane] == 0);
     let (kind, lanes) = match compute.function {
-        ShiftLeft { width, .. } => (HazardKind::ShiftRange, is_far(given.b.lower, width.bits())),
-        ShiftRight { integer, .. } => (HazardKind::ShiftRange, is_far(given.b.lower, integer.bits())),
+        ShiftLeft { width, .. } => (HazardKind::ShiftRange, is_far(given.b, width.bits())),
+        ShiftRight { integer, .. } => (HazardKind::ShiftRange, is_far(given.b, integer.bits())),
         Divide(_) | Remainder(_) => (HazardKind::DivisionByZero, is_zero(given.b)),
         FromInteger { .. } | Approximate(..) => (HazardKind::DivisionByZero, is_zero(given.a)),
         ToInteger { from, to, .. } => (HazardKind::ConversionRange, float::is_outside(from, to, given.a)),
@@ -159,91 +93,125 @@ fn check<const N: usize>(compute: &Compute, given: &Arguments<'_, N>, block: &mu
     }
 }
 
-/// The lower and the upper word of a source in one half of the warp. What is no vector register is made in `spare`.
+/// A source in one half of the warp, whose undefined lanes are added to `undefined`. What is no vector register is made
+/// in `spare`.
 #[inline(always)]
 fn vector_source<'v>(
     registers: &'v RegisterFile,
     source: Src,
     words: u8,
     half: usize,
-    spare: &'v mut [Register; 2],
-) -> [&'v Register; 2] {
+    spare: &'v mut [Lanes; 2],
+    undefined: &mut u32,
+) -> Words<'v, LANES> {
+    let zeros = &Register::ZERO.lanes;
     if let Src::Vector(first) = source {
-        let upper = if words > 1 { registers.vector(first + 1, half) } else { &Register::ZERO };
-        return [registers.vector(first, half), upper];
+        let mut read = |number: u16| {
+            let register = registers.vector(number, half);
+            *undefined |= register.undefined;
+            &register.lanes
+        };
+        return Words { lower: read(first), upper: if words > 1 { read(first + 1) } else { zeros }, is_alike: false };
     } else if source == Src::ZERO {
-        return [&Register::ZERO; 2];
+        return Words { lower: zeros, upper: zeros, is_alike: true };
     }
     let value = registers.uniform(source, words.into());
+    *undefined |= u32::from(value.undefined != 0).wrapping_neg();
     let [lower, upper] = spare;
-    value.splat_into(lower);
-    if words == 1 {
-        return [lower, &Register::ZERO];
+    *lower = [value.bits as u32; LANES];
+    if words <= 1 {
+        return Words { lower, upper: zeros, is_alike: true };
     }
-    value.word(1).splat_into(upper);
-    [lower, upper]
+    *upper = [(value.bits >> 32) as u32; LANES];
+    Words { lower, upper, is_alike: true }
 }
 
-/// The sources with their subnormal floats flushed, in `room`.
+/// Puts the sources that are floats in `room`, with their subnormal numbers flushed.
 #[inline(never)]
-fn flushed<'v>(
+fn flush_sources<'v, const N: usize>(
     compute: &Compute,
-    sources: [[&Register; 2]; 3],
-    room: &'v mut [[Register; 2]; 3],
-) -> [[&'v Register; 2]; 3] {
-    for ((copy, source), kind) in room.iter_mut().zip(sources).zip(compute.signature.sources) {
-        *copy = [*source[0], *source[1]];
-        if let (Some(format), [lower, upper]) = (kind.format(), copy) {
-            flush(format, &mut lower.lanes, &mut upper.lanes);
+    given: &mut Arguments<'v, N>,
+    room: &'v mut [Option<Output<N>>; 3],
+) {
+    let sources = [&mut given.a, &mut given.b, &mut given.c].into_iter().zip(room);
+    for ((source, room), kind) in sources.zip(compute.signature.sources) {
+        if let Some(format) = kind.format() {
+            let Output { lower, upper, .. } =
+                room.insert(Output { lower: *source.lower, upper: *source.upper, flags: None });
+            flush(format, lower, upper);
+            *source = Words { lower, upper, ..*source };
         }
     }
-    room.each_ref().map(|words| words.each_ref())
+}
+
+/// What the undefined sources of a function spoil in one half of the warp.
+#[cold]
+fn spoiled_in_half(
+    compute: &Compute,
+    given: &Arguments<'_, LANES>,
+    registers: &RegisterFile,
+    half: usize,
+) -> SpoiledLanes {
+    let undefined = |index: usize, word: u16| match compute.sources[index].word(word) {
+        _ if word > 0 && compute.signature.source_words[index] <= 1 => 0,
+        Src::Vector(number) => registers.vector(number, half).undefined,
+        other => u32::from(registers.uniform(other, 1).undefined != 0).wrapping_neg(),
+    };
+    let sources = std::array::from_fn(|index| [undefined(index, 0), undefined(index, 1)]);
+    unwritten::spoiled_lanes(compute, given, sources, registers.mask(compute.condition).word(half).undefined as u32)
 }
 
 impl Interpreter<'_, '_, '_> {
     #[inline(always)]
     pub(super) fn compute(&mut self, compute: &Compute, lanes: Bits) {
+        let [a, b, c] = &compute.sources;
+        let is_alike = || !(a.is_vector() || b.is_vector() || c.is_vector() || compute.condition.register.is_some());
+        if compute.is_uniform || is_alike() {
+            match compute.function {
+                LaneFunction::Move(width) if compute.flag == MaskDst::Nowhere => {
+                    self.write_uniform(compute.result, width.words(), self.registers.uniform(*a, width.words()), lanes);
+                }
+                _ => self.compute_once(compute, lanes),
+            }
+        } else if self.registers.halves() == 1 {
+            self.compute_lanes::<1>(compute, lanes);
+        } else {
+            self.compute_lanes::<2>(compute, lanes);
+        }
+    }
+
+    /// Counts a function that these lanes are about to compute, and gives its mode.
+    #[inline(always)]
+    fn begin(&mut self, compute: &Compute, lanes: u64) -> FloatMode {
         let mode = match compute.mode {
             ModeSrc::Fixed(mode) => mode,
             ModeSrc::Scalar(register) => FloatMode::from_bits(self.registers.scalar(register, 1).bits as u32),
         };
         if compute.flops > 0 {
-            let lanes = if compute.is_uniform { 1 } else { lanes.bits };
             self.block.count_flops(lanes, compute.flops.into());
             if mode.rounding != Rounding::Nearest {
                 self.block.count_directed_rounding();
             }
         }
-        let [a, b, c] = compute.sources;
-        let is_alike = !(a.is_vector() | b.is_vector() | c.is_vector()) && compute.condition.register.is_none();
-        if is_alike
-            && compute.flag == MaskDst::Nowhere
-            && let LaneFunction::Move(width) = compute.function
-        {
-            self.write_uniform(compute.result, width.words(), self.registers.uniform(a, width.words()), lanes);
-        } else if compute.is_uniform || is_alike {
-            self.compute_once(compute, mode, lanes);
-        } else {
-            self.compute_lanes(compute, mode, lanes);
-        }
+        mode
     }
 
     /// Computes what is the same in all lanes.
     #[inline(never)]
-    fn compute_once(&mut self, compute: &Compute, mode: FloatMode, lanes: Bits) {
-        let read =
-            |index: usize| self.registers.uniform(compute.sources[index], compute.signature.source_words[index].into());
-        let mut sources = [read(0), read(1), read(2)];
-        if mode.flushes_sources {
-            for (source, kind) in sources.iter_mut().zip(compute.signature.sources) {
-                source.bits = kind.format().map_or(source.bits, |format| format.flush(source.bits & format.mask()));
-            }
-        }
-        let condition = self.registers.mask(compute.condition).spread();
+    fn compute_once(&mut self, compute: &Compute, lanes: Bits) {
+        let mode = self.begin(compute, if compute.is_uniform { 1 } else { lanes.bits });
+        let source_words = compute.signature.source_words;
+        let sources = [
+            self.registers.uniform(compute.sources[0], source_words[0].into()),
+            self.registers.uniform(compute.sources[1], source_words[1].into()),
+            self.registers.uniform(compute.sources[2], source_words[2].into()),
+        ];
+        let condition = self.registers.mask(compute.condition);
         let split = |bits: u64| [[bits as u32], [(bits >> 32) as u32]];
         let words = [split(sources[0].bits), split(sources[1].bits), split(sources[2].bits)];
         let source = |index: usize| Words { lower: &words[index][0], upper: &words[index][1], is_alike: true };
-        let given = Arguments {
+        let mut room;
+        let mut given = Arguments {
             a: source(0),
             b: source(1),
             c: source(2),
@@ -251,23 +219,25 @@ impl Interpreter<'_, '_, '_> {
             lanes: 1,
             rounding: mode.rounding,
         };
+        if mode.flushes_sources {
+            room = [None; 3];
+            flush_sources(compute, &mut given, &mut room);
+        }
         let mut output = Output::ZERO;
         if compute.is_uniform || lanes.bits != 0 {
             evaluate(compute, mode, &given, self.block, &mut output);
         }
         let mut result = Bits::new(u64::from(output.lower[0]) | (u64::from(output.upper[0]) << 32));
         let mut flag = Bits::new(flag_of(&output, compute.signature.result_words).into());
-        if sources[0].undefined | sources[1].undefined | sources[2].undefined | condition.undefined != 0 {
-            let unwritten =
-                Unwritten { sources: sources.map(|it| split(it.undefined)), condition: condition.undefined as u32 & 1 };
+        if sources[0].undefined | sources[1].undefined | sources[2].undefined | (condition.undefined & 1) != 0 {
+            let undefined = [split(sources[0].undefined), split(sources[1].undefined), split(sources[2].undefined)];
+            let unwritten = Unwritten { sources: undefined, condition: condition.undefined as u32 & 1 };
             let spoiled = unwritten::spoiled(compute, &given, &unwritten);
             result.undefined = u64::from(spoiled.lower[0]) | (u64::from(spoiled.upper[0]) << 32);
             flag.undefined = spoiled.flags.unwrap_or(0).into();
         }
-        if self.block.is_traced() {
-            for (half, running) in lanes.halves() {
-                trace_comparison(compute, &given, flag.spread().bits as u32, half, running, self.block);
-            }
+        if let Some(relation) = compute.function.relation().filter(|_| self.block.is_traced()) {
+            compared::trace(compute, relation, &given, flag.bits as u32, lanes, self.block);
         }
         self.write_uniform(compute.result, compute.signature.result_words.into(), result, lanes);
         if compute.is_uniform {
@@ -280,65 +250,78 @@ impl Interpreter<'_, '_, '_> {
     }
 
     #[inline(never)]
-    fn compute_lanes(&mut self, compute: &Compute, mode: FloatMode, lanes: Bits) {
+    fn compute_lanes<const HALVES: usize>(&mut self, compute: &Compute, lanes: Bits) {
+        let mode = self.begin(compute, lanes.bits);
         let condition = self.registers.mask(compute.condition);
-        let LaneSignature { source_words, result_words, .. } = compute.signature;
-        let has_flag = compute.flag != MaskDst::Nowhere;
+        let signature = &compute.signature;
         let mut flags = Bits::default();
-        for (half, running) in lanes.halves() {
+        for half in 0..HALVES {
+            let running = lanes.word(half);
+            if running == Bits::default() {
+                continue;
+            }
             let [spare_a, spare_b, spare_c] = &mut self.spare;
             let registers = &*self.registers;
-            let mut sources = [
-                vector_source(registers, compute.sources[0], source_words[0], half, spare_a),
-                vector_source(registers, compute.sources[1], source_words[1], half, spare_b),
-                vector_source(registers, compute.sources[2], source_words[2], half, spare_c),
-            ];
+            let mut undefined = condition.word(half).undefined as u32;
             let mut room;
-            if mode.flushes_sources {
-                room = [[Register::ZERO; 2]; 3];
-                sources = flushed(compute, sources, &mut room);
-            }
-            let words = |index: usize| {
-                let [lower, upper] = sources[index];
-                Words { lower: &lower.lanes, upper: &upper.lanes, is_alike: !compute.sources[index].is_vector() }
-            };
-            let condition = condition.word(half);
-            let active = running.bits as u32;
-            let given = Arguments {
-                a: words(0),
-                b: words(1),
-                c: words(2),
-                condition: condition.bits as u32,
-                lanes: active,
+            let mut given = Arguments {
+                a: vector_source(
+                    registers,
+                    compute.sources[0],
+                    signature.source_words[0],
+                    half,
+                    spare_a,
+                    &mut undefined,
+                ),
+                b: vector_source(
+                    registers,
+                    compute.sources[1],
+                    signature.source_words[1],
+                    half,
+                    spare_b,
+                    &mut undefined,
+                ),
+                c: vector_source(
+                    registers,
+                    compute.sources[2],
+                    signature.source_words[2],
+                    half,
+                    spare_c,
+                    &mut undefined,
+                ),
+                condition: condition.word(half).bits as u32,
+                lanes: running.bits as u32,
                 rounding: mode.rounding,
             };
+            if mode.flushes_sources {
+                room = [None; 3];
+                flush_sources(compute, &mut given, &mut room);
+            }
             evaluate(compute, mode, &given, self.block, &mut self.output);
-
-            let undefined = || sources.map(|words| words.map(|word| word.undefined));
-            let any = sources.as_flattened().iter().fold(condition.undefined as u32, |all, word| all | word.undefined);
-            let spoiled = match any & active {
-                0 => unwritten::SpoiledLanes::default(),
-                _ => unwritten::spoiled_lanes(compute, &given, undefined(), condition.undefined as u32),
+            let spoiled = match undefined & running.bits as u32 {
+                0 => SpoiledLanes::default(),
+                _ => spoiled_in_half(compute, &given, registers, half),
             };
-            let flag = if has_flag { flag_of(&self.output, result_words) } else { 0 };
+            let flag = if compute.flag == MaskDst::Nowhere { 0 } else { flag_of(&self.output, signature.result_words) };
             flags.add_half(half, flag, spoiled.flags);
-            if self.block.is_traced() {
-                trace_comparison(compute, &given, flag, half, running, self.block);
+            if let Some(relation) = compute.function.relation().filter(|_| self.block.is_traced()) {
+                let mut in_half = Bits::default();
+                in_half.add_half(half, running.bits as u32, running.undefined as u32);
+                compared::trace(compute, relation, &given, flag, in_half, self.block);
             }
             if let Dst::Vector(first) = compute.result {
                 self.registers.merge(first, half, &self.output.lower, spoiled.lower, running);
-                if result_words > 1 {
+                if signature.result_words > 1 {
                     self.registers.merge(first + 1, half, &self.output.upper, spoiled.upper, running);
                 }
             }
         }
-        self.wrote(compute.result, result_words.into(), lanes);
-        if has_flag {
-            self.registers.set_mask(compute.flag, flags, lanes);
-        }
+        self.wrote(compute.result, signature.result_words.into(), lanes);
+        self.registers.set_mask(compute.flag, flags, lanes);
     }
 
     /// The result is undefined where some other value of the undefined conditions would change it.
+    #[inline(never)]
     pub(super) fn combine(&mut self, result: MaskDst, table: u8, masks: [Mask; 3], is_uniform: bool, lanes: Bits) {
         let [a, b, c] = [self.registers.mask(masks[0]), self.registers.mask(masks[1]), self.registers.mask(masks[2])];
         let mut value = Bits::default();
@@ -357,35 +340,4 @@ impl Interpreter<'_, '_, '_> {
             self.registers.set_mask(result, value, lanes);
         }
     }
-}
-
-/// Tells the tracer of what a function compared. `flag` is that of a comparison proper.
-#[cold]
-fn trace_comparison<const N: usize>(
-    compute: &Compute,
-    given: &Arguments<'_, N>,
-    flag: u32,
-    half: usize,
-    running: Bits,
-    block: &mut Block<'_, '_>,
-) {
-    let Some(relation) = compute.function.relation() else { return };
-    let kind = compute.signature.sources[0];
-    let numbers = |words: Words<'_, N>| {
-        each(|lane| match kind {
-            LaneType::Integer(integer) => integer.value(words.pair(lane % N)) as u64,
-            LaneType::Float(format) => words.pair(lane % N) & format.mask(),
-            _ => 0,
-        })
-    };
-    let left = &numbers(given.a);
-    let right = &numbers(given.b);
-    let is_less = |&lane: &usize| match kind {
-        LaneType::Integer(integer) => integer.value(left[lane]) < integer.value(right[lane]),
-        _ => kind.format().is_some_and(|format| format.value(left[lane]) < format.value(right[lane])),
-    };
-    let is_choice = compute.signature.result != LaneType::Absent;
-    let lanes = running.bits as u32;
-    let holds = if is_choice { lanes_of(lanes).filter(is_less).map(|lane| 1 << lane).sum() } else { flag & lanes };
-    block.trace_comparison(half as u32, lanes, Comparison { kind, relation, is_choice, left, right, holds });
 }

@@ -11,12 +11,14 @@ impl Interpreter<'_, '_, '_> {
         self.registers.uniform(lane, 1).bits as usize % self.code.warp_size as usize
     }
 
+    #[inline(never)]
     pub(super) fn read_lane(&mut self, result: Dst, value: Src, lane: Option<Src>, lanes: Bits) {
         let first = lanes.bits.trailing_zeros() as usize % self.code.warp_size as usize;
         let value = self.registers.of_lane(value, 1, lane.map_or(first, |lane| self.lane_number(lane)));
         self.write_uniform(result, 1, value, lanes);
     }
 
+    #[inline(never)]
     pub(super) fn write_lane(&mut self, result: Dst, value: Src, lane: Src) {
         let Dst::Vector(number) = result else { return };
         let lane = self.lane_number(lane);
@@ -27,8 +29,17 @@ impl Interpreter<'_, '_, '_> {
         self.registers.merge(number, lane / LANES, &[value.bits as u32; LANES], undefined, only);
     }
 
-    /// What each half of the warp gets, and the lanes that could read.
-    pub(super) fn gather(&self, value: Src, from: Src, readable: Mask, otherwise: Unreadable) -> ([Register; 2], Bits) {
+    /// Gives the lanes that could read.
+    #[inline(never)]
+    pub(super) fn gather(
+        &mut self,
+        result: Dst,
+        value: Src,
+        from: Src,
+        readable: Mask,
+        otherwise: Unreadable,
+        lanes: Bits,
+    ) -> Bits {
         let halves = usize::from(self.registers.halves());
         let values = [0, halves - 1].map(|half| self.registers.read(value, half));
         let readable = self.registers.mask(readable).bits;
@@ -51,9 +62,11 @@ impl Interpreter<'_, '_, '_> {
             gathered.undefined |= from.undefined;
             reached.add_half(half, found, from.undefined);
         }
-        (gathered, reached)
+        self.write_halves(result, lanes, |half| gathered[half]);
+        reached
     }
 
+    #[inline(never)]
     pub(super) fn scatter(&mut self, result: Dst, value: Src, to: Src, lanes: Bits) {
         let mut received = [Register::ZERO; 2];
         for (half, running) in lanes.halves() {
@@ -69,6 +82,7 @@ impl Interpreter<'_, '_, '_> {
     }
 
     /// The value of `index`, if it is below `count`. Like an address, it must be defined.
+    #[inline(never)]
     pub(super) fn register_index(&mut self, index: Src, count: u16) -> Option<u16> {
         let index = self.registers.uniform(index, 1);
         if index.undefined != 0 {
@@ -78,6 +92,7 @@ impl Interpreter<'_, '_, '_> {
     }
 
     /// Copies a word. Without a source, the result is unwritten.
+    #[inline(never)]
     pub(super) fn copy(&mut self, result: Dst, source: Option<Src>, lanes: Bits) {
         let unwritten = Bits { bits: self.block.launch.garbage.into(), undefined: u32::MAX.into() };
         match source {
@@ -90,6 +105,7 @@ impl Interpreter<'_, '_, '_> {
     }
 
     /// A result that all lanes share is undefined if the source of any is.
+    #[inline(never)]
     pub(super) fn reduce(&mut self, result: Dst, operation: Atomic, value: Src, lanes: Bits) {
         let each_lane = lanes
             .halves()
@@ -102,6 +118,7 @@ impl Interpreter<'_, '_, '_> {
         self.write_uniform(result, 1, total, lanes);
     }
 
+    #[inline(never)]
     pub(super) fn match_lanes(&mut self, result: Dst, value: Src, width: Width, lanes: Bits) {
         let running = lanes.bits as u32;
         let values: [Bits; LANES] = each(|lane| self.registers.of_lane(value, width.words(), lane));

@@ -3,9 +3,9 @@
 
 use warpwave_lane::{Format, Rounding};
 
-use super::float::multiply_add;
+use super::float::{lanes_beyond, multiply_add};
 use super::values::{Arguments, Output};
-use crate::lanes::{has, lanes_of};
+use crate::lanes::{lanes_of, mask_of_first};
 
 /// The power of two by which an operand is scaled.
 fn step(format: Format) -> i32 {
@@ -39,7 +39,20 @@ fn powers(format: Format, numerator: u64, denominator: u64) -> Powers {
     }
 }
 
+/// Whether the floats `b` and `c` are of such sizes in all lanes that their quotient needs no scaling and no mending.
+fn are_moderate<const N: usize>(given: &Arguments<'_, N>) -> bool {
+    /// Two exponents within this of zero are not far apart, as [`powers`] has it.
+    const MODERATE_EXPONENT: u32 = 47;
+    given.lanes & lanes_beyond(MODERATE_EXPONENT, given.b.lower, given.c.lower) == 0
+}
+
+#[inline(never)]
 pub(super) fn prepare<const N: usize>(format: Format, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    if format == Format::F32 && are_moderate(given) {
+        output.lower = *given.a.lower;
+        output.flags = Some(0);
+        return;
+    }
     let mut flags = 0;
     output.set_pairs(&given.a.pairs());
     for lane in lanes_of(given.lanes).map(|lane| lane % N) {
@@ -60,9 +73,10 @@ pub(super) fn prepare<const N: usize>(format: Format, given: &Arguments<'_, N>, 
 }
 
 /// A flagged quotient was either huge and scaled down, or tiny and scaled up. Its size tells which.
+#[inline(never)]
 pub(super) fn finish<const N: usize>(format: Format, given: &Arguments<'_, N>, output: &mut Output<N>) {
     multiply_add(format, 0, given, output);
-    for lane in (0..N).filter(|&lane| has(given.condition & given.lanes, lane)) {
+    for lane in lanes_of(given.condition & given.lanes).map(|lane| lane % N) {
         let quotient = given.c.pair(lane);
         let power = if format.exponent_field(quotient) > format.bias() { step(format) } else { -step(format) };
         let scaled = format.scaled_fma(given.a.pair(lane), given.b.pair(lane), quotient, power, given.rounding);
@@ -71,8 +85,18 @@ pub(super) fn finish<const N: usize>(format: Format, given: &Arguments<'_, N>, o
     }
 }
 
+#[inline(never)]
+pub(super) fn mend<const N: usize>(format: Format, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    let is_finite = |lane: usize| Format::F32.is_finite(given.a.lower[lane].into());
+    if format == Format::F32 && are_moderate(given) && given.lanes & !mask_of_first::<N>(is_finite) == 0 {
+        let sign = Format::F32.sign() as u32;
+        return output.words(given, |quotient, below, above| (quotient & !sign) | ((above ^ below) & sign));
+    }
+    output.floats(given, format, |a, b, c| mended(format, a, b, c, given.rounding));
+}
+
 #[inline(always)]
-pub(super) fn mend(format: Format, quotient: u64, denominator: u64, numerator: u64, rounding: Rounding) -> u64 {
+fn mended(format: Format, quotient: u64, denominator: u64, numerator: u64, rounding: Rounding) -> u64 {
     let sign = (numerator ^ denominator) & format.sign();
     let distance = format.exponent_field(denominator) - format.exponent_field(numerator);
     let beyond_range = |power: i32| format.scale(sign | format.one(), power, rounding);

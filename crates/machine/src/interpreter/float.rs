@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use warpwave_lane::{Format, Integer, Relation, Rounding};
+use warpwave_lane::{Approximation, Format, Integer, Relation, Rounding};
 
 use super::nearest;
 use super::values::{Arguments, Output, Words};
@@ -12,6 +12,7 @@ use crate::lanes::{lanes_of, mask_of_first};
 /// NVIDIA does not publish its own bounds.
 const EASY_EXPONENT: u32 = 48;
 
+#[inline(never)]
 pub(super) fn sign<const N: usize>(
     format: Format,
     is_absolute: bool,
@@ -27,22 +28,25 @@ pub(super) fn sign<const N: usize>(
     }
 }
 
+#[inline(never)]
 pub(super) fn add<const N: usize>(format: Format, given: &Arguments<'_, N>, output: &mut Output<N>) {
     match (format, given.rounding) {
-        (Format::F32, Rounding::Nearest) => output.lower = nearest::add_f32(given.a.lower, given.b.lower),
-        (Format::F64, Rounding::Nearest) => output.set_pairs(&nearest::add_f64(&given.a.pairs(), &given.b.pairs())),
+        (Format::F32, Rounding::Nearest) => output.words(given, |a, b, _| nearest::add_f32(a, b)),
+        (Format::F64, Rounding::Nearest) => output.pairs(given, |a, b, _| nearest::add_f64(a, b)),
         _ => output.floats(given, format, |a, b, _| format.add(a, b, given.rounding)),
     }
 }
 
+#[inline(never)]
 pub(super) fn multiply<const N: usize>(format: Format, given: &Arguments<'_, N>, output: &mut Output<N>) {
     match (format, given.rounding) {
-        (Format::F32, Rounding::Nearest) => output.lower = nearest::mul_f32(given.a.lower, given.b.lower),
-        (Format::F64, Rounding::Nearest) => output.set_pairs(&nearest::mul_f64(&given.a.pairs(), &given.b.pairs())),
+        (Format::F32, Rounding::Nearest) => output.words(given, |a, b, _| nearest::mul_f32(a, b)),
+        (Format::F64, Rounding::Nearest) => output.pairs(given, |a, b, _| nearest::mul_f64(a, b)),
         _ => output.floats(given, format, |a, b, _| format.mul(a, b, given.rounding)),
     }
 }
 
+#[inline(never)]
 pub(super) fn multiply_add<const N: usize>(
     format: Format,
     power: i32,
@@ -51,25 +55,27 @@ pub(super) fn multiply_add<const N: usize>(
 ) {
     let Arguments { a, b, c, rounding, .. } = *given;
     match (format, rounding, power) {
-        (Format::F32, Rounding::Nearest, 0) => output.lower = nearest::fma_f32(a.lower, b.lower, c.lower),
-        (Format::F64, Rounding::Nearest, 0) => output.set_pairs(&nearest::fma_f64(&a.pairs(), &b.pairs(), &c.pairs())),
+        (Format::F32, Rounding::Nearest, 0) => output.lower = nearest::fma_f32(a.lower, b.lower, c.lower, given.lanes),
+        (Format::F64, Rounding::Nearest, 0) => output.by_lane(given, nearest::fma_f64),
         _ => output.floats(given, format, |a, b, c| format.scaled_fma(a, b, c, power, rounding)),
     }
 }
 
+#[inline(never)]
 pub(super) fn extreme<const N: usize>(
     format: Format,
-    choose: impl Fn(Format, u64, u64) -> u64,
+    takes_least: bool,
     keeps_nan: bool,
     given: &Arguments<'_, N>,
     output: &mut Output<N>,
 ) {
     if format == Format::F32 && !keeps_nan {
-        return output.words(given, |a, b, _| choose(Format::F32, a.into(), b.into()) as u32);
+        return output.words(given, |a, b, _| nearest::extreme_f32(takes_least, a, b));
     }
     output.floats(given, format, |a, b, _| match keeps_nan && (format.is_nan(a) || format.is_nan(b)) {
         true => format.nan(),
-        false => choose(format, a, b),
+        false if takes_least => format.min(a, b),
+        false => format.max(a, b),
     });
 }
 
@@ -81,16 +87,23 @@ fn values<const N: usize>(format: Format, words: Words<'_, N>) -> [f64; N] {
     }
 }
 
+#[inline(never)]
 pub(super) fn compare<const N: usize>(
     format: Format,
     relation: Relation,
     given: &Arguments<'_, N>,
     output: &mut Output<N>,
 ) {
-    output.flags = Some(match format {
+    output.flags = Some(lanes_in(format, relation, given));
+}
+
+/// The lanes in which `a` stands in this relation to `b`.
+#[inline(never)]
+pub(super) fn lanes_in<const N: usize>(format: Format, relation: Relation, given: &Arguments<'_, N>) -> u32 {
+    match format {
         Format::F32 => holds(relation, &given.a.lower.map(f32::from_bits), &given.b.lower.map(f32::from_bits)),
         _ => holds(relation, &values(format, given.a), &values(format, given.b)),
-    });
+    }
 }
 
 #[inline(always)]
@@ -111,6 +124,7 @@ fn holds<T: PartialOrd, const N: usize>(relation: Relation, a: &[T; N], b: &[T; 
     if is_opposite { !lanes } else { lanes }
 }
 
+#[inline(never)]
 pub(super) fn classify<const N: usize>(format: Format, given: &Arguments<'_, N>, output: &mut Output<N>) {
     output.set_flags(|lane| {
         let number = given.a.pair(lane);
@@ -126,11 +140,48 @@ pub(super) fn classify<const N: usize>(format: Format, given: &Arguments<'_, N>,
     });
 }
 
+#[inline(never)]
 pub(super) fn is_hard_to_divide<const N: usize>(given: &Arguments<'_, N>, output: &mut Output<N>) {
-    let is_extreme = |bits: u32| ((bits >> 23) & 0xff).wrapping_sub(127 - EASY_EXPONENT) > 2 * EASY_EXPONENT;
-    output.set_flags(|lane| is_extreme(given.a.lower[lane]) | is_extreme(given.b.lower[lane]));
+    output.flags = Some(lanes_beyond(EASY_EXPONENT, given.a.lower, given.b.lower));
 }
 
+/// The lanes in which either float has an exponent further than this from zero.
+#[inline(always)]
+pub(super) fn lanes_beyond<const N: usize>(exponent: u32, one: &[u32; N], other: &[u32; N]) -> u32 {
+    let is_beyond = |bits: u32| ((bits >> 23) & 0xff).wrapping_sub(127 - exponent) > 2 * exponent;
+    mask_of_first::<N>(|lane| is_beyond(one[lane]) | is_beyond(other[lane]))
+}
+
+/// With the format and the function as constants, the loop has no branch, and a reciprocal or a root vectorises.
+#[inline(never)]
+pub(super) fn approximate<const N: usize>(
+    format: Format,
+    function: Approximation,
+    given: &Arguments<'_, N>,
+    output: &mut Output<N>,
+) {
+    use Approximation::{Reciprocal, ReciprocalSqrt, Sqrt};
+    let of_float = |function, bits: u32| Format::F32.evaluate(function, bits.into()) as u32;
+    match (format, function) {
+        (Format::F32, Reciprocal) => output.words(given, |a, _, _| of_float(Reciprocal, a)),
+        (Format::F32, Sqrt) => output.words(given, |a, _, _| of_float(Sqrt, a)),
+        (Format::F32, ReciprocalSqrt) => output.words(given, |a, _, _| of_float(ReciprocalSqrt, a)),
+        (Format::F32, _) => output.by_lane(given, |a, _, _| of_float(function, a as u32).into()),
+        _ => output.floats(given, format, |a, _, _| format.evaluate(function, a)),
+    }
+}
+
+#[inline(never)]
+pub(super) fn convert<const N: usize>(from: Format, to: Format, given: &Arguments<'_, N>, output: &mut Output<N>) {
+    use Format::{F32, F64};
+    match (from, to, given.rounding) {
+        (F32, F64, _) => output.pairs(given, |a, _, _| F32.convert(a, F64, Rounding::Nearest)),
+        (F64, F32, Rounding::Nearest) => output.pairs(given, |a, _, _| F64.convert(a, F32, Rounding::Nearest)),
+        _ => output.floats(given, from, |a, _, _| from.convert(a, to, given.rounding)),
+    }
+}
+
+#[inline(never)]
 pub(super) fn to_integer<const N: usize>(
     from: Format,
     to: Integer,
@@ -151,6 +202,7 @@ pub(super) fn to_integer<const N: usize>(
 }
 
 /// The lanes whose number, without its fraction, does not fit `to`.
+#[inline(never)]
 pub(super) fn is_outside<const N: usize>(from: Format, to: Integer, words: Words<'_, N>) -> u32 {
     let below = (to.least() as f64).next_down().min(to.least() as f64 - 1.0);
     let above = to.greatest() as f64 + 1.0;
@@ -158,6 +210,7 @@ pub(super) fn is_outside<const N: usize>(from: Format, to: Integer, words: Words
     !mask_of_first::<N>(|lane| (below < values[lane]) & (values[lane] < above))
 }
 
+#[inline(never)]
 pub(super) fn from_integer<const N: usize>(
     from: Integer,
     to: Format,
@@ -175,18 +228,15 @@ pub(super) fn from_integer<const N: usize>(
     }
 }
 
+#[inline(never)]
 pub(super) fn signalling_extreme<const N: usize>(
     format: Format,
     takes_least: bool,
     given: &Arguments<'_, N>,
     output: &mut Output<N>,
 ) {
-    match takes_least {
-        true => extreme(format, Format::min, false, given, output),
-        false => extreme(format, Format::max, false, given, output),
-    }
-    compare(format, Relation::UNORDERED, given, output);
-    let has_nan = output.flags.take().unwrap_or(0);
+    extreme(format, takes_least, false, given, output);
+    let has_nan = lanes_in(format, Relation::UNORDERED, given);
     for lane in lanes_of(has_nan & given.lanes).map(|lane| lane % N) {
         let sources = [given.a, given.b].map(|source| source.pair(lane) & format.mask());
         if let Some(nan) = sources.into_iter().find(|&x| format.is_nan(x) && format.abs(x) < format.nan()) {

@@ -6,7 +6,9 @@ use warpwave_lane::{Integer, Relation, Width};
 
 use super::values::{Arguments, Output, Words};
 use crate::lanes::{has, mask_of_first, select};
+use crate::trace::Orders;
 
+#[inline(never)]
 pub(super) fn add<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
     match width {
         Width::Word => output.words(given, |a, b, c| a.wrapping_add(b).wrapping_add(c)),
@@ -14,6 +16,7 @@ pub(super) fn add<const N: usize>(width: Width, given: &Arguments<'_, N>, output
     }
 }
 
+#[inline(never)]
 pub(super) fn subtract<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
     match width {
         Width::Word => output.words(given, |a, b, _| a.wrapping_sub(b)),
@@ -30,10 +33,16 @@ fn sum<const N: usize>(a: &[u32; N], b: &[u32; N], carry: u32) -> [u32; N] {
     }
 }
 
-/// The lanes in which `a + b`, with or without a carry in, carried out to give `sum`.
+/// Its top bit says whether `a + b`, with or without a carry in, carried out to give `sum`.
+#[inline(always)]
+fn carry_of(a: u32, b: u32, sum: u32) -> u32 {
+    (a & b) | ((a | b) & !sum)
+}
+
+/// The lanes in which that is so.
 #[inline(always)]
 fn carries<const N: usize>(a: &[u32; N], b: &[u32; N], sum: &[u32; N]) -> u32 {
-    mask_of_first::<N>(|lane| (((a[lane] & b[lane]) | ((a[lane] | b[lane]) & !sum[lane])) as i32) < 0)
+    mask_of_first::<N>(|lane| (carry_of(a[lane], b[lane], sum[lane]) as i32) < 0)
 }
 
 #[inline(always)]
@@ -46,7 +55,8 @@ fn add_words<const N: usize>(
 ) {
     output.lower = sum(a.lower, b.lower, carry);
     if width == Width::Pair {
-        output.upper = sum(a.upper, b.upper, carries(a.lower, b.lower, &output.lower));
+        let carry = |lane: usize| carry_of(a.lower[lane], b.lower[lane], output.lower[lane]) >> 31;
+        output.upper = from_fn(|lane| a.upper[lane].wrapping_add(b.upper[lane]).wrapping_add(carry(lane)));
     }
     output.flags = Some(match width {
         _ if !is_flag_wanted => 0,
@@ -55,6 +65,7 @@ fn add_words<const N: usize>(
     });
 }
 
+#[inline(never)]
 pub(super) fn add_carry<const N: usize>(
     width: Width,
     is_flag_wanted: bool,
@@ -65,6 +76,7 @@ pub(super) fn add_carry<const N: usize>(
 }
 
 /// To subtract is to add the inverted bits and one, and a borrow is the lack of a carry.
+#[inline(never)]
 pub(super) fn subtract_borrow<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
     let lower = &given.b.lower.map(|bits| !bits);
     let upper = &given.b.upper.map(|bits| !bits);
@@ -72,6 +84,7 @@ pub(super) fn subtract_borrow<const N: usize>(width: Width, given: &Arguments<'_
     output.flags = output.flags.map(|carries| !carries);
 }
 
+#[inline(never)]
 pub(super) fn shift_add<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
     let count = given.b.lower[0];
     match width {
@@ -82,6 +95,7 @@ pub(super) fn shift_add<const N: usize>(width: Width, given: &Arguments<'_, N>, 
     }
 }
 
+#[inline(never)]
 pub(super) fn multiply_add<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
     match width {
         Width::Word => output.words(given, |a, b, c| a.wrapping_mul(b).wrapping_add(c)),
@@ -103,6 +117,7 @@ fn product<const N: usize>(is_signed: bool, a: &[u32; N], b: &[u32; N]) -> Outpu
     product
 }
 
+#[inline(never)]
 pub(super) fn multiply_wide<const N: usize>(
     is_signed: bool,
     is_flag_wanted: bool,
@@ -114,6 +129,7 @@ pub(super) fn multiply_wide<const N: usize>(
     add_words(Width::Pair, is_flag_wanted, [product, given.c], given.condition, output);
 }
 
+#[inline(never)]
 pub(super) fn multiply_high<const N: usize>(kind: Integer, given: &Arguments<'_, N>, output: &mut Output<N>) {
     match kind.bits() {
         32 => output.lower = product(kind.is_signed, given.a.lower, given.b.lower).upper,
@@ -121,10 +137,12 @@ pub(super) fn multiply_high<const N: usize>(kind: Integer, given: &Arguments<'_,
     }
 }
 
+#[inline(never)]
 pub(super) fn divide<const N: usize>(kind: Integer, given: &Arguments<'_, N>, output: &mut Output<N>) {
     output.by_lane(given, |a, b, _| kind.value(kind.value(a).checked_div(kind.value(b)).unwrap_or(-1) as u64) as u64);
 }
 
+#[inline(never)]
 pub(super) fn remainder<const N: usize>(kind: Integer, given: &Arguments<'_, N>, output: &mut Output<N>) {
     output.by_lane(given, |a, b, _| kind.value(a).checked_rem(kind.value(b)).unwrap_or(kind.value(a)) as u64);
 }
@@ -137,29 +155,35 @@ fn ranks<const N: usize>(kind: Integer, words: &[u32; N]) -> [i32; N] {
     from_fn(|lane| ((words[lane] << unused) ^ flip) as i32)
 }
 
-/// The lanes in which `a < b`, and those in which `a == b`.
+/// How `a` stands to `b`.
 #[inline(always)]
-fn order<const N: usize>(kind: Integer, given: &Arguments<'_, N>) -> (u32, u32) {
-    let of_words = |kind: Integer, a: &[u32; N], b: &[u32; N]| {
-        let a = ranks(kind, a);
-        let b = ranks(kind, b);
-        (mask_of_first::<N>(|lane| a[lane] < b[lane]), mask_of_first::<N>(|lane| a[lane] == b[lane]))
-    };
+pub(super) fn orders<const N: usize>(kind: Integer, given: &Arguments<'_, N>) -> Orders {
+    let lower =
+        orders_of_words(if kind.width() == Width::Word { kind } else { Integer::U32 }, given.a.lower, given.b.lower);
     if kind.width() == Width::Word {
-        return of_words(kind, given.a.lower, given.b.lower);
+        return lower;
     }
-    let (lower_is_less, lower_is_equal) = of_words(Integer::U32, given.a.lower, given.b.lower);
-    let (is_less, is_equal) = of_words(kind, given.a.upper, given.b.upper);
-    (is_less | (is_equal & lower_is_less), is_equal & lower_is_equal)
+    let Orders { less, equal, greater } = orders_of_words(kind, given.a.upper, given.b.upper);
+    Orders { less: less | (equal & lower.less), equal: equal & lower.equal, greater: greater | (equal & lower.greater) }
 }
 
+#[inline(never)]
+fn orders_of_words<const N: usize>(kind: Integer, a: &[u32; N], b: &[u32; N]) -> Orders {
+    let a = ranks(kind, a);
+    let b = ranks(kind, b);
+    let less = mask_of_first::<N>(|lane| a[lane] < b[lane]);
+    let equal = mask_of_first::<N>(|lane| a[lane] == b[lane]);
+    Orders { less, equal, greater: !(less | equal) }
+}
+
+#[inline(never)]
 pub(super) fn extreme<const N: usize>(
     kind: Integer,
     takes_least: bool,
     given: &Arguments<'_, N>,
     output: &mut Output<N>,
 ) {
-    let (is_less, _) = order(kind, given);
+    let is_less = orders(kind, given).less;
     let takes_a = if takes_least { is_less } else { !is_less };
     output.lower = select(takes_a, given.a.lower, given.b.lower);
     match kind.bits() {
@@ -170,6 +194,7 @@ pub(super) fn extreme<const N: usize>(
     output.flags = Some(is_less);
 }
 
+#[inline(never)]
 pub(super) fn absolute<const N: usize>(width: Width, given: &Arguments<'_, N>, output: &mut Output<N>) {
     match width {
         Width::Word => output.words(given, |a, _, _| (a as i32).unsigned_abs()),
@@ -177,6 +202,7 @@ pub(super) fn absolute<const N: usize>(width: Width, given: &Arguments<'_, N>, o
     }
 }
 
+#[inline(never)]
 pub(super) fn compare<const N: usize>(
     kind: Integer,
     relation: Relation,
@@ -184,14 +210,13 @@ pub(super) fn compare<const N: usize>(
     given: &Arguments<'_, N>,
     output: &mut Output<N>,
 ) {
-    let (is_less, is_equal) = order(kind, given);
+    let Orders { less, equal, greater } = orders(kind, given);
     let when = |order: Relation| u32::from(relation.has(order)).wrapping_neg();
     let when_equal = if is_chained { given.condition } else { when(Relation::EQUAL) };
-    let is_greater = !(is_less | is_equal);
-    output.flags =
-        Some((is_less & when(Relation::LESS)) | (is_equal & when_equal) | (is_greater & when(Relation::GREATER)));
+    output.flags = Some((less & when(Relation::LESS)) | (equal & when_equal) | (greater & when(Relation::GREATER)));
 }
 
+#[inline(never)]
 pub(super) fn convert<const N: usize>(
     from: Integer,
     to: Integer,
@@ -216,6 +241,7 @@ pub(super) fn convert<const N: usize>(
     }
 }
 
+#[inline(never)]
 pub(super) fn dot<const N: usize>(
     [left, right]: [Integer; 2],
     sum: Integer,
@@ -230,6 +256,7 @@ pub(super) fn dot<const N: usize>(
     });
 }
 
+#[inline(never)]
 pub(super) fn distance<const N: usize>(element: Integer, sums: bool, given: &Arguments<'_, N>, output: &mut Output<N>) {
     output.by_lane(given, |a, b, c| {
         let distance = |at: u32| element.value(a >> at).abs_diff(element.value(b >> at)) as u64;

@@ -28,6 +28,7 @@ fn positions(size: Dimensions, first: u32, axis: Axis) -> [u32; 64] {
 }
 
 impl Interpreter<'_, '_, '_> {
+    #[inline(never)]
     pub(super) fn locate(&mut self, result: Dst, coordinate: Coordinate, lanes: Bits) {
         let launch = self.block.launch;
         let first = self.block.first_thread();

@@ -46,6 +46,7 @@ impl Interpreter<'_, '_, '_> {
         Elements { values, is_undefined }
     }
 
+    #[inline(never)]
     pub(super) fn multiply_matrices(&mut self, product: &MatrixProduct, lanes: Bits) {
         let [a, b, c] = [&product.a, &product.b, &product.c].map(|fragment| self.elements(fragment));
         let rows = 1 << product.c.rows.len();
@@ -59,7 +60,10 @@ impl Interpreter<'_, '_, '_> {
             let terms = (0..depth).map(|step| a.values[row * depth + step] * b.values[first_of_b + step * columns]);
             let sum = c.values[index] + terms.sum::<f64>();
             let bits = match product.c.element {
-                MatrixElement::Float(format) => self.block.with_noise(format, format.encode(sum, Rounding::Nearest)),
+                MatrixElement::Float(format) => {
+                    let rounded = format.encode(sum, Rounding::Nearest);
+                    self.block.noise().map_or(rounded, |noise| noise.moved(format, rounded))
+                }
                 MatrixElement::Integer(integer) if product.saturates => integer.clamp(sum as i128),
                 _ => sum as i64 as u64,
             };

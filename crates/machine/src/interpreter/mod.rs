@@ -4,10 +4,12 @@
 
 mod access;
 mod bits;
+mod compared;
 mod compute;
 mod cross_lane;
 mod division;
 mod float;
+mod functions;
 mod integer;
 mod locate;
 mod matrix;
@@ -19,10 +21,10 @@ mod unwritten;
 mod values;
 
 pub(crate) use registers::{Bits, RegisterFile};
-use warpwave_lane::{Action, Dst, LaneCode, LaneOperation, Mask};
+use warpwave_lane::{Action, Dst, LaneCode, LaneOperation, Mask, Src};
 
 use crate::block::Block;
-use crate::lanes::{LANES, Register};
+use crate::lanes::{LANES, Lanes, Register};
 use crate::stop::Stop;
 use values::Output;
 
@@ -34,29 +36,27 @@ pub(crate) struct Interpreter<'i, 'a, 'm> {
     /// How many registers the running instruction has written, which numbers them for a tracer.
     words_written: u32,
     /// Room for the words of three sources that are not simply a vector register, and for a result.
-    spare: [[Register; 2]; 3],
+    spare: [[Lanes; 2]; 3],
     output: Output<LANES>,
 }
 
 impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
     pub fn new(code: &'i LaneCode, registers: &'i mut RegisterFile, block: &'i mut Block<'a, 'm>) -> Self {
-        Self { registers, block, code, words_written: 0, spare: [[Register::ZERO; 2]; 3], output: Output::ZERO }
+        Self { registers, block, code, words_written: 0, spare: [[[0; LANES]; 2]; 3], output: Output::ZERO }
     }
 
     /// Runs the operations of one instruction, or the prologue.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, operations: &[LaneOperation]) -> Result<(), Stop> {
         self.words_written = 0;
         for operation in operations {
             let lanes = self.registers.mask(operation.lanes);
-            match &operation.action {
-                Action::Compute(compute) => self.compute(compute, lanes),
-                action => self.act(action, lanes)?,
-            }
+            self.act(&operation.action, lanes)?;
         }
         Ok(())
     }
 
+    #[inline(always)]
     fn act(&mut self, action: &Action, lanes: Bits) -> Result<(), Stop> {
         match *action {
             Action::Compute(ref compute) => self.compute(compute, lanes),
@@ -68,8 +68,7 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
             Action::ReadLane { result, value, lane } => self.read_lane(result, value, lane, lanes),
             Action::WriteLane { result, value, lane } => self.write_lane(result, value, lane),
             Action::Gather { result, reached, value, from, readable, otherwise } => {
-                let (gathered, found) = self.gather(value, from, readable, otherwise);
-                self.write_halves(result, lanes, |half| gathered[half]);
+                let found = self.gather(result, value, from, readable, otherwise, lanes);
                 self.registers.set_mask(reached, found, lanes);
             }
             Action::Scatter { result, value, to } => self.scatter(result, value, to, lanes),
@@ -109,6 +108,7 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
     }
 
     /// Writes a word that `value(half)` gives for each half of the warp.
+    #[inline(never)]
     fn write_halves(&mut self, result: Dst, lanes: Bits, value: impl Fn(usize) -> Register) {
         if let Dst::Vector(number) = result {
             for (half, running) in lanes.halves() {
@@ -127,16 +127,14 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
     }
 
     /// Writes up to two words that all lanes share.
-    #[inline]
+    #[inline(always)]
     pub fn write_uniform(&mut self, result: Dst, words: u16, value: Bits, lanes: Bits) {
         match result {
             Dst::Scalar(first) => self.registers.set_scalar(first, words, value.unless_sure(lanes)),
             Dst::Vector(first) => {
-                for word in 0..words {
-                    let value = value.word(word.into()).splat();
-                    for (half, running) in lanes.halves() {
-                        self.registers.merge(first + word, half, &value.lanes, value.undefined, running);
-                    }
+                self.fill(first, value, lanes);
+                if words > 1 {
+                    self.fill(first + 1, value.word(1), lanes);
                 }
             }
             Dst::Nowhere => {}
@@ -144,15 +142,24 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
         self.wrote(result, words, lanes);
     }
 
+    /// Writes the lower word of `value` to each of `lanes`.
+    #[inline(never)]
+    fn fill(&mut self, number: u16, value: Bits, lanes: Bits) {
+        for (half, running) in lanes.halves() {
+            let value = value.splat();
+            self.registers.merge(number, half, &value.lanes, value.undefined, running);
+        }
+    }
+
     /// Tells a tracer of a result that has been written.
     #[inline(always)]
     fn wrote(&mut self, result: Dst, words: u16, lanes: Bits) {
-        if self.block.is_fully_traced() {
+        if self.block.are_results_traced() {
             self.trace_result(result, words, lanes);
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn trace_result(&mut self, result: Dst, words: u16, lanes: Bits) {
         let is_named = match result {
             Dst::Vector(first) => first < self.code.named_vectors,
@@ -161,8 +168,11 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
         };
         for word in (0..words).filter(|_| is_named) {
             for (half, running) in lanes.halves() {
-                let value = self.registers.read(result.src().word(word), half);
-                self.block.trace_write(half as u32, running.bits as u32, self.words_written, &value.lanes);
+                let values = match result.src().word(word) {
+                    Src::Vector(number) => &self.registers.vector(number, half).lanes,
+                    scalar => &[self.registers.uniform(scalar, 1).bits as u32; LANES],
+                };
+                self.block.trace_write(half as u32, running.bits as u32, self.words_written, values);
             }
             self.words_written += 1;
         }

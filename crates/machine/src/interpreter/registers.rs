@@ -2,7 +2,7 @@
 
 use warpwave_lane::{LaneCode, Mask, MaskDst, Src};
 
-use crate::lanes::{LANES, Lanes, Register};
+use crate::lanes::{LANES, Lanes, Register, Stencil};
 
 /// One or two scalar registers, or a mask. A mask is defined lane by lane, so each bit is followed for itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,13 +35,6 @@ impl Bits {
     #[inline]
     pub fn splat(self) -> Register {
         Register { lanes: [self.bits as u32; LANES], undefined: if self.undefined as u32 == 0 { 0 } else { u32::MAX } }
-    }
-
-    /// The same, without making a register to copy.
-    #[inline(always)]
-    pub fn splat_into(self, register: &mut Register) {
-        register.lanes.fill(self.bits as u32);
-        register.undefined = if self.undefined as u32 == 0 { 0 } else { u32::MAX };
     }
 
     /// Bit 0 in all bits of a word.
@@ -90,6 +83,7 @@ pub(crate) struct RegisterFile {
     /// A bit for each lane of the warp.
     all_lanes: u64,
     halves: u16,
+    stencil: Stencil,
 }
 
 impl RegisterFile {
@@ -103,6 +97,7 @@ impl RegisterFile {
             scalars: vec![ScalarRegister { bits: garbage, undefined: u32::MAX }; usize::from(code.scalars) + 1],
             all_lanes: u64::MAX >> (64 - code.warp_size),
             halves: halves as u16,
+            stencil: Stencil::default(),
         }
     }
 
@@ -148,6 +143,7 @@ impl RegisterFile {
     }
 
     /// Up to two words in one lane of the warp.
+    #[inline(never)]
     pub fn of_lane(&self, source: Src, words: u16, lane: usize) -> Bits {
         let Src::Vector(first) = source else { return self.uniform(source, words) };
         let mut value = Bits::default();
@@ -160,13 +156,12 @@ impl RegisterFile {
 
     #[inline(always)]
     pub fn mask(&self, mask: Mask) -> Bits {
-        let held = mask.register.map_or(Bits::new(u64::MAX), |first| self.scalar_pair(first));
-        let bits = if mask.is_negated { !held.bits } else { held.bits };
-        Bits { bits: bits & self.all_lanes, undefined: held.undefined & self.all_lanes }
+        let held = mask.register.map_or(Bits::new(self.all_lanes), |first| self.scalar(first, self.halves));
+        Bits { bits: if mask.is_negated { held.bits ^ self.all_lanes } else { held.bits }, ..held }
     }
 
     /// Writes a condition that `lanes` have computed.
-    #[inline]
+    #[inline(always)]
     pub fn set_mask(&mut self, result: MaskDst, value: Bits, lanes: Bits) {
         let (first, old) = match result {
             MaskDst::Merged(first) => (first, self.scalar(first, self.halves())),
@@ -201,6 +196,11 @@ impl RegisterFile {
         &self.vectors[half * self.vectors_per_half + usize::from(first)..][..count]
     }
 
+    #[inline(always)]
+    pub fn vectors_mut(&mut self, first: u16, half: usize, count: usize) -> &mut [Register] {
+        &mut self.vectors[half * self.vectors_per_half + usize::from(first)..][..count]
+    }
+
     /// One word in one half of the warp.
     #[inline]
     pub fn read(&self, source: Src, half: usize) -> Register {
@@ -213,8 +213,9 @@ impl RegisterFile {
     /// Writes one word in the `running` lanes of one half. A lane that may or may not run becomes undefined.
     #[inline(always)]
     pub fn merge(&mut self, number: u16, half: usize, values: &Lanes, undefined: u32, running: Bits) {
-        let register = self.vector_mut(number, half);
-        register.merge_lanes(values, undefined, running.bits as u32);
-        register.undefined |= running.undefined as u32;
+        let register = &mut self.vectors[half * self.vectors_per_half + usize::from(number)];
+        let mask = running.bits as u32;
+        self.stencil.copy(mask, values, &mut register.lanes);
+        register.undefined = (register.undefined & !mask) | (undefined & mask) | running.undefined as u32;
     }
 }

@@ -7,7 +7,7 @@ use std::array::from_fn;
 
 use warpwave_lane::{Compute, LaneFunction, Src, Width};
 
-use super::compute::apply;
+use super::functions::apply;
 use super::values::{Arguments, Output, Words};
 use crate::lanes::{LANES, has, mask_of, mask_of_first};
 

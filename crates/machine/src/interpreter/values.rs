@@ -39,6 +39,7 @@ pub(super) struct Arguments<'v, const N: usize> {
 }
 
 #[derive(Clone, Copy)]
+#[repr(C, align(16))]
 pub(super) struct Output<const N: usize> {
     pub lower: [u32; N],
     pub upper: [u32; N],
@@ -81,7 +82,7 @@ impl<const N: usize> Output<N> {
     }
 
     /// A costly function, in the lanes that run, and only once for neighbours with the same sources.
-    #[inline(always)]
+    #[inline(never)]
     pub fn by_lane(&mut self, given: &Arguments<'_, N>, function: impl Fn(u64, u64, u64) -> u64) {
         let mut last = None;
         for lane in lanes_of(given.lanes).map(|lane| lane % N) {

@@ -1,5 +1,7 @@
 //! An instruction's access to memory, and how it is cut up by space and by word.
 
+use std::ops::Range;
+
 use super::address::{LAUNCH_DATA, LOCAL_WINDOW, PAGE_BYTES, PROGRAM_DATA, SHARED_WINDOW, Space, WINDOW_BITS};
 use crate::lanes::{LANES, lanes_of, mask_of};
 
@@ -22,54 +24,103 @@ pub(crate) struct Access<'a> {
 
 /// The lanes of an access that reach one space, and in global memory one region.
 #[derive(Clone, Copy)]
-pub(crate) struct Part {
+pub(crate) struct Part<'a> {
     pub space: Space,
     pub lanes: u32,
-    /// A lane that takes no part repeats the address of one that does, so that checks need no mask.
-    pub addresses: [u64; LANES],
-    /// The bits in which the addresses differ.
+    /// Those of the other lanes mean nothing.
+    pub addresses: &'a [u64; LANES],
+    /// That of the lowest lane.
+    pub first_address: u64,
+    /// The bits in which the addresses differ, and perhaps others between those.
     pub spread: u64,
+    /// Whether several neighbouring lanes move whole words, each from where the last one's end.
+    pub is_consecutive: bool,
     pub bytes: u32,
     pub alignment: u32,
     /// The number in the block of the thread in lane 0.
     pub first_thread: u32,
 }
 
-impl Part {
-    /// Those of `lanes` that reach the same place as the lowest.
-    #[inline]
-    pub fn first_of(access: &Access<'_>, lanes: u32, first_thread: u32) -> Self {
+/// Neighbouring lanes whose words follow one another in one page.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    pub address: u64,
+    pub first_lane: usize,
+    pub lanes: usize,
+}
+
+impl<'a> Part<'a> {
+    /// `lanes` of an access, which must not be empty.
+    #[inline(always)]
+    pub fn new(access: &Access<'a>, lanes: u32, first_thread: u32) -> Self {
         let Access { space, addresses, bytes, alignment, .. } = *access;
-        let mut part = Self { space, lanes, addresses: *addresses, spread: 0, bytes, alignment, first_thread };
+        let mut part = Self {
+            space,
+            lanes,
+            addresses,
+            first_address: 0,
+            spread: 0,
+            is_consecutive: false,
+            bytes,
+            alignment,
+            first_thread,
+        };
         part.keep(lanes);
-        if matches!(space, Space::Global | Space::Generic) {
-            part.resolve();
-        }
         part
     }
 
     /// Leaves out all but `lanes`, which must not be empty.
-    #[inline]
+    #[inline(never)]
     pub(super) fn keep(&mut self, lanes: u32) {
-        let first = self.addresses[lanes.trailing_zeros() as usize % LANES];
         self.lanes = lanes;
-        if lanes != u32::MAX {
-            let end = self.end();
-            self.addresses[end..].fill(first);
-            lanes_of(!lanes & (u32::MAX >> (LANES - end))).for_each(|lane| self.addresses[lane] = first);
+        let addresses = &self.addresses[self.span()];
+        let first = addresses[0];
+        let last = addresses[addresses.len() - 1];
+        self.first_address = first;
+        let step = u64::from(self.bytes);
+        self.is_consecutive = last.wrapping_sub(first) == step * (addresses.len() as u64 - 1)
+            && first < last
+            && self.has_neighbouring_lanes()
+            && matches!(step, 4 | 8 | 16)
+            && first & (step - 1) == 0
+            && addresses.iter().zip(&addresses[1..]).fold(0, |all, (one, next)| all | (next.wrapping_sub(*one) ^ step))
+                == 0;
+        self.spread = if self.is_consecutive {
+            (u64::MAX >> (first ^ last).leading_zeros()) & !(step - 1)
+        } else {
+            self.any_of(|address| address ^ first)
+        };
+    }
+
+    /// The bits that `bits_of` gives for the address of any lane.
+    #[inline(always)]
+    pub(super) fn any_of(&self, bits_of: impl Fn(u64) -> u64) -> u64 {
+        if self.has_neighbouring_lanes() {
+            self.addresses[self.span()].iter().fold(0, |all, &address| all | bits_of(address))
+        } else {
+            lanes_of(self.lanes).fold(0, |all, lane| all | bits_of(self.addresses[lane]))
         }
-        self.spread = self.addresses.iter().fold(0, |spread, address| spread | address ^ first);
     }
 
-    /// The lane after its highest.
-    #[inline]
-    pub(super) fn end(&self) -> usize {
-        LANES - self.lanes.leading_zeros() as usize
+    /// From its lowest lane to its highest.
+    #[inline(always)]
+    pub(super) fn span(&self) -> Range<usize> {
+        self.lanes.trailing_zeros() as usize..LANES - self.lanes.leading_zeros() as usize
     }
 
-    #[inline]
-    fn resolve(&mut self) {
-        let first = self.addresses[self.lanes.trailing_zeros() as usize % LANES];
+    /// Whether every lane of that span takes part.
+    #[inline(always)]
+    pub(super) fn has_neighbouring_lanes(&self) -> bool {
+        self.lanes.wrapping_add(self.lanes & self.lanes.wrapping_neg()) & self.lanes == 0
+    }
+
+    /// Keeps the lanes that reach the same place as the lowest. Addresses that change with that are put in `room`.
+    #[inline(always)]
+    pub fn resolve(&mut self, room: &'a mut Option<[u64; LANES]>) {
+        if !matches!(self.space, Space::Global | Space::Generic) {
+            return;
+        }
+        let first = self.first_address;
         let (space, bits) = match first >> 32 << 32 {
             SHARED_WINDOW if self.space == Space::Generic => (Space::Shared, 32),
             LOCAL_WINDOW if self.space == Space::Generic => (Space::Local, 32),
@@ -80,20 +131,33 @@ impl Part {
             self.keep(self.lanes & mask_of(|lane| (self.addresses[lane] ^ first) >> bits == 0));
         }
         if matches!(space, Space::Shared | Space::Local) {
-            self.addresses.iter_mut().for_each(|address| *address &= u64::from(u32::MAX));
+            self.addresses = room.insert(self.addresses.map(|address| address & u64::from(u32::MAX)));
+            self.first_address &= u64::from(u32::MAX);
         }
         self.space = space;
     }
 
-    /// The address of one of its lanes.
-    #[inline]
-    pub(super) fn any_address(&self) -> u64 {
-        self.addresses[0]
+    /// Cuts a part that is consecutive at the ends of pages.
+    #[inline(always)]
+    pub(super) fn stretches(&self) -> impl Iterator<Item = Stretch> {
+        let mut left = self.span();
+        std::iter::from_fn(move || {
+            let address = *self.addresses[left.clone()].first()?;
+            let room = (PAGE_BYTES - address as usize % PAGE_BYTES) >> self.bytes.trailing_zeros();
+            let stretch = Stretch { address, first_lane: left.start, lanes: room.min(left.len()) };
+            left.start += stretch.lanes;
+            Some(stretch)
+        })
     }
 
     #[inline]
     pub(super) fn is_aligned(&self, alignment: u32) -> bool {
-        (self.any_address() | self.spread) as u32 & alignment.wrapping_sub(1) == 0
+        (self.first_address | self.spread) as u32 & alignment.wrapping_sub(1) == 0
+    }
+
+    #[inline]
+    pub(super) fn moves_whole_words(&self) -> bool {
+        self.bytes.is_multiple_of(4) && self.is_aligned(4)
     }
 
     /// Whether each register of each lane lies in one word of memory.
@@ -105,9 +169,8 @@ impl Part {
     /// Whether all bytes of each lane lie in one page.
     #[inline]
     pub(super) fn stays_in_pages(&self) -> bool {
-        let ends = |address: &u64| address ^ address.wrapping_add(u64::from(self.bytes) - 1);
-        self.is_aligned(self.bytes.next_power_of_two())
-            || self.addresses.iter().fold(0, |all, address| all | ends(address)) < PAGE_BYTES as u64
+        let ends = |address: u64| address ^ address.wrapping_add(u64::from(self.bytes) - 1);
+        self.is_aligned(self.bytes.next_power_of_two()) || self.any_of(ends) < PAGE_BYTES as u64
     }
 
     pub(super) fn pieces(&self, lane: usize) -> impl Iterator<Item = Piece> + use<> {
@@ -126,6 +189,14 @@ impl Part {
             done += length;
             (length > 0).then_some(piece)
         })
+    }
+}
+
+impl Stretch {
+    /// Its lanes, as a mask.
+    #[inline]
+    pub fn mask(self) -> u32 {
+        (u32::MAX >> (LANES - self.lanes)) << self.first_lane
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
+use super::access::Part;
 use super::address::{LAUNCH_DATA, PROGRAM_DATA};
+use crate::lanes::{Register, clear, lanes_of};
 
 /// What lies at [`LAUNCH_DATA`] and at [`PROGRAM_DATA`].
 #[derive(Clone, Copy, Default)]
@@ -19,6 +21,14 @@ impl Constants<'_> {
     pub(super) fn bounds(&self, address: u64) -> Range<u64> {
         let (start, bytes) = self.around(address);
         start..start + bytes.len() as u64
+    }
+
+    #[inline(never)]
+    pub(super) fn load(&self, part: &Part, into: &mut [Register]) {
+        clear(into, part.lanes);
+        for lane in lanes_of(part.lanes) {
+            part.pieces(lane).for_each(|it| into[it.register].lanes[lane] |= it.extract(self.word(it.address)));
+        }
     }
 
     /// The word at `address`, with zeros past the end.

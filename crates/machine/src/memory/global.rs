@@ -154,6 +154,7 @@ impl<'a> Memory<'a> {
     }
 
     /// The addresses that may be used in the region whose window holds `address`.
+    #[inline]
     pub(super) fn bounds(&self, address: u64) -> Option<Range<u64>> {
         if (HEAP..HEAP + HEAP_BYTES).contains(&address) {
             return Some(HEAP..self.heap_end);

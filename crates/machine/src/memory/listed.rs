@@ -3,13 +3,16 @@
 //! Most loads are from a region that nothing writes, or from shared memory between two barriers with no store. To list
 //! such a load is much quicker than to stamp its words, which can wait until a store comes.
 
-use super::access::Part;
+use super::access::{Access, Part};
 use super::address::{Space, WINDOW_BITS};
 use super::race::Accessor;
 use crate::lanes::LANES;
 
 /// The list is full at this many bytes.
 const MOST_BYTES: usize = 4 << 20;
+
+/// Room for this many loads spares a short run from growing the list.
+const USUAL_LOADS: usize = 32;
 
 /// A set of windows, one bit for each. Windows 64 apart share a bit.
 #[inline]
@@ -23,9 +26,17 @@ struct Load {
     first_thread: u32,
     lanes: u32,
     bytes: u32,
-    /// Its addresses, from lane 0 to its highest lane, or just one if they are all the same.
-    start: u32,
-    count: u32,
+    first_address: u64,
+    others: OtherAddresses,
+}
+
+/// The addresses of the lanes after the lowest.
+#[derive(Clone, Copy)]
+enum OtherAddresses {
+    /// Each lies this many bytes after the last.
+    Even(u32),
+    /// They are listed from here on, up to that of the highest lane.
+    Listed(u32),
 }
 
 #[derive(Default)]
@@ -49,11 +60,18 @@ impl Listed {
 
     #[inline]
     pub fn add(&mut self, part: &Part, by: Accessor) {
-        let (start, count) = (self.addresses.len() as u32, if part.spread == 0 { 1 } else { part.end() });
-        self.addresses.extend_from_slice(&part.addresses[..count]);
-        let Part { first_thread, lanes, bytes, .. } = *part;
-        self.loads.push(Load { by, first_thread, lanes, bytes, start, count: count as u32 });
-        self.windows |= window_of(part.any_address());
+        let Part { first_thread, lanes, bytes, first_address, .. } = *part;
+        let others = if part.spread == 0 || part.is_consecutive {
+            OtherAddresses::Even(if part.is_consecutive { bytes } else { 0 })
+        } else {
+            let start = self.addresses.len();
+            self.addresses.reserve(USUAL_LOADS * LANES);
+            self.addresses.extend_from_slice(&part.addresses[part.span()][1..]);
+            OtherAddresses::Listed(start as u32)
+        };
+        self.loads.reserve(USUAL_LOADS);
+        self.loads.push(Load { by, first_thread, lanes, bytes, first_address, others });
+        self.windows |= window_of(first_address);
     }
 
     /// Takes out the loads from `windows`, and hands them to `stamp` in order.
@@ -62,17 +80,25 @@ impl Listed {
             return;
         }
         self.windows &= !windows;
-        self.loads.retain(|&Load { by, first_thread, lanes, bytes, start, count }| {
-            let listed = &self.addresses[start as usize..][..count as usize];
-            if windows & window_of(listed[0]) == 0 {
+        let mut addresses = [0; LANES];
+        self.loads.retain(|&Load { by, first_thread, lanes, bytes, first_address, others }| {
+            if windows & window_of(first_address) == 0 {
                 return true;
             }
-            let addresses = [listed[0]; LANES];
-            let mut part =
-                Part { space: Space::Global, lanes, addresses, spread: 0, bytes, alignment: 1, first_thread };
-            part.addresses[..listed.len()].copy_from_slice(listed);
-            part.spread = listed.iter().fold(0, |spread, address| spread | address ^ listed[0]);
-            stamp(&part, by);
+            let span = &mut addresses[lanes.trailing_zeros() as usize..=lanes.ilog2() as usize];
+            match others {
+                OtherAddresses::Even(step) => {
+                    span.iter_mut()
+                        .zip(0..)
+                        .for_each(|(address, lane)| *address = first_address + lane * u64::from(step));
+                }
+                OtherAddresses::Listed(start) => {
+                    span[0] = first_address;
+                    span[1..].iter_mut().zip(&self.addresses[start as usize..]).for_each(|(to, from)| *to = *from);
+                }
+            }
+            let access = Access { space: Space::Global, half: 0, lanes, addresses: &addresses, bytes, alignment: 1 };
+            stamp(&Part::new(&access, lanes, first_thread), by);
             false
         });
         if self.loads.is_empty() {

@@ -3,14 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::access::{Bytes, Part};
-use crate::lanes::{LANES, Register, lanes_of};
+use crate::lanes::{LANES, Register, clear, lanes_of};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Place {
-    /// The first of 32 threads.
-    first_thread: u32,
-    word: u32,
-}
+/// The first of 32 threads in the upper word, and the number of a word of theirs in the lower.
+type Place = u64;
 
 /// The local memory of a block. One word of 32 threads is kept as a register, since they mostly use the same address.
 pub(super) struct Local {
@@ -34,41 +30,63 @@ impl Local {
         (self.words.len() * 4 * LANES) as u64
     }
 
+    #[inline(always)]
     fn at(&mut self, part: &Part, address: u64) -> &mut Register {
-        let place = Place { first_thread: part.first_thread, word: (address / 4) as u32 };
-        let index = *self.table.entry(place).or_insert_with(|| {
-            self.words.push(Register::unwritten(self.garbage));
-            self.words.len() as u32 - 1
-        });
+        let place = (u64::from(part.first_thread) << 32) | (address / 4);
+        let index = self.table.get(&place).copied().unwrap_or_else(|| self.add(place));
         &mut self.words[index as usize]
     }
 
-    /// The lanes of `into` that take part must be zero.
+    #[cold]
+    fn add(&mut self, place: Place) -> u32 {
+        let index = self.words.len() as u32;
+        self.table.insert(place, index);
+        self.words.push(Register::unwritten(self.garbage));
+        index
+    }
+
+    #[inline(never)]
     pub fn load(&mut self, part: &Part, into: &mut [Register]) {
-        if is_one_run_of_words(part) {
-            let addresses = (part.any_address()..).step_by(4);
-            return into
-                .iter_mut()
-                .zip(addresses)
-                .for_each(|(into, address)| into.merge(self.at(part, address), part.lanes));
+        if !part.moves_whole_words() {
+            return self.load_pieces(part, into);
         }
-        for lane in lanes_of(part.lanes) {
-            for piece in part.pieces(lane) {
-                let (word, into) = (self.at(part, piece.address), &mut into[piece.register]);
-                into.lanes[lane] |= piece.extract(word.lanes[lane]);
-                into.undefined |= word.undefined & (1 << lane);
+        for (into, offset) in into.iter_mut().zip((0..).step_by(4)) {
+            if part.spread == 0 {
+                into.merge(self.at(part, part.first_address + offset), part.lanes);
+            } else {
+                lanes_of(part.lanes)
+                    .for_each(|lane| into.take_lane(self.at(part, part.addresses[lane] + offset), lane));
             }
         }
     }
 
-    pub fn store(&mut self, part: &Part, values: &[Register]) {
-        if is_one_run_of_words(part) {
-            let addresses = (part.any_address()..).step_by(4);
-            return values
-                .iter()
-                .zip(addresses)
-                .for_each(|(value, address)| self.at(part, address).merge(value, part.lanes));
+    fn load_pieces(&mut self, part: &Part, into: &mut [Register]) {
+        clear(into, part.lanes);
+        for lane in lanes_of(part.lanes) {
+            for piece in part.pieces(lane) {
+                let word = self.at(part, piece.address);
+                into[piece.register].lanes[lane] |= piece.extract(word.lanes[lane]);
+                into[piece.register].undefined |= word.undefined & (1 << lane);
+            }
         }
+    }
+
+    #[inline(never)]
+    pub fn store(&mut self, part: &Part, values: &[Register]) {
+        if !part.moves_whole_words() {
+            return self.store_pieces(part, values);
+        }
+        for (value, offset) in values.iter().zip((0..).step_by(4)) {
+            if part.spread == 0 {
+                self.at(part, part.first_address + offset).merge(value, part.lanes);
+            } else {
+                lanes_of(part.lanes)
+                    .for_each(|lane| self.at(part, part.addresses[lane] + offset).take_lane(value, lane));
+            }
+        }
+    }
+
+    fn store_pieces(&mut self, part: &Part, values: &[Register]) {
         for lane in lanes_of(part.lanes) {
             for piece in part.pieces(lane) {
                 let (word, value, bits) = (self.at(part, piece.address), &values[piece.register], piece.bytes.bits());
@@ -80,8 +98,4 @@ impl Local {
             }
         }
     }
-}
-
-fn is_one_run_of_words(part: &Part) -> bool {
-    part.spread == 0 && part.is_aligned(4) && part.bytes.is_multiple_of(4)
 }

@@ -1,5 +1,7 @@
 //! A page of global or shared memory, with who last read and wrote each word of it.
 
+use std::ops::Range;
+
 use super::access::Bytes;
 use super::address::PAGE_BYTES;
 use super::race::{Accessor, Manner, Stamp, Write};
@@ -11,6 +13,29 @@ const WORDS: usize = PAGE_BYTES / 4;
 #[inline]
 pub(super) fn word_of(address: u64) -> usize {
     address as usize % PAGE_BYTES / 4
+}
+
+/// One bit for each of these words, which must not be empty.
+#[inline]
+fn bits_of(words: &Range<usize>) -> u64 {
+    (u64::MAX >> (WORDS - words.len())) << words.start
+}
+
+/// Words that follow one another, of which each of some neighbouring threads uses its own.
+pub(super) struct Row {
+    pub words: Range<usize>,
+    /// The thread of the first word.
+    pub by: Accessor,
+    /// Each thread has 2 to the power of this many words.
+    pub width: u32,
+}
+
+impl Row {
+    /// Who uses its word with this index.
+    #[inline(always)]
+    fn user(&self, index: usize) -> Accessor {
+        self.by.of(self.by.thread.into(), index >> self.width)
+    }
 }
 
 pub(super) struct Page {
@@ -107,6 +132,57 @@ impl Page {
         }
     }
 
+    /// Remembers the first reads of words that nothing has written. If they are not such, it does nothing, and says so.
+    pub fn note_first_reads(&mut self, row: &Row) -> bool {
+        let bits = bits_of(&row.words);
+        if (self.read | self.written) & bits != 0 {
+            return false;
+        }
+        let reads = self.reads.get_or_insert_with(|| Box::new([Stamp::default(); WORDS]));
+        for (index, read) in reads[row.words.clone()].iter_mut().enumerate() {
+            *read = Stamp::of_read(row.user(index), Bytes::ALL);
+        }
+        self.read |= bits;
+        true
+    }
+
+    /// Carries out the first writes of defined `values` to words that no other thread has read. If they are not such, it
+    /// does nothing, and says so.
+    pub fn store_first(&mut self, row: &Row, values: &[u32], instruction: u32) -> bool {
+        let bits = bits_of(&row.words);
+        let was_defined = self.undefined & bits == 0;
+        let write =
+            |index, is_silent| Write { by: row.user(index), bytes: Bytes::ALL, manner: Manner::Plain, is_silent };
+        if self.written & bits != 0 || !was_defined && self.undefined & bits != bits {
+            return false;
+        } else if let Some(reads) = self.reads.as_ref().filter(|_| self.read & bits != 0)
+            && reads[row.words.clone()].iter().enumerate().any(|(index, &read)| {
+                write(index, false).after_read(read).is_some() && (self.read >> (row.words.start + index)) & 1 != 0
+            })
+        {
+            return false;
+        }
+        let writes = self.writes.get_or_insert_with(Writes::new);
+        if writes.byte_writers.is_some() {
+            return false;
+        }
+        let held = &mut self.bytes.as_chunks_mut().0[row.words.clone()];
+        let mut changed = 0;
+        for (index, ((held, &new), stamp)) in
+            held.iter_mut().zip(values).zip(&mut writes.stamps[row.words.clone()]).enumerate()
+        {
+            let old = u32::from_le_bytes(std::mem::replace(held, new.to_le_bytes()));
+            *stamp = write(index, (old == new) & was_defined).first_stamp();
+            changed |= old ^ new;
+        }
+        writes.stored[row.words.clone()].fill(Bytes::ALL);
+        writes.writers[row.words.clone()].fill(instruction);
+        self.is_changed |= changed != 0;
+        self.undefined &= !bits;
+        self.written |= bits;
+        true
+    }
+
     /// Checks a write against the word's last read and write, and carries it out.
     #[inline(always)]
     pub fn store(&mut self, word: usize, value: Stored, by: Accessor, hazards: &mut Hazards) {
@@ -121,7 +197,7 @@ impl Page {
         }
         let writes = self.writes.get_or_insert_with(Writes::new);
         if self.written & bit == 0 {
-            writes.stamps[word] = write.stamp(Stamp::default());
+            writes.stamps[word] = write.first_stamp();
         } else {
             if let Some(kind) = write.after_write(writes.stamps[word]) {
                 hazards.flag(kind, Some(writes.writers[word]));

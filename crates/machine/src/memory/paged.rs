@@ -1,12 +1,12 @@
 //! Loads and stores in the memory that threads share, where they can race.
 
-use super::access::{Bytes, Part};
+use super::access::{Access, Bytes, Part, Stretch};
 use super::address::{PAGE_BYTES, Space};
 use super::listed::{Listed, window_of};
-use super::page::{Page, Stored, word_of};
+use super::page::{Page, Row, Stored, word_of};
 use super::race::{Accessor, Manner};
 use crate::hazard::Hazards;
-use crate::lanes::{LANES, Register, each, lanes_of, mask_of};
+use crate::lanes::{LANES, Register, clear, lanes_of};
 
 pub(super) trait Pages {
     /// The page around an address that has been checked.
@@ -27,14 +27,20 @@ pub(super) struct Paged<P> {
     written_windows: u64,
 }
 
-/// Calls `visit` with the page and the address of each lane, `offset` bytes on, and looks each page up once in a row.
+/// Calls `visit` with the page and the address of each lane `left`, `offset` bytes on, and looks each page up once in a row.
 #[inline(always)]
-fn each_lane(pages: &mut impl Pages, part: &Part, offset: u64, mut visit: impl FnMut(&mut Page, usize, u64)) {
-    let mut left = part.lanes;
+fn each_lane(
+    pages: &mut impl Pages,
+    part: &Part,
+    mut left: u32,
+    offset: u64,
+    mut visit: impl FnMut(&mut Page, usize, u64),
+) {
     while left != 0 {
         let first = part.addresses[left.trailing_zeros() as usize % LANES] + offset;
         let page = pages.touch(first);
-        for lane in lanes_of(left) {
+        while left != 0 {
+            let lane = left.trailing_zeros() as usize % LANES;
             let address = part.addresses[lane] + offset;
             if address ^ first >= PAGE_BYTES as u64 {
                 break;
@@ -43,6 +49,14 @@ fn each_lane(pages: &mut impl Pages, part: &Part, offset: u64, mut visit: impl F
             visit(page, lane, address);
         }
     }
+}
+
+/// The words of a stretch in its page.
+#[inline(always)]
+fn row_of(part: &Part, stretch: Stretch, by: Accessor) -> Row {
+    let width = (part.bytes / 4).trailing_zeros();
+    let first = word_of(stretch.address);
+    Row { words: first..first + (stretch.lanes << width), by: by.of(part.first_thread, stretch.first_lane), width }
 }
 
 impl<P: Pages> Paged<P> {
@@ -56,49 +70,51 @@ impl<P: Pages> Paged<P> {
         self.written_windows = 0;
     }
 
-    /// The lanes of `into` that take part must be zero.
+    #[inline(never)]
     pub fn load(&mut self, part: &Part, by: Accessor, hazards: &mut Hazards, into: &mut [Register]) {
         self.note_load(part, by, hazards);
         if !part.stays_in_words() {
-            for lane in lanes_of(part.lanes) {
-                for piece in part.pieces(lane) {
-                    let (page, word) = (self.pages.touch(piece.address), word_of(piece.address));
-                    into[piece.register].lanes[lane] |= piece.extract(page.word(word));
-                    into[piece.register].undefined |= u32::from(page.is_undefined(word)) << lane;
-                }
-            }
-            return;
+            return self.load_pieces(part, into);
         }
-        if into.len() == 1 || part.stays_in_pages() {
-            self.gather(part, 0, into);
-        } else {
-            into.chunks_mut(1).zip((0..).step_by(4)).for_each(|(into, offset)| self.gather(part, offset, into));
+        for (into, offset) in into.iter_mut().zip((0..).step_by(4)) {
+            self.gather(part, offset, into);
         }
         if let [into] = into
             && part.bytes < 4
         {
             let mask = Bytes::new(0, part.bytes).bits();
-            into.merge_lanes(
-                &each(|lane| (into.lanes[lane] >> (part.addresses[lane] % 4 * 8)) & mask),
-                into.undefined,
-                part.lanes,
-            );
+            lanes_of(part.lanes)
+                .for_each(|lane| into.lanes[lane] = (into.lanes[lane] >> (part.addresses[lane] % 4 * 8)) & mask);
+        }
+    }
+
+    #[inline(never)]
+    fn load_pieces(&mut self, part: &Part, into: &mut [Register]) {
+        clear(into, part.lanes);
+        for lane in lanes_of(part.lanes) {
+            for piece in part.pieces(lane) {
+                let page = self.pages.touch(piece.address);
+                let word = word_of(piece.address);
+                into[piece.register].lanes[lane] |= piece.extract(page.word(word));
+                into[piece.register].undefined |= u32::from(page.is_undefined(word)) << lane;
+            }
         }
     }
 
     /// Loads aligned words for one thread.
     pub fn load_scalar(&mut self, address: u64, thread: u32, by: Accessor, hazards: &mut Hazards, into: &mut [u32]) {
-        let (addresses, bytes) = ([address; LANES], 4 * into.len() as u32);
-        let part =
-            Part { space: Space::Global, lanes: 1, addresses, spread: 0, bytes, alignment: 4, first_thread: thread };
-        self.note_load(&part, by, hazards);
+        let bytes = 4 * into.len() as u32;
+        let access =
+            Access { space: Space::Global, half: 0, lanes: 1, addresses: &[address; LANES], bytes, alignment: 4 };
+        self.note_load(&Part::new(&access, 1, thread), by, hazards);
         for (word, address) in into.iter_mut().zip((address..).step_by(4)) {
             *word = self.pages.touch(address).word(word_of(address));
         }
     }
 
+    #[inline(always)]
     fn note_load(&mut self, part: &Part, by: Accessor, hazards: &mut Hazards) {
-        if self.written_windows & window_of(part.any_address()) != 0 {
+        if self.written_windows & window_of(part.first_address) != 0 {
             return stamp(&mut self.pages, part, by, hazards);
         }
         if self.listed.is_full() {
@@ -107,25 +123,37 @@ impl<P: Pages> Paged<P> {
         self.listed.add(part, by);
     }
 
-    /// Loads the words from the one around each lane's address, `offset` bytes on. They must lie in one page.
-    #[inline]
-    fn gather(&mut self, part: &Part, offset: u64, into: &mut [Register]) {
-        if part.spread < PAGE_BYTES as u64 && offset == 0 {
-            let page = &*self.pages.touch(part.any_address());
-            for (into, offset) in into.iter_mut().zip((0..).step_by(4)) {
-                let word = |lane: usize| word_of(part.addresses[lane] + offset);
-                let words =
-                    if part.spread == 0 { [page.word(word(0)); LANES] } else { each(|lane| page.word(word(lane))) };
-                let undefined = if page.undefined == 0 { 0 } else { mask_of(|lane| page.is_undefined(word(lane))) };
-                into.merge_lanes(&words, undefined, part.lanes);
+    /// Loads the word around each lane's address, `offset` bytes on.
+    #[inline(always)]
+    fn gather(&mut self, part: &Part, offset: u64, into: &mut Register) {
+        let first = part.first_address + offset;
+        if part.spread == 0 {
+            let page = self.pages.touch(first);
+            let undefined = u32::from(page.is_undefined(word_of(first))).wrapping_neg();
+            return into.merge_lanes(&[page.word(word_of(first)); LANES], undefined, part.lanes);
+        }
+        let mut undefined = 0;
+        if part.is_consecutive && part.bytes == 4 {
+            for stretch in part.stretches() {
+                let page = self.pages.touch(stretch.address);
+                let word = word_of(stretch.address);
+                let lanes = &mut into.lanes[stretch.first_lane..][..stretch.lanes];
+                lanes
+                    .iter_mut()
+                    .zip(&page.bytes.as_chunks().0[word..])
+                    .for_each(|(to, from)| *to = u32::from_le_bytes(*from));
+                undefined |= (((page.undefined >> word) as u32) << stretch.first_lane) & stretch.mask();
             }
-        } else if let [into] = into {
-            each_lane(&mut self.pages, part, offset, |page, lane, address| load_word(page, address, lane, into));
         } else {
-            each_lane(&mut self.pages, part, offset, |page, lane, address| {
-                into.iter_mut().zip(0..).for_each(|(into, word)| load_word(page, address + 4 * word, lane, into));
+            each_lane(&mut self.pages, part, part.lanes, offset, |page, lane, address| {
+                into.lanes[lane] = page.word(word_of(address));
+                if page.is_undefined(word_of(address)) {
+                    std::hint::cold_path();
+                    undefined |= 1 << lane;
+                }
             });
         }
+        into.undefined = (into.undefined & !part.lanes) | undefined;
     }
 
     fn stamp_listed(&mut self, windows: u64, hazards: &mut Hazards) {
@@ -133,19 +161,23 @@ impl<P: Pages> Paged<P> {
     }
 
     fn begin_store(&mut self, part: &Part, hazards: &mut Hazards) {
-        if self.written_windows & window_of(part.any_address()) == 0 {
-            self.stamp_listed(window_of(part.any_address()), hazards);
-            self.written_windows |= window_of(part.any_address());
+        if self.written_windows & window_of(part.first_address) == 0 {
+            self.stamp_listed(window_of(part.first_address), hazards);
+            self.written_windows |= window_of(part.first_address);
         }
     }
 
+    #[inline(never)]
     pub fn store(&mut self, part: &Part, by: Accessor, hazards: &mut Hazards, values: &[Register]) {
         self.begin_store(part, hazards);
         if !part.stays_in_words() {
             return lanes_of(part.lanes)
                 .for_each(|lane| self.store_lane(part, lane, by, Manner::Plain, hazards, values));
         }
-        for (value, offset) in values.iter().zip((0..).step_by(4)) {
+        let is_plain = part.is_consecutive && values.iter().all(|value| value.undefined & part.lanes == 0);
+        let left = if is_plain { self.store_rows(part, by, hazards.instruction, values) } else { part.lanes };
+        let part = &Part { lanes: left, ..*part };
+        for (value, offset) in values.iter().zip((0..).step_by(4)).filter(|_| left != 0) {
             // With the width as a constant, the usual store does no work on bytes.
             match part.bytes {
                 4.. => self.scatter(part, offset, by, hazards, value, |_| Bytes::ALL),
@@ -154,6 +186,25 @@ impl<P: Pages> Paged<P> {
                 }
             }
         }
+    }
+
+    /// Stores the stretches that can meet no hazard, and gives the lanes of the others.
+    fn store_rows(&mut self, part: &Part, by: Accessor, instruction: u32, values: &[Register]) -> u32 {
+        let mut left = 0;
+        for stretch in part.stretches() {
+            let row = row_of(part, stretch, by);
+            let word = |index: usize| {
+                values[index & (values.len() - 1)].lanes[(stretch.first_lane + (index >> row.width)) % LANES]
+            };
+            let words = match values {
+                [only] => &only.lanes[stretch.first_lane..],
+                _ => &std::array::from_fn::<_, { PAGE_BYTES / 4 }, _>(word),
+            };
+            if !self.pages.touch(stretch.address).store_first(&row, words, instruction) {
+                left |= stretch.mask();
+            }
+        }
+        left
     }
 
     #[inline(always)]
@@ -167,7 +218,7 @@ impl<P: Pages> Paged<P> {
         bytes_at: impl Fn(u64) -> Bytes,
     ) {
         let mut last = None;
-        each_lane(&mut self.pages, part, offset, |page, lane, address| {
+        each_lane(&mut self.pages, part, part.lanes, offset, |page, lane, address| {
             let bytes = bytes_at(address);
             let stored = Stored {
                 bits: value.lanes[lane] << (8 * bytes.0.trailing_zeros()),
@@ -238,31 +289,32 @@ impl<P: Pages> Paged<P> {
     }
 }
 
-#[inline(always)]
-fn load_word(page: &Page, address: u64, lane: usize, into: &mut Register) {
-    into.lanes[lane] = page.word(word_of(address));
-    if page.undefined != 0 {
-        into.undefined |= u32::from(page.is_undefined(word_of(address))) << lane;
-    }
-}
-
 /// Checks a load against earlier stores, and leaves its mark for later ones.
+#[inline(never)]
 fn stamp(pages: &mut impl Pages, part: &Part, by: Accessor, hazards: &mut Hazards) {
+    let mut left = part.lanes;
     if part.spread == 0 {
         // Two lanes at one address meet and leave all that more of them would.
-        let lanes = (1 << part.lanes.trailing_zeros()) | (1 << part.lanes.ilog2());
-        if lanes != part.lanes {
-            return stamp(pages, &Part { lanes, ..*part }, by, hazards);
+        left = (1 << left.trailing_zeros()) | (1 << left.ilog2());
+    } else if part.is_consecutive {
+        for stretch in part.stretches() {
+            if pages.touch(stretch.address).note_first_reads(&row_of(part, stretch, by)) {
+                left &= !stretch.mask();
+            }
         }
     }
-    if part.bytes.is_multiple_of(4) && part.is_aligned(4) && part.stays_in_pages() {
-        return each_lane(pages, part, 0, |page, lane, address| {
+    if part.bytes == 4 && part.is_aligned(4) {
+        return each_lane(pages, part, left, 0, |page, lane, address| {
+            page.note_read(word_of(address), Bytes::ALL, by.of(part.first_thread, lane), hazards);
+        });
+    } else if part.moves_whole_words() && part.stays_in_pages() {
+        return each_lane(pages, part, left, 0, |page, lane, address| {
             for word in 0..u64::from(part.bytes / 4) {
                 page.note_read(word_of(address + 4 * word), Bytes::ALL, by.of(part.first_thread, lane), hazards);
             }
         });
     }
-    for lane in lanes_of(part.lanes) {
+    for lane in lanes_of(left) {
         for piece in part.pieces(lane) {
             pages.touch(piece.address).note_read(
                 word_of(piece.address),

@@ -95,7 +95,13 @@ impl Write {
     pub fn stamp(self, earlier: Stamp) -> Stamp {
         let follows_own_change =
             earlier.flags & SILENT == 0 && (earlier.epoch, earlier.thread) == (self.by.epoch, self.by.thread);
-        let flags = u8::from(self.is_atomic()) * ATOMIC + u8::from(self.is_silent && !follows_own_change) * SILENT;
+        Self { is_silent: self.is_silent && !follows_own_change, ..self }.first_stamp()
+    }
+
+    /// The same, where there is no earlier write.
+    #[inline]
+    pub fn first_stamp(self) -> Stamp {
+        let flags = u8::from(self.is_atomic()) * ATOMIC + u8::from(self.is_silent) * SILENT;
         Stamp { epoch: self.by.epoch, thread: self.by.thread, bytes: self.bytes, flags }
     }
 }

@@ -11,7 +11,7 @@ use super::paged::Paged;
 use super::race::{Accessor, Manner};
 use super::shared::Shared;
 use crate::hazard::{HazardKind, Hazards};
-use crate::lanes::{LANES, Register, lanes_of, mask_of};
+use crate::lanes::{LANES, Register, clear, lanes_of, mask_of};
 use crate::launch::Launch;
 use crate::stop::Stop;
 
@@ -98,22 +98,21 @@ impl<'a, 'm> Spaces<'a, 'm> {
     }
 
     /// `into` has one register for each 32 bits.
+    #[inline(always)]
     pub fn load(&mut self, part: &mut Part, constants: Constants<'_>, into: &mut [Register]) -> Result<(), Stop> {
-        into.iter_mut().for_each(|register| register.merge(&Register::ZERO, part.lanes));
+        let lanes = part.lanes;
         if !self.check(part, constants)? {
+            clear(into, lanes);
             return Ok(());
+        } else if part.lanes != lanes {
+            clear(into, lanes);
         }
         let by = self.accessor(part.space);
         match part.space {
             Space::Global | Space::Generic => self.global.load(part, by, &mut self.hazards, into),
             Space::Shared => self.shared.load(part, by, &mut self.hazards, into),
             Space::Local => self.local.load(part, into),
-            Space::Constant => {
-                for lane in lanes_of(part.lanes) {
-                    part.pieces(lane)
-                        .for_each(|it| into[it.register].lanes[lane] |= it.extract(constants.word(it.address)));
-                }
-            }
+            Space::Constant => constants.load(part, into),
         }
         if into.iter().any(|register| register.undefined & part.lanes != 0) {
             self.undefined_load = Some(self.hazards.instruction);
@@ -199,13 +198,13 @@ impl<'a, 'm> Spaces<'a, 'm> {
     }
 
     /// Flags what is wrong with an access, leaves out the lanes that have no memory, and says whether any are left.
-    #[inline]
+    #[inline(always)]
     fn check(&mut self, part: &mut Part, constants: Constants<'_>) -> Result<bool, Stop> {
         let (bounds, overrun) = match part.space {
             Space::Shared => (0..self.shared_bytes, HazardKind::SharedOverrun),
             Space::Local => (0..self.local_bytes, HazardKind::LocalOverrun),
-            Space::Constant => (constants.bounds(part.any_address()), HazardKind::ConstantOverrun),
-            Space::Global | Space::Generic => match self.global_bounds(part.any_address())? {
+            Space::Constant => (constants.bounds(part.first_address), HazardKind::ConstantOverrun),
+            Space::Global | Space::Generic => match self.global_bounds(part.first_address)? {
                 Some(bounds) => (bounds, HazardKind::GlobalOverrun),
                 None => return Ok(false),
             },
@@ -216,10 +215,11 @@ impl<'a, 'm> Spaces<'a, 'm> {
         // Only addresses far below 2^63 have memory, so a difference is negative just when its top bit is set.
         let last = bounds.end.wrapping_sub(part.bytes.into());
         let margin = |address: u64| (address.wrapping_sub(bounds.start) | last.wrapping_sub(address)) as i64;
-        let (lowest, highest) = (part.any_address() & !part.spread, part.any_address() | part.spread);
-        if margin(lowest) | margin(highest) >= 0 || part.addresses.iter().fold(0, |all, &it| all | margin(it)) >= 0 {
+        let (lowest, highest) = (part.first_address & !part.spread, part.first_address | part.spread);
+        if margin(lowest) | margin(highest) >= 0 || part.any_of(|it| margin(it) as u64) as i64 >= 0 {
             return Ok(true);
         }
+        std::hint::cold_path();
         self.flag(overrun);
         let inside = part.lanes & mask_of(|lane| margin(part.addresses[lane]) >= 0);
         if part.space != Space::Global && inside != 0 {

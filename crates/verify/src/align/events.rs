@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::FxBuildHasher;
-use warpwave_machine::{Direction, Lanes, Site, Space, Touch, Tracer};
+use warpwave_machine::{Direction, Interest, Lanes, Site, Space, Touch, Tracer, lanes_of};
 
 use super::data_flow::Operation;
 use super::work::{Memory, Work};
@@ -26,6 +26,10 @@ pub enum Evidence {
     Value,
     /// Arriving at a barrier.
     Arrival,
+}
+
+impl Evidence {
+    pub const KINDS: usize = Self::Arrival as usize + 1;
 }
 
 /// One thing that one thread did.
@@ -55,6 +59,7 @@ impl<'k> Recorder<'k> {
         (self.events.len() < MOST_EVENTS).then_some((site.instruction, work))
     }
 
+    #[inline(always)]
     fn push(&mut self, operation: u32, evidence: Evidence, thread: u32, what: impl Hash) {
         self.events.push(Event { key: FxBuildHasher.hash_one((evidence, thread, what)), operation, evidence });
     }
@@ -70,8 +75,14 @@ impl<'k> Recorder<'k> {
 }
 
 impl Tracer for Recorder<'_> {
+    fn interest(&self, instruction: u32) -> Interest {
+        let work = self.operations.get(instruction as usize).and_then(|operation| operation.work);
+        let has_values = |work| !matches!(work, Work::Load(Memory::Global | Memory::Texture) | Work::Atomic);
+        Interest { in_start: work == Some(Work::Barrier), in_results: work.is_some_and(has_values) }
+    }
+
     fn executed(&mut self, site: Site) {
-        if let Some((operation, Work::Barrier)) = self.operation(site) {
+        if let Some((operation, _)) = self.operation(site) {
             for lane in watched(site) {
                 self.push(operation, Evidence::Arrival, site.first_thread + lane as u32, ());
             }
@@ -88,7 +99,6 @@ impl Tracer for Recorder<'_> {
                     self.push_moved(operation, work, thread, address, bits);
                     continue;
                 }
-                Work::Load(_) | Work::Atomic => return,
                 Work::Double if word == 0 => return,
                 // A negation moves freely between the operations that it stands between.
                 Work::Single | Work::Double | Work::Transcendental => rounded(bits & !(1 << 31)),
@@ -103,7 +113,7 @@ impl Tracer for Recorder<'_> {
         }
     }
 
-    fn touched(&mut self, site: Site, touch: Touch<'_>) {
+    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
         let Some((operation, work)) = self.operation(site) else { return };
         for lane in watched(site) {
             let (thread, address) = (site.first_thread + lane as u32, touch.addresses[lane]);
@@ -113,7 +123,13 @@ impl Tracer for Recorder<'_> {
                 (Space::Shared | Space::Local, Direction::Store) => {
                     let unused_bits = 32 - 8 * touch.bytes.clamp(1, 4);
                     for (address, stored) in words.zip(touch.stored) {
-                        self.push_moved(operation, work, thread, address, stored[lane] & (u32::MAX >> unused_bits));
+                        self.push_moved(
+                            operation,
+                            work,
+                            thread,
+                            address,
+                            stored.lanes[lane] & (u32::MAX >> unused_bits),
+                        );
                     }
                 }
                 (Space::Shared | Space::Local, Direction::Atomic) => {
@@ -129,12 +145,7 @@ impl Tracer for Recorder<'_> {
 /// The watched lanes among the active ones. If none is active, the first active lane stands in.
 fn watched(site: Site) -> impl Iterator<Item = usize> {
     let usual = site.lanes & if site.first_thread % 256 < 64 { FIRST_WARPS_LANES } else { OTHER_WARPS_LANES };
-    let mut lanes = if usual == 0 { site.lanes & site.lanes.wrapping_neg() } else { usual };
-    std::iter::from_fn(move || {
-        let lane = lanes.trailing_zeros() as usize;
-        lanes &= lanes.checked_sub(1)?;
-        Some(lane)
-    })
+    lanes_of(if usual == 0 { site.lanes & site.lanes.wrapping_neg() } else { usual })
 }
 
 /// Drops the low bits of what looks like a float, and leaves a small integer alone.

@@ -1,5 +1,6 @@
 //! The memory behind pointers and variables: what type each place has, and what it holds before a run.
 
+use warpwave_machine::Format::F32;
 use warpwave_machine::{PAGE_BYTES, Region};
 
 use super::case::{Planted, Values};
@@ -99,6 +100,14 @@ impl Buffer {
     }
 }
 
+/// Fills the page at `offset` with the value that `bits_at` gives for each offset.
+#[inline(always)]
+fn fill<const BYTES: usize>(offset: i64, page: &mut [u8; PAGE_BYTES], bits_at: impl Fn(i64) -> u64) {
+    for (index, place) in page.as_chunks_mut::<BYTES>().0.iter_mut().enumerate() {
+        place.copy_from_slice(&bits_at(offset + (index * BYTES) as i64).to_le_bytes()[..BYTES]);
+    }
+}
+
 /// Draws the values of one buffer.
 pub(crate) struct Draw<'a> {
     buffer: &'a Buffer,
@@ -123,12 +132,16 @@ impl<'a> Draw<'a> {
         Self { buffer, seed, floats: values.floats, integers, planted, has_long_words }
     }
 
-    /// Fills the page at `offset`.
-    pub fn fill(&self, offset: i64, page: &mut [u8; PAGE_BYTES]) {
+    /// The page at `offset`.
+    pub fn page(&self, offset: i64) -> Box<[u8; PAGE_BYTES]> {
+        let mut page = Box::new([0; PAGE_BYTES]);
+        self.fill(offset, &mut page);
+        page
+    }
+
+    fn fill(&self, offset: i64, page: &mut [u8; PAGE_BYTES]) {
         let buffer = self.buffer;
-        // With the type as a constant, the loop has no branch on it.
         match buffer.filler {
-            Element::FLOAT => self.fill_evenly::<4>(Element::FLOAT, offset, page),
             filler if filler.bytes() == 1 => self.fill_evenly::<1>(filler, offset, page),
             filler if filler.bytes() == 2 => self.fill_evenly::<2>(filler, offset, page),
             filler if filler.bytes() == 4 => self.fill_evenly::<4>(filler, offset, page),
@@ -137,7 +150,7 @@ impl<'a> Draw<'a> {
         let end = offset + PAGE_BYTES as i64;
         let stride = buffer.stride.unwrap_or(0);
         let records = if stride > 0 { offset.div_euclid(stride)..=(end - 1).div_euclid(stride) } else { 0..=0 };
-        for record in records {
+        for record in records.filter(|_| !buffer.fields.is_empty()) {
             for field in &buffer.fields {
                 let (at, bytes) = (record * stride + field.offset, field.element.bytes());
                 if at >= offset && at + bytes as i64 <= end {
@@ -148,16 +161,35 @@ impl<'a> Draw<'a> {
         }
     }
 
-    #[inline(always)]
+    /// The commonest kinds of value are constants of their own loops, which then have no branch.
     fn fill_evenly<const BYTES: usize>(&self, element: Element, offset: i64, page: &mut [u8; PAGE_BYTES]) {
-        for (index, place) in (offset / BYTES as i64..).zip(page.as_chunks_mut::<BYTES>().0) {
-            place.copy_from_slice(&self.value(element, index * BYTES as i64, index).to_le_bytes()[..BYTES]);
+        let is_plain = self.planted.is_empty() && !self.has_long_words;
+        match (element, self.floats, self.integers) {
+            (Element::FLOAT, Floats::Positive, _) if is_plain && BYTES == 4 => {
+                fill::<BYTES>(offset, page, |at| Floats::Positive.draw(F32, self.random(at)))
+            }
+            (Element::FLOAT, Floats::Signed, _) if is_plain && BYTES == 4 => {
+                fill::<BYTES>(offset, page, |at| Floats::Signed.draw(F32, self.random(at)))
+            }
+            (Element::FLOAT, floats, _) if is_plain && BYTES == 4 => {
+                fill::<BYTES>(offset, page, |at| floats.draw(F32, self.random(at)))
+            }
+            (Element::Integer { .. } | Element::Word, _, Integers::Small) if is_plain => {
+                fill::<BYTES>(offset, page, |at| Integers::Small.draw(Element::INT, 0, self.random(at)));
+            }
+            _ => fill::<BYTES>(offset, page, |at| self.value(element, at, at / BYTES as i64)),
         }
+    }
+
+    /// The random number of the value at `offset`.
+    #[inline(always)]
+    fn random(&self, offset: i64) -> u64 {
+        mix(self.seed, offset as u64)
     }
 
     #[inline(always)]
     fn value(&self, element: Element, offset: i64, index: i64) -> u64 {
-        let random = mix(self.seed, offset as u64);
+        let random = self.random(offset);
         match element {
             Element::Pointer(rows) => rows.map_or(0, |rows| rows.address() + index.rem_euclid(ROWS) as u64 * ROW_BYTES),
             _ if self.has_long_words && element.may_be_upper_half(offset) => 0,

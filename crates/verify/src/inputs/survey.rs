@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use warpwave_machine::{Direction, Lanes, Region, Site, Space, Touch, Tracer};
+use warpwave_machine::{Direction, Region, Site, Space, Touch, Tracer, lanes_of};
 
 use super::buffer::{Buffers, Field};
 use crate::element::{Declared, Element};
@@ -25,14 +25,11 @@ pub(crate) struct Survey {
 }
 
 impl Tracer for Survey {
-    fn wrote(&mut self, _: Site, _: u32, _: &Lanes) {}
-
-    fn touched(&mut self, site: Site, touch: Touch<'_>) {
+    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
         if touch.space != Space::Global || touch.direction == Direction::Store {
             return;
         }
-        let active = touch.addresses.iter().enumerate().filter(|(lane, _)| (site.lanes >> lane) & 1 == 1);
-        let mut places = active.filter_map(|(_, &address)| Region::locate(address)).peekable();
+        let mut places = lanes_of(site.lanes).filter_map(|lane| Region::locate(touch.addresses[lane])).peekable();
         let Some(&(region, first)) = places.peek() else { return };
         let reach =
             self.reaches.entry((region, site.instruction)).or_insert(Reach { first, stride: 0, bytes: touch.bytes });

@@ -86,7 +86,7 @@ impl Integers {
     }
 
     /// The bits of element `index`. `random` is that element's own.
-    #[inline]
+    #[inline(always)]
     pub fn draw(self, element: Element, index: i64, random: u64) -> u64 {
         (match self {
             Self::All(value) if element == Element::Bool => i64::from(value != 0),
@@ -157,7 +157,7 @@ pub(crate) enum Floats {
 
 impl Floats {
     /// The bits of a float. `random` is its own.
-    #[inline]
+    #[inline(always)]
     pub fn draw(self, format: Format, random: u64) -> u64 {
         let fraction = (random >> 11) as f64 / (1u64 << 53) as f64;
         let sign = if random & 1 == 0 { 1.0 } else { -1.0 };

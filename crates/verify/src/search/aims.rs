@@ -4,11 +4,10 @@
 //! lies on a straight line with an argument or a thread's position over several launches, or with a loaded value over
 //! the lanes of a warp, then the line says what that input must be for the operand to meet the other.
 
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 use warpwave_machine::{
-    Comparison, Direction, LANES, LaneType, Lanes, Memory, Region, Relation, Site, Space, Touch, Tracer,
+    Compared, Direction, LANES, LaneType, Memory, Orders, Region, Relation, Site, Space, Touch, Tracer, lanes_of,
 };
 
 use crate::element::Element;
@@ -67,7 +66,7 @@ struct Watched {
     sighting: Option<(u32, [f64; 2])>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Load {
     first_thread: u32,
     lanes: u32,
@@ -91,48 +90,44 @@ pub(super) struct Observer {
     watched: Vec<Option<Box<Watched>>>,
     block_threads: u32,
     visited: Vec<usize>,
-    loads: VecDeque<Load>,
+    /// The last loads of the present run, each in the place of its number among all `load_count`.
+    loads: [Load; RECENT_LOADS],
+    load_count: usize,
     samples: Vec<Sample>,
 }
 
-fn lanes_of(mask: u32) -> impl Iterator<Item = usize> + Clone {
-    (0..LANES).filter(move |lane| (mask >> lane) & 1 == 1)
-}
-
-fn number(kind: LaneType, bits: u64) -> f64 {
-    match kind {
-        LaneType::Float(format) => format.value(bits),
-        LaneType::Integer(integer) if integer.is_signed => bits as i64 as f64,
-        _ => bits as f64,
-    }
-}
-
 impl Tracer for Observer {
-    fn wrote(&mut self, _: Site, _: u32, _: &Lanes) {}
-
-    fn touched(&mut self, site: Site, touch: Touch<'_>) {
+    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
         if touch.space == Space::Global && touch.direction == Direction::Load {
-            self.loads.truncate(RECENT_LOADS - 1);
-            let Site { first_thread, lanes, .. } = site;
-            self.loads.push_front(Load { first_thread, lanes, bytes: touch.bytes, addresses: *touch.addresses });
+            let load = &mut self.loads[self.load_count % RECENT_LOADS];
+            load.first_thread = site.first_thread;
+            load.lanes = site.lanes;
+            load.bytes = touch.bytes;
+            load.addresses = *touch.addresses;
+            self.load_count += 1;
         }
     }
 
-    fn compared(&mut self, site: Site, comparison: Comparison<'_>) {
+    fn compared(&mut self, site: Site, compared: &Compared<'_>) {
         let instruction = site.instruction as usize;
-        self.watched.resize_with(self.watched.len().max(instruction + 1), || None);
+        if self.watched.len() <= instruction {
+            self.watched.resize_with(instruction + 1, || None);
+        }
         let watched = self.watched[instruction].get_or_insert_default();
-        let block = site.first_thread / self.block_threads;
-        if watched.seen == [true; 3] || watched.last == Some((block, comparison.holds)) || site.lanes == 0 {
+        if watched.seen == [true; 3] || site.lanes == 0 {
             return;
         }
-        let [left, right] = [comparison.left, comparison.right].map(|side| side.map(|it| number(comparison.kind, it)));
-        for lane in lanes_of(site.lanes) {
-            let orders = [left[lane] == right[lane], left[lane] < right[lane], left[lane] > right[lane]];
-            watched.seen = std::array::from_fn(|order| watched.seen[order] || orders[order]);
+        let block = site.first_thread / self.block_threads;
+        if watched.last == Some((block, compared.holds)) {
+            return;
+        }
+        let Compared { kind, relation, holds, operands } = *compared;
+        let Orders { less, equal, greater } = operands.orders();
+        for (seen, lanes) in watched.seen.iter_mut().zip([equal, less, greater]) {
+            *seen |= lanes & site.lanes != 0;
         }
         // To a test for equality, less and greater are one direction.
-        if comparison.relation.has(Relation::LESS) == comparison.relation.has(Relation::GREATER) {
+        if relation.has(Relation::LESS) == relation.has(Relation::GREATER) {
             let is_unequal = watched.seen[1..].contains(&true);
             watched.seen[1..].fill(is_unequal);
         }
@@ -140,25 +135,29 @@ impl Tracer for Observer {
         if watched.last.is_none() {
             self.visited.push(instruction);
         }
-        if watched.last.replace((block, comparison.holds)).is_none_or(|(last, _)| last != block) {
+        if watched.last.replace((block, holds)).is_none_or(|(last, _)| last != block) {
             // A test of a range subtracts its start and compares without a sign. Only the signed value lies on a line.
-            let signed = |side: &[u64; LANES]| match comparison.kind {
-                LaneType::Integer(integer) if integer.bits() == 32 => f64::from(side[first] as i32),
-                kind => number(kind, side[first]),
+            let signed = |number: f64| match kind {
+                LaneType::Integer(integer) if integer.bits() == 32 => f64::from(number as i64 as i32),
+                _ => number,
             };
-            let operands = [signed(comparison.left), signed(comparison.right)];
+            let operands = [operands.left(first), operands.right(first)].map(signed);
             watched.sighting = Some((site.first_thread.wrapping_add(first as u32), operands));
         }
-        watched.is_float = comparison.kind.format().is_some();
-        let is_constant = |side: &[f64; LANES]| lanes_of(site.lanes).all(|lane| side[lane] == side[first]);
+        watched.is_float = kind.format().is_some();
+        if std::mem::replace(&mut watched.has_been_traced, true) || watched.seen == [true; 3] || self.load_count == 0 {
+            return;
+        }
+        let left = std::array::from_fn(|lane| operands.left(lane));
+        let right = std::array::from_fn(|lane| operands.right(lane));
         for (values, constant) in [(left, right), (right, left)] {
-            let is_wanted = !watched.has_been_traced && watched.seen != [true; 3];
-            if is_wanted && is_constant(&constant) && constant[first].is_finite() && !self.loads.is_empty() {
-                let loads = self.loads.iter().filter(|load| load.first_thread == site.first_thread).copied().collect();
+            if lanes_of(site.lanes).all(|lane| constant[lane] == constant[first]) && constant[first].is_finite() {
+                let recent =
+                    (0..self.load_count).rev().take(RECENT_LOADS).map(|number| self.loads[number % RECENT_LOADS]);
+                let loads = recent.filter(|load| load.first_thread == site.first_thread).collect();
                 self.samples.push(Sample { instruction, lanes: site.lanes, constant: constant[first], values, loads });
             }
         }
-        watched.has_been_traced = true;
     }
 }
 
@@ -208,7 +207,7 @@ impl Aims {
     pub fn begin(&mut self, shapes: Sides<Shape>) {
         for side in Side::BOTH {
             self.observers[side].block_threads = shapes[side].block_threads();
-            self.observers[side].loads.clear();
+            self.observers[side].load_count = 0;
         }
     }
 

@@ -16,7 +16,9 @@ mod tests;
 mod verdict;
 
 pub use verdict::compare;
-use warpwave_machine::{Comparison, HazardKind, Lanes, PAGE_BYTES, Region, Run, Site, Stop, Touch, Tracer, Traffic};
+use warpwave_machine::{
+    Compared, HazardKind, Interest, Lanes, PAGE_BYTES, Region, Run, Site, Stop, Touch, Tracer, Traffic,
+};
 use warpwave_schema::Settings;
 use warpwave_schema::record::InputKind;
 
@@ -323,7 +325,7 @@ fn is_race(outcome: &Outcome) -> bool {
     )
 }
 
-/// Tells the observer of a run, and a watcher's tracer too.
+/// Tells the observer of a run, and a watcher's tracer of all but its comparisons.
 struct Both<'t> {
     observer: &'t mut Observer,
     other: Option<&'t mut dyn Tracer>,
@@ -334,6 +336,10 @@ impl Tracer for Both<'_> {
         self.other.is_none()
     }
 
+    fn interest(&self, instruction: u32) -> Interest {
+        self.other.as_ref().map_or_else(Interest::default, |other| other.interest(instruction))
+    }
+
     fn executed(&mut self, site: Site) {
         self.other.iter_mut().for_each(|other| other.executed(site));
     }
@@ -342,12 +348,11 @@ impl Tracer for Both<'_> {
         self.other.iter_mut().for_each(|other| other.wrote(site, word, values));
     }
 
-    fn compared(&mut self, site: Site, comparison: Comparison<'_>) {
-        self.observer.compared(site, comparison);
-        self.other.iter_mut().for_each(|other| other.compared(site, comparison));
+    fn compared(&mut self, site: Site, compared: &Compared<'_>) {
+        self.observer.compared(site, compared);
     }
 
-    fn touched(&mut self, site: Site, touch: Touch<'_>) {
+    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
         self.observer.touched(site, touch);
         self.other.iter_mut().for_each(|other| other.touched(site, touch));
     }

@@ -369,7 +369,7 @@ fn a_fused_float_is_not_rounded_twice() {
     let addend = 1e-30_f32;
     let fused = factor.mul_add(factor, addend);
     assert_ne!(fused, (f64::from(factor) * f64::from(factor) + f64::from(addend)) as f32);
-    let result = crate::interpreter::nearest::fma_f32(&[factor.to_bits()], &[factor.to_bits()], &[addend.to_bits()]);
+    let result = crate::interpreter::nearest::fma_f32(&[factor.to_bits()], &[factor.to_bits()], &[addend.to_bits()], 1);
     assert_eq!(result, [fused.to_bits()]);
 }
 

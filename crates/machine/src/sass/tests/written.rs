@@ -4,7 +4,7 @@ use warpwave_formats::sass::parse;
 
 use crate::sass::Program;
 use crate::{
-    Bank, Count, Dimensions, Direction, HazardKind, Kernel, Lanes, Launch, Limits, Memory, PAGE_BYTES, Region,
+    Bank, Count, Dimensions, Direction, HazardKind, Interest, Kernel, Lanes, Launch, Limits, Memory, PAGE_BYTES, Region,
 };
 use crate::{Run, Site, Space, Stop, Touch, Tracer, Traffic, UNBOUND_ADDRESS};
 
@@ -209,6 +209,10 @@ struct Log {
 }
 
 impl Tracer for Log {
+    fn interest(&self, _: u32) -> Interest {
+        Interest { in_start: true, in_results: true }
+    }
+
     fn executed(&mut self, site: Site) {
         self.executed.push(site);
     }
@@ -217,8 +221,8 @@ impl Tracer for Log {
         self.written.push((site.instruction, word, values[1]));
     }
 
-    fn touched(&mut self, site: Site, touch: Touch<'_>) {
-        self.touched.push((site, touch.space, touch.direction, touch.addresses[1], touch.stored[0][1]));
+    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
+        self.touched.push((site, touch.space, touch.direction, touch.addresses[1], touch.stored[0].lanes[1]));
     }
 }
 
