@@ -13,16 +13,16 @@ import multiprocessing
 import os
 import re
 import shlex
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 from urllib.request import ProxyHandler, build_opener
+
+from timing import Cost, JobFailed, measure
 
 DATA = Path(__file__).resolve().parents[2] / "data"
 TUTORIAL = DATA / "tutorial"
@@ -91,6 +91,7 @@ JOBS = [
     Job("verify", "verify {sass} {amdgcn}", "warpwave.verify(sass, amdgcn)"),
     Job("run", "run {amdgcn} {launch}", "warpwave.run(amdgcn, launch)"),
     Job("compile", "compile {sources} -o {out} -q", "warpwave.compile(sources, out, progress=False)"),
+    Job("completions", "completions bash", None, ("small",)),
 ]
 
 TIMED_CALL = """
@@ -208,34 +209,9 @@ def page_questions() -> Iterator[str]:
     yield "api/pair/100/0"
 
 
-class Cost(NamedTuple):
-    cpu_seconds: float
-    wall_seconds: float
-    peak_mib: float
-
-
-class JobFailed(Exception):
-    pass
-
-
-def measure(arguments: list[str], *, is_server: bool = False) -> tuple[Cost, str]:
-    """What a process costs, and what it prints. A server is asked the page's questions, and then ended."""
-    start = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as errors:
-        child = subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=errors, text=True)
-        assert child.stdout
-        if is_server and (address := child.stdout.readline().strip()):
-            try:
-                for question in page_questions():
-                    build_opener(ProxyHandler({})).open(address + question).read()
-            finally:
-                child.kill()
-        printed = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        if status and not (is_server and os.WIFSIGNALED(status)):
-            errors.seek(0)
-            raise JobFailed(errors.read().strip() or printed)
-    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024), printed
+def ask_as_the_page_does(address: str) -> None:
+    for question in page_questions():
+        build_opener(ProxyHandler({})).open(address + question).read()
 
 
 @dataclass
@@ -263,7 +239,7 @@ class Build:
             cpu_seconds, wall_seconds = map(float, printed.split()[-2:])
             return Cost(cpu_seconds, wall_seconds, cost.peak_mib)
         arguments = [word.format_map(paths) for word in text.split()]
-        return measure([self.program, *arguments], is_server=arguments[0] == "serve")[0]
+        return measure([self.program, *arguments], visit=ask_as_the_page_does if arguments[0] == "serve" else None)[0]
 
 
 def check_every_command_has_a_job(warpwave: str) -> None:

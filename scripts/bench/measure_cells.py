@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import cost
+from timing import cost_of
 
 DATA = Path(__file__).parents[2] / "data"
 PROGRAM, KERNEL = "lab3_tiled_matmul", "matMulTiled"
@@ -36,8 +36,9 @@ def measure(warpwave: str, seed: str, size: int) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         with Path(scratch, "cell.s").open("w", encoding="utf-8") as cell:
             cell.writelines(seed.replace(KERNEL, f"k{number:010}") for number in range(size // len(seed)))
-        best = min(cost(warpwave, "index", cell.name, "-o", f"{scratch}/out{number}", "-q") for number in range(3))
-        return f"{best.seconds:.2f} s, {best.peak_mib:,.0f} MiB"
+        runs = (cost_of(warpwave, "index", cell.name, "-o", f"{scratch}/out{number}", "-q") for number in range(3))
+        best = min(runs, key=lambda run: run.wall_seconds)
+        return f"{best.wall_seconds:.2f} s, {best.peak_mib:,.0f} MiB"
 
 
 def main(warpwave: str) -> None:

@@ -19,7 +19,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 from scale import COMMENT, marked
-from timing import cost
+from timing import cost_of
 
 Row = dict[str, str]
 
@@ -126,11 +126,13 @@ def build(case: str, corpus: Path, folder: Path) -> None:
 def measure(warpwave: str, folder: Path, threads: int) -> str:
     out = folder.with_suffix(".out")
     shutil.rmtree(out, ignore_errors=True)
-    taken = cost(warpwave, "index", folder, "-o", out, "--threads", threads, "--quiet")
+    taken = cost_of(warpwave, "index", folder, "-o", out, "--threads", threads, "--quiet")
     rows = json.loads((out / "manifest.json").read_text(encoding="utf-8"))["counts"]["rows"]
     written = sum(part.stat().st_size for part in out.glob("*/*.parquet")) / 2**20
-    cores = taken.cpu_seconds / taken.seconds
-    return f"| {folder.name} | {rows:,} | {taken.seconds:.1f} | {cores:.2f} | {taken.peak_mib:.0f} | {written:.0f} |"
+    cores = taken.cpu_seconds / taken.wall_seconds
+    return (
+        f"| {folder.name} | {rows:,} | {taken.wall_seconds:.1f} | {cores:.2f} | {taken.peak_mib:.0f} | {written:.0f} |"
+    )
 
 
 def main() -> None:

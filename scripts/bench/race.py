@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import Cost, cost
+from timing import Cost, cost_of
 
 FLOOR_RATIO = 2.0
 MEMORY_MIB = 1024
@@ -22,10 +22,10 @@ def main(warpwave: str, shards: str, threads: str = str(os.cpu_count())) -> int:
     runs: dict[str, list[Cost]] = {name: [] for name in ("warpwave", "floor", "python", "duckdb")}
     for _ in range(3):
         with tempfile.TemporaryDirectory() as scratch:
-            runs["warpwave"].append(cost(warpwave, "index", shards, "-o", f"{scratch}/out", "--threads", threads))
+            runs["warpwave"].append(cost_of(warpwave, "index", shards, "-o", f"{scratch}/out", "--threads", threads))
         for peer in list(runs)[1:]:
-            runs[peer].append(cost(sys.executable, peers, peer, shards, threads))
-    best = {name: min(run.seconds for run in taken) for name, taken in runs.items()}
+            runs[peer].append(cost_of(sys.executable, peers, peer, shards, threads))
+    best = {name: min(run.wall_seconds for run in taken) for name, taken in runs.items()}
     peak = {name: max(run.peak_mib for run in taken) for name, taken in runs.items()}
     for name in runs:
         print(f"{name:9}{best[name]:8.2f} s{peak[name]:8.0f} MiB")
