@@ -56,7 +56,7 @@ def nvidia_loops(folder: Path) -> dict[str, int]:
     loops = {}
     for cluster in run(CUDA / "nvdisasm", "-bbcfg", "main.cubin", cwd=folder).split('subgraph "cluster_')[1:]:
         name = cluster[: cluster.index('"')]
-        graph = nx.DiGraph(re.findall(r'^"([^"]+)":\S+ -> "([^"]+)"', cluster, re.M))
+        graph: nx.DiGraph[str] = nx.DiGraph(re.findall(r'^"([^"]+)":\S+ -> "([^"]+)"', cluster, re.M))
         entry = first(r'^"([^"]+)"$', cluster, re.M)[1]
         graph.add_node(entry)
         for block, label in re.findall(r'^"([^"]+)"\n(.*)', cluster, re.M):

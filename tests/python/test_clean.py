@@ -37,3 +37,11 @@ def test_a_string_column_with_bytes_that_are_not_utf8_is_refused_unless_their_ro
     ]
     with pytest.raises(warpwave.UsageError, match="typo"):
         warpwave.clean(index, tmp_path / "other", drop_findings="typo", progress=False)
+
+
+def test_the_memory_budget_reaches_each_call(demo, tmp_path):
+    assert warpwave.clean(demo, tmp_path / "cleaned", memory="8M", progress=False)["kept"] == 15
+    calls = [(warpwave.clean, []), (warpwave.export, []), (warpwave.score, [tmp_path / "predictions.jsonl"])]
+    for call, arguments in calls:
+        with pytest.raises(warpwave.UsageError, match="512M"):
+            call(demo, *arguments, tmp_path / "out", memory="plenty", progress=False)
