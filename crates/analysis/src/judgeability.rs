@@ -5,11 +5,8 @@ use warpwave_features::device::Symbols;
 use warpwave_formats::Kind;
 use warpwave_formats::source::Header;
 use warpwave_schema::record::Vendor;
-use warpwave_schema::{Cell, ColumnName, Settings};
-use warpwave_verify::{Build, KernelName, Subject, compare};
-
-/// The effort of a brief trial. The few kernels that need more would take longer than all the others together.
-const BRIEF_EFFORT: f64 = 0.1;
+use warpwave_schema::{Cell, ColumnName};
+use warpwave_verify::{Build, KernelName};
 
 /// Whether translations can be judged against a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,22 +61,14 @@ pub fn judgeability(
     let mut build = Build::read(listing, device.kind().unwrap_or(Kind::Sass), None);
     build.source = parsed_source.source.as_ref();
     build.fatbin = host.parse(ColumnName::HOSTS[vendor], None, &mut symbols).fatbin;
-    let judge = |&Reference { symbol, arch, is_brief }: &Reference| match build.kernel(KernelName { symbol, arch }) {
-        Some(kernel) => trial(&kernel, is_brief),
-        None => Judgeability::Unjudgeable("no machine code".into()),
+    let judge = |&Reference { symbol, arch, is_brief }: &Reference| {
+        let Some(kernel) = build.kernel(KernelName { symbol, arch }) else {
+            return Judgeability::Unjudgeable("no machine code".into());
+        };
+        match kernel.compare_with_itself(is_brief) {
+            Some(assessment) => assessment.reason.map_or(Judgeability::Judgeable, Judgeability::Unjudgeable),
+            None => Judgeability::Unsettled,
+        }
     };
     references.iter().map(judge).collect()
-}
-
-/// Only the usual effort, which is that of `score`, shows that a kernel cannot be judged.
-fn trial(kernel: &Subject, is_brief: bool) -> Judgeability {
-    let usual = Settings::default();
-    let assessment =
-        compare(kernel, kernel, if is_brief { Settings { effort: BRIEF_EFFORT, ..usual } } else { usual }, None);
-    match assessment.reason {
-        None => Judgeability::Judgeable,
-        Some(reason) if !is_brief => Judgeability::Unjudgeable(reason),
-        Some(_) if assessment.ran_too_long() => Judgeability::Unsettled,
-        Some(_) => trial(kernel, false),
-    }
 }

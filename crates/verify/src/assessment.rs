@@ -50,11 +50,6 @@ impl Assessment {
         counterexample: None,
     };
 
-    /// Whether it is `unknown` because a kernel did not end in the steps that it was given.
-    pub fn ran_too_long(&self) -> bool {
-        self.stop == Some(Stop::StepLimit)
-    }
-
     pub(crate) fn unknown(cause: &Cause) -> Self {
         let (reason, explanation) = (Some(cause.to_string()), Some(cause.explanation()));
         let stop = if let Cause::Stopped(stop) = cause { Some(stop.clone()) } else { None };
