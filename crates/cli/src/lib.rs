@@ -30,7 +30,12 @@ use clap::{Parser, Subcommand};
 
 /// Indexes CUDA programs and their HIP twins, and tells without a GPU whether two kernels compute the same
 #[derive(Parser)]
-#[command(name = "warpwave", bin_name = "warpwave", version, after_help = "Try it: warpwave index --demo --verify -o out")]
+#[command(
+    name = "warpwave",
+    bin_name = "warpwave",
+    version,
+    after_help = "Try it: warpwave index --demo --verify -o out"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -12,7 +12,7 @@ use warpwave_schema::record::Verdict;
 use warpwave_store::{Index, PairKey};
 
 use crate::code::{self, CellText, CodePath, PairCode};
-use crate::lists::{self, List, Query};
+use crate::lists::{self, List, ListQuery};
 use crate::page::About;
 
 /// A page of a list has at most this many records.
@@ -56,7 +56,7 @@ impl Explorer {
     }
 
     fn list(&self, list: &List, query: &str) -> Result<String> {
-        let query: Query =
+        let query: ListQuery =
             serde_json::from_str(query).map_err(|cause| Error::Usage(format!("The query cannot be read: {cause}.")))?;
         if query.limit > MOST_RECORDS {
             return Err(Error::Usage(format!("A page has at most {} records.", number(MOST_RECORDS as u64))));

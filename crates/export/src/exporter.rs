@@ -19,7 +19,7 @@ use crate::reason::Reason;
 use crate::select::{self, Candidate, Trial};
 use crate::split::Splits;
 use crate::summary::Summary;
-use crate::writer::Writer;
+use crate::writer::ExampleWriter;
 use crate::{card, tokenizer};
 
 /// Text that is cut and counted in parallel before it is written.
@@ -58,7 +58,7 @@ pub fn export(index: &Index, output: &Path, options: &Options, control: &mut Con
         index,
         pool,
         maker: Maker { options, tokenizer },
-        writer: Writer::new(&output, &splits.names, &layout, &index.manifest().carried)?,
+        writer: ExampleWriter::new(&output, &splits.names, &layout, &index.manifest().carried)?,
         splits: &splits,
         summary,
         progress: Progress { total_bytes: rows as u64, ..Progress::default() },
@@ -85,7 +85,7 @@ struct Exporter<'a> {
     verdicts: FxHashMap<PairKey, Conclusion>,
     pool: ThreadPool,
     maker: Maker<'a>,
-    writer: Writer<'a>,
+    writer: ExampleWriter<'a>,
     splits: &'a Splits,
     summary: Summary,
     progress: Progress,
@@ -103,6 +103,7 @@ impl Exporter<'_> {
         let mut rows = by_row(keys).peekable();
         let mut candidates = select::candidates(index, keys, options.task)?;
         let (mut batch, mut batch_bytes) = (Vec::new(), 0);
+        let most_bytes = BATCH_BYTES.min(control.memory() as usize);
         index.read_cells(&row_ids, &self.maker.cells(), &options.inputs, |_, row| -> Result<()> {
             control.check()?;
             let changed = || Err(index.folder.damaged("its `pairs` changed during the export; export it again"));
@@ -111,7 +112,7 @@ impl Exporter<'_> {
             kernels.iter_mut().for_each(|kernel| kernel.trial = self.trial(kernel));
             batch_bytes += row.text_bytes() as usize;
             batch.push(ExampleRow { kernels, row: row.detached() });
-            if batch_bytes >= BATCH_BYTES.min(control.memory() as usize) || rows.peek().is_none() {
+            if batch_bytes >= most_bytes || rows.peek().is_none() {
                 self.progress.text_bytes += std::mem::take(&mut batch_bytes) as u64;
                 self.add_rows(&std::mem::take(&mut batch))?;
                 control.tell(Event::Progress(self.progress));

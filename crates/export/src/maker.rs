@@ -28,7 +28,7 @@ pub(crate) struct ExampleRow {
 }
 
 /// One side of an example.
-struct Code {
+struct CutKernel {
     text: String,
     symbols: Symbols,
 }
@@ -75,7 +75,8 @@ impl Maker<'_> {
                 repaired.as_ref().zip(spans).map(|(text, span)| Some(text.get(span.clone())?.ends_with('}')));
             let code = if task.is_whole_file() {
                 // The row's first kernel stands for its file.
-                let whole = |text: &str| Code { text: format!("{}\n", text.trim_end()), symbols: Symbols::default() };
+                let whole =
+                    |text: &str| CutKernel { text: format!("{}\n", text.trim_end()), symbols: Symbols::default() };
                 if place == 0 { Ok(repaired.as_ref().map(|text| whole(text))) } else { Err(Reason::SameFile) }
             } else if task.is_source() && !definitions.insert(spans) {
                 Err(Reason::SameDefinition)
@@ -143,17 +144,22 @@ impl Maker<'_> {
         }
     }
 
-    fn cut(&self, kernel: &Candidate, cutters: &Sides<Cutter>) -> Result<Sides<Code>, Reason> {
+    fn cut(&self, kernel: &Candidate, cutters: &Sides<Cutter>) -> Result<Sides<CutKernel>, Reason> {
         let sides = cutters.as_ref().zip(kernel.spans.as_ref()).zip(self.options.task.languages());
         let code = sides.map(|((cutter, span), language)| {
             let symbol = kernel.symbols[language.vendor()].as_deref().unwrap_or_default();
             let text = cutter.cut(span, symbol)?;
-            Ok(Code { symbols: cutter.symbols(span, symbol, &text), text })
+            Ok(CutKernel { symbols: cutter.symbols(span, symbol, &text), text })
         });
         Ok(Sides { input: code.input?, output: code.output? })
     }
 
-    fn pieces(&self, kernel: &Candidate, code: &Sides<Code>, view: &PairView) -> Result<Result<Vec<Example>, Reason>> {
+    fn pieces(
+        &self,
+        kernel: &Candidate,
+        code: &Sides<CutKernel>,
+        view: &PairView,
+    ) -> Result<Result<Vec<Example>, Reason>> {
         if view.pair.cuda_symbol.as_deref() != kernel.symbols.nvidia.as_deref() {
             return Ok(Err(Reason::Misplaced));
         }
@@ -167,7 +173,12 @@ impl Maker<'_> {
     }
 
     /// `texts` are those of `code`, or a piece of each.
-    fn example(&self, kernel: &Candidate, code: &Sides<Code>, texts: Sides<&str>) -> Result<Result<Example, Reason>> {
+    fn example(
+        &self,
+        kernel: &Candidate,
+        code: &Sides<CutKernel>,
+        texts: Sides<&str>,
+    ) -> Result<Result<Example, Reason>> {
         let options = self.options;
         let outside_symbols = listed(code.input.symbols.undefined.union(&code.output.symbols.undefined));
         let unseen_symbols = listed(code.output.symbols.used.difference(&code.input.symbols.used));

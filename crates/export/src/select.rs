@@ -42,7 +42,7 @@ pub(crate) enum Trial {
 }
 
 projection! {
-    struct Span {
+    struct ByteSpan {
         start: usize,
         end: usize,
     }
@@ -50,25 +50,30 @@ projection! {
     struct ListingPlace {
         arch: Option<String>,
         instructions: Option<u32>,
-        code_hash: Option<i64>,
-        span: Option<Span> => "span_",
+        span: Option<ByteSpan> => "span_",
     }
 
     struct SelectablePair from Pair {
         key: PairKey => "",
-        filename: Option<String>,
-        name: String,
         status: PairStatus,
         origin: Origin,
         usable: bool,
         cuda_symbol: Option<String>,
         hip_symbol: Option<String>,
-        cuda_source: Option<Span> => "cuda_source_",
-        hip_source: Option<Span> => "hip_source_",
+        cuda_source: Option<ByteSpan> => "cuda_source_",
+        hip_source: Option<ByteSpan> => "hip_source_",
         cuda_source_header: Option<String>,
         hip_source_header: Option<String>,
         sass: ListingPlace => "sass_",
         amdgcn: ListingPlace => "amdgcn_",
+    }
+
+    struct ChosenPair from Pair {
+        kernel: SelectablePair => "",
+        filename: Option<String>,
+        name: String,
+        sass_code_hash: Option<i64>,
+        amdgcn_code_hash: Option<i64>,
     }
 
     struct Concluded from Verdict {
@@ -76,7 +81,7 @@ projection! {
         verdict: Conclusion,
     }
 
-    struct Found from Finding {
+    struct SymbolFinding from Finding {
         row_id: i64,
         check: String,
         severity: Severity,
@@ -119,7 +124,7 @@ pub(crate) fn chosen(
     options: &Options,
     mut dropped: impl FnMut(Reason, u64),
 ) -> Result<Chosen> {
-    let filter = Filter::new(index, copies, splits, options)?;
+    let filter = KernelFilter::new(index, copies, splits, options)?;
     // A held-out split loses nothing for what another split has, so each is thinned by itself.
     let mut by_held_out_split: BTreeMap<Option<usize>, Vec<PairKey>> = BTreeMap::new();
     // A file is exported with all its kernels, so one that must stay out keeps it out.
@@ -137,7 +142,12 @@ pub(crate) fn chosen(
                 {
                     spoiled_files.entry(kernel.key.row_id).or_insert(reason);
                 }
-                ruled_out.insert(Item::Kernel(kernel.key));
+                // For any other reason, its copies are out too.
+                if !options.task.is_whole_file()
+                    && matches!(reason, Reason::Finding | Reason::Unverified | Reason::Instructions)
+                {
+                    ruled_out.insert(Item::Kernel(kernel.key));
+                }
                 dropped(reason, 1);
             }
         }
@@ -146,8 +156,7 @@ pub(crate) fn chosen(
     for (split, mut keys) in by_held_out_split {
         keys.retain(|key| spoiled_files.get(&key.row_id).inspect(|&&reason| dropped(reason, 1)).is_none());
         if !options.keep_duplicates {
-            let is_ruled_out = |stand_in| !options.task.is_whole_file() && ruled_out.contains(&stand_in);
-            dropped(Reason::DuplicateRow, thin_rows(&mut keys, copies, is_ruled_out));
+            dropped(Reason::DuplicateRow, thin_rows(&mut keys, copies, &ruled_out));
         }
         if !options.keep_duplicates && !options.task.is_whole_file() {
             dropped(Reason::DuplicateKernel, copies.thin(&mut keys, |&key| Item::Kernel(key)));
@@ -161,14 +170,15 @@ pub(crate) fn chosen(
     Ok(chosen)
 }
 
-/// Removes the kernels of rows that are copies, and returns how many. A kernel stays if `is_ruled_out` holds for the one
-/// that stands for it and no other copy is left, since the row that is kept then lacks it.
-fn thin_rows(keys: &mut Vec<PairKey>, copies: &Copies, is_ruled_out: impl Fn(Item) -> bool) -> u64 {
+/// Removes the kernels of rows that are copies, and returns how many. A kernel stays if the one that stands for it is
+/// `ruled_out` and no other copy is left, since the row that is kept then lacks it.
+fn thin_rows(keys: &mut Vec<PairKey>, copies: &Copies, ruled_out: &FxHashSet<Item>) -> u64 {
     let stand_in = |key: &PairKey| copies.stand_in(Item::Kernel(*key));
-    let orphans: Vec<PairKey> = keys.iter().copied().filter(|key| is_ruled_out(stand_in(key))).collect();
+    let is_orphan = |key: &&PairKey| !ruled_out.is_empty() && ruled_out.contains(&stand_in(key));
+    let orphans: Vec<PairKey> = keys.iter().filter(is_orphan).copied().collect();
     let before = keys.len();
     copies.thin(keys, |key| Item::Row(key.row_id));
-    let mut replaced: FxHashSet<Item> = keys.iter().map(stand_in).filter(|&item| is_ruled_out(item)).collect();
+    let mut replaced: FxHashSet<Item> = keys.iter().filter(is_orphan).map(stand_in).collect();
     keys.extend(orphans.into_iter().filter(|key| replaced.insert(stand_in(key))));
     keys.sort_unstable();
     (before - keys.len()) as u64
@@ -181,27 +191,24 @@ pub(crate) fn candidates(
     task: Task,
 ) -> Result<impl Iterator<Item = Result<Candidate>>> {
     let mut keys = keys.iter().peekable();
-    let mut candidate = move |kernel: SelectablePair| {
+    let mut candidate = move |ChosenPair { kernel, filename, name, sass_code_hash, amdgcn_code_hash }| {
         keys.next_if_eq(&&kernel.key)?;
         Some(Candidate {
             spans: kernel.spans(task)?,
-            digest: ExampleId::digest(
-                &kernel.name,
-                ByVendor { nvidia: kernel.sass.code_hash, amd: kernel.amdgcn.code_hash },
-            ),
+            digest: ExampleId::digest(&name, ByVendor { nvidia: sass_code_hash, amd: amdgcn_code_hash }),
             trial: Trial::Skipped,
             key: kernel.key,
-            filename: kernel.filename,
-            name: kernel.name,
+            filename,
+            name,
             origin: kernel.origin,
             symbols: ByVendor { nvidia: kernel.cuda_symbol, amd: kernel.hip_symbol },
             archs: ByVendor { nvidia: kernel.sass.arch, amd: kernel.amdgcn.arch },
         })
     };
-    Ok(index.records::<SelectablePair>()?.filter_map(move |kernel| kernel.map(&mut candidate).transpose()))
+    Ok(index.records::<ChosenPair>()?.filter_map(move |kernel| kernel.map(&mut candidate).transpose()))
 }
 
-struct Filter<'a> {
+struct KernelFilter<'a> {
     options: &'a Options,
     copies: &'a Copies,
     /// What stands for each row or kernel that a benchmark has, so that no copy of it gets through.
@@ -225,7 +232,7 @@ pub(crate) fn verdicts(index: &Index) -> Result<FxHashMap<PairKey, Conclusion>> 
     index.records::<Concluded>()?.map(|concluded| concluded.map(|it| (it.key, it.verdict))).collect()
 }
 
-impl<'a> Filter<'a> {
+impl<'a> KernelFilter<'a> {
     fn new(index: &Index, copies: &'a Copies, splits: &Splits, options: &'a Options) -> Result<Self> {
         let mut filter = Self {
             options,
@@ -249,8 +256,8 @@ impl<'a> Filter<'a> {
         if options.drop_findings.is_empty() {
             return Ok(filter);
         }
-        for finding in index.records::<Found>()? {
-            let Found { row_id, check, severity, symbol } = finding?;
+        for finding in index.records::<SymbolFinding>()? {
+            let SymbolFinding { row_id, check, severity, symbol } = finding?;
             if options.drop_findings.iter().any(|name| *name == check || name == severity.as_str()) {
                 filter.flagged.entry(row_id).or_default().insert(symbol);
             }
@@ -265,7 +272,7 @@ impl<'a> Filter<'a> {
         let allowed = options.min_instructions.unwrap_or(0)..=options.max_instructions.unwrap_or(u32::MAX);
 
         let items = [Item::Row(key.row_id), Item::Kernel(key)];
-        let overlaps = |item| self.overlapping.contains(&self.copies.stand_in(item));
+        let overlaps = |item| !self.overlapping.is_empty() && self.overlapping.contains(&self.copies.stand_in(item));
         let is_flagged = |flagged: &FxHashSet<_>| {
             [&kernel.cuda_symbol, &kernel.hip_symbol, &None].iter().any(|&it| flagged.contains(it))
         };

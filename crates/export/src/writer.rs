@@ -25,7 +25,7 @@ const FILE_RECORDS: usize = 50_000;
 const GROUP_BYTES: usize = 16 << 20;
 
 /// Every split has a file, even if it has no examples.
-pub(crate) struct Writer<'a> {
+pub(crate) struct ExampleWriter<'a> {
     splits: Vec<SplitWriter<'a>>,
     /// Of every value written, with its split.
     digest: Xxh3,
@@ -36,7 +36,7 @@ enum SplitWriter<'a> {
     Nested(Box<NestedWriter<'a>>),
 }
 
-impl<'a> Writer<'a> {
+impl<'a> ExampleWriter<'a> {
     pub fn new(output: &'a Output, names: &'a [String], layout: &'a Layout, carried: &[CarriedColumn]) -> Result<Self> {
         let writer = |split: &'a String| match layout.format() {
             Format::Parquet => Ok(SplitWriter::Flat(Box::new(output.table_carrying(split, carried)?))),
@@ -73,20 +73,20 @@ struct NestedWriter<'a> {
     output: &'a Output,
     layout: &'a Layout<'a>,
     split: &'a str,
-    part: Part,
+    part: NestedPart,
     parts: usize,
     records: u64,
 }
 
 impl<'a> NestedWriter<'a> {
     fn new(output: &'a Output, layout: &'a Layout, split: &'a str) -> Result<Self> {
-        Ok(Self { output, layout, split, part: Part::create(output, layout, split, 0)?, parts: 1, records: 0 })
+        Ok(Self { output, layout, split, part: NestedPart::create(output, layout, split, 0)?, parts: 1, records: 0 })
     }
 
     fn push(&mut self, key: RowKey, example: &Example, carried: &[Value]) -> Result<()> {
         let failed = Error::io(self.output.path());
         if self.part.bytes >= FILE_BYTES || self.part.records == FILE_RECORDS {
-            let next = Part::create(self.output, self.layout, self.split, self.parts)?;
+            let next = NestedPart::create(self.output, self.layout, self.split, self.parts)?;
             self.parts += 1;
             std::mem::replace(&mut self.part, next).close().map_err(&failed)?;
         }
@@ -97,7 +97,7 @@ impl<'a> NestedWriter<'a> {
 }
 
 /// One file.
-struct Part {
+struct NestedPart {
     sink: Sink,
     bytes: usize,
     records: usize,
@@ -115,7 +115,7 @@ struct RowGroups {
     held_bytes: usize,
 }
 
-impl Part {
+impl NestedPart {
     fn create(output: &Output, layout: &Layout, split: &str, number: usize) -> Result<Self> {
         let file = output.create(&format!("{split}/part-{number:05}.{}", layout.extension()))?;
         let sink = if matches!(layout.format(), Format::Chat | Format::Batch) {

@@ -15,12 +15,12 @@ use crate::wording::{UNKNOWN, clip, number, percent, ratio};
 
 /// The figures that have a name, as any version's `report.json` holds them.
 #[derive(Deserialize)]
-pub(crate) struct Named {
+pub(crate) struct NamedFigures {
     pub summary: Map<String, Value>,
     rows_by_check: BTreeMap<String, u64>,
 }
 
-impl Named {
+impl NamedFigures {
     pub fn of(figures: &Figures) -> Self {
         Self { summary: figures.summary.by_name(), rows_by_check: figures.rows_by_check.clone() }
     }
@@ -44,7 +44,7 @@ impl Named {
 }
 
 pub(crate) fn table(figures: &Figures, earlier: &Path) -> Result<String> {
-    let (before, after) = (Named::read(earlier)?, Named::of(figures));
+    let (before, after) = (NamedFigures::read(earlier)?, NamedFigures::of(figures));
     let checks: BTreeSet<&String> = before.rows_by_check.keys().chain(after.rows_by_check.keys()).collect();
     let row = |name: &String, [old, new]: [Option<f64>; 2]| {
         let [shown_old, shown_new] = [old, new].map(|value| show(name, value));

@@ -8,7 +8,7 @@ use warpwave_schema::record::Vendor;
 use warpwave_schema::{ByVendor, ColumnName};
 
 use crate::Report;
-use crate::compare::Named;
+use crate::compare::NamedFigures;
 use crate::figures::Figures;
 use crate::figures::summary::Summary;
 
@@ -54,7 +54,7 @@ impl Gate {
         if OF_VERDICTS.contains(&name.as_str()) && figures.verdicts.is_none() {
             return unknown("index the corpus with --verify");
         }
-        match Named::of(figures).get(name) {
+        match NamedFigures::of(figures).get(name) {
             Some(value) => {
                 let on_nothing = || unknown(lack(name, figures).filter(|_| bound == Bound::Max)?);
                 self.0.failure(bound, value).or_else(on_nothing)

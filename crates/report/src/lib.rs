@@ -9,8 +9,6 @@
 //!
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
-#![allow(missing_docs)]
-
 mod compare;
 mod drop_list;
 pub mod fates;

@@ -16,7 +16,7 @@ use warpwave_store::{Index, IndexedRow, PairKey, RowKey, TableBuilder, TableInfo
 use crate::fates::{Fate, FilterResults, Standing};
 
 projection! {
-    struct Listed {
+    struct OverviewListing {
         arch: Option<Arc<str>>,
         instructions: u32,
         loops: u32,
@@ -32,10 +32,10 @@ projection! {
         origin: Origin,
         usable: bool,
         like_for_like_ratio: Option<f64>,
-        sass: Option<Listed> => "sass_",
+        sass: Option<OverviewListing> => "sass_",
         sass_registers: Option<u32>,
         sass_shared_bytes: Option<u32>,
-        amdgcn: Option<Listed> => "amdgcn_",
+        amdgcn: Option<OverviewListing> => "amdgcn_",
         amdgcn_vgprs: Option<u32>,
         amdgcn_lds_bytes: Option<u32>,
     }
@@ -50,7 +50,7 @@ projection! {
         executed_global_bytes: Option<i64>,
     }
 
-    struct Judged from Verdict {
+    struct OverviewVerdict from Verdict {
         key: PairKey => "",
         verdict: Conclusion,
         reason: Option<String>,
@@ -94,7 +94,7 @@ fn each_part<T: Send>(
     take: impl Fn(&str, TableBuilder) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let (kernels, rows, verdicts) =
-        (index.by_part::<OverviewPair>()?, index.by_part::<OverviewRow>()?, index.by_part::<Judged>()?);
+        (index.by_part::<OverviewPair>()?, index.by_part::<OverviewRow>()?, index.by_part::<OverviewVerdict>()?);
     let table = TableInfo::of::<Overview>().carrying(&index.manifest().carried);
     let make = |part: &str| {
         let (kernels, mut records) = (kernels.read(part)?, TableBuilder::new(table.clone()));
@@ -115,10 +115,15 @@ fn each_part<T: Send>(
     on_a_pool(|| kernels.names().into_par_iter().with_max_len(1).map(make).collect())
 }
 
-fn record(kernel: OverviewPair, split: Option<Arc<str>>, judged: Option<Judged>, fates: &FilterResults) -> Overview {
+fn record(
+    kernel: OverviewPair,
+    split: Option<Arc<str>>,
+    judged: Option<OverviewVerdict>,
+    fates: &FilterResults,
+) -> Overview {
     let OverviewPair { key, status, origin, usable, .. } = kernel;
     let fate = fates.of_kernel(Standing { key, status, origin, usable });
-    let figures = |listed: Listed, registers, shared_bytes, work: Option<&Work>| MainFigures {
+    let figures = |listed: OverviewListing, registers, shared_bytes, work: Option<&Work>| MainFigures {
         arch: listed.arch,
         instructions: listed.instructions,
         loops: listed.loops,

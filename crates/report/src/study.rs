@@ -6,13 +6,18 @@ use warpwave_store::Index;
 use crate::fates::FilterResults;
 use crate::figures::Figures;
 
+/// An index, its fates and its figures.
 pub struct Study {
+    /// The index.
     pub index: Index,
+    /// What becomes of each row and kernel.
     pub fates: FilterResults,
+    /// The totals.
     pub figures: Figures,
 }
 
 impl Study {
+    /// Reads the tables. Overlap is looked for in `against`; with none, it is what the job itself found.
     pub fn of(index: &Index, against: &[Index]) -> Result<Self> {
         on_a_pool(|| {
             let fates = FilterResults::read(index, against)?;

@@ -6,7 +6,7 @@ use crate::figures::funnel::Step;
 use crate::figures::tally::share;
 use crate::wording::{UNKNOWN, median, number, percent, ratio};
 
-pub struct Table {
+pub(crate) struct Table {
     /// The headings, then the rows.
     lines: Vec<Vec<String>>,
     /// How many columns hold words; the rest hold numbers.
@@ -73,13 +73,14 @@ fn remarks(figures: &Figures) -> Vec<String> {
     figures.verdict.reasons.iter().cloned().chain(cautions).collect()
 }
 
+/// The verdict, the funnel and the findings, for a terminal.
 pub fn plain(figures: &Figures) -> String {
     let reasons: String = remarks(figures).iter().map(|remark| format!("  {remark}\n")).collect();
     let tables = [Some(funnel(figures)), findings(figures)].into_iter().flatten();
     tables.fold(format!("{}.\n{reasons}", figures.verdict.headline), |out, table| out + "\n" + &table.plain())
 }
 
-pub fn markdown(figures: &Figures) -> String {
+pub(crate) fn markdown(figures: &Figures) -> String {
     let (sass, amdgcn) = (&figures.vendors.sass, &figures.vendors.amdgcn);
     let medians = [
         vec!["Instructions".into(), median(sass.instructions.median), median(amdgcn.instructions.median)],
@@ -117,7 +118,7 @@ pub fn markdown(figures: &Figures) -> String {
     out
 }
 
-pub fn overlaps(overlaps: &[Shared]) -> String {
+pub(crate) fn overlaps(overlaps: &[Shared]) -> String {
     let or = |text: &Option<String>, otherwise: &str| text.as_deref().unwrap_or(otherwise).to_owned();
     let row = |it: &Shared| {
         let ours = [it.row_id.to_string(), or(&it.filename, UNKNOWN), or(&it.kernel, "(whole row)")];

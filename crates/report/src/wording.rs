@@ -51,7 +51,7 @@ pub fn percent(share: Option<f64>) -> String {
     }
 }
 
-pub fn ratio(value: Option<f64>) -> String {
+pub(crate) fn ratio(value: Option<f64>) -> String {
     value.map_or(UNKNOWN.into(), |value| format!("{value:.2}×"))
 }
 

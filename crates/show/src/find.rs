@@ -27,7 +27,7 @@ pub struct Found {
 }
 
 projection! {
-    struct Named from Pair {
+    struct NamedKernel from Pair {
         key: PairKey => "",
         filename: Option<String>,
         name: String,
@@ -42,8 +42,8 @@ projection! {
 pub fn find(index: &Index, query: &str, row: Option<&str>) -> Result<Found> {
     const LISTED: usize = 6;
     let (mut best, mut matches, mut count) = (None, Vec::new(), 0);
-    for pair in index.records::<Named>()? {
-        let Named { key, filename, name, cuda_symbol, hip_symbol, status, usable } = pair?;
+    for pair in index.records::<NamedKernel>()? {
+        let NamedKernel { key, filename, name, cuda_symbol, hip_symbol, status, usable } = pair?;
         let filename = filename.unwrap_or_default();
         let mut spellings = [Some(&name), cuda_symbol.as_ref(), hip_symbol.as_ref()].into_iter().flatten();
         let in_row = row.is_none_or(|row| row == filename || row.parse() == Ok(key.row_id));

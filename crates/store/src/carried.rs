@@ -10,7 +10,7 @@ use warpwave_schema::table::Record;
 
 use crate::catalog::IndexedRow;
 use crate::reader::Index;
-use crate::scan::{Scan, Selection};
+use crate::scan::{ColumnSelection, Scan};
 use crate::table_info::TableInfo;
 
 /// The values of the carried columns in some rows.
@@ -43,7 +43,7 @@ impl Index {
         let columns = TableInfo::of::<IndexedRow>().carrying(carried).columns;
         let names = columns[columns.len() - carried.len()..].iter().map(|column| column.name.clone());
         let stored = ["row_id".into()].into_iter().chain(names).collect();
-        let selection = Selection { stored, absent: Vec::new(), skips_descriptions: true };
+        let selection = ColumnSelection { stored, absent: Vec::new(), skips_descriptions: true };
         let mut values = CarriedValues::new((1..=carried.len()).map(Some).collect());
         for batch in Scan::new(self, IndexedRow::TABLE, parts, selection, None) {
             let batch = batch?;

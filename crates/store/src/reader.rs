@@ -15,7 +15,7 @@ use crate::checksum::{Checksums, Unchecked};
 use crate::folder::{Access, Folder, MANIFEST, SAVED_INPUTS};
 use crate::manifest::{FORMAT_VERSION, Manifest};
 use crate::part_name::CORPUS_PART;
-use crate::scan::{Scan, Selection, open_part};
+use crate::scan::{ColumnSelection, Scan, open_part};
 use crate::stage::Stage;
 use crate::table_info::TableInfo;
 
@@ -120,10 +120,10 @@ impl Index {
     }
 
     /// Tells the columns that are stored from those that this index is too old to have.
-    pub(crate) fn select(&self, table: &str, columns: &[&str]) -> Result<Selection> {
-        let Some(part) = self.parts(table)?.pop() else { return Ok(Selection::default()) };
+    pub(crate) fn select(&self, table: &str, columns: &[&str]) -> Result<ColumnSelection> {
+        let Some(part) = self.parts(table)?.pop() else { return Ok(ColumnSelection::default()) };
         let written = open_part(&self.unchecked, &part, false)?.schema().clone();
-        let mut selection = Selection::default();
+        let mut selection = ColumnSelection::default();
         for &name in columns {
             if written.column_with_name(name).is_some() {
                 selection.stored.push(name.into());

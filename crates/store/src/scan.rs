@@ -33,7 +33,7 @@ pub(crate) fn open_part(
 
 /// The columns to read from a table.
 #[derive(Clone, Default)]
-pub(crate) struct Selection {
+pub(crate) struct ColumnSelection {
     /// Those that are stored; all of them if this is empty.
     pub stored: Vec<String>,
     /// Those that the table gained after the index was written. They read as null.
@@ -46,7 +46,7 @@ pub(crate) struct Selection {
 pub struct Scan {
     unchecked: Unchecked,
     table: String,
-    selection: Selection,
+    selection: ColumnSelection,
     parts: std::vec::IntoIter<PathBuf>,
     reader: Option<ParquetRecordBatchReader>,
     /// Records still expected, if the scan is of a whole table.
@@ -59,7 +59,7 @@ impl Scan {
         index: &Index,
         table: &str,
         parts: Vec<PathBuf>,
-        selection: Selection,
+        selection: ColumnSelection,
         records: Option<u64>,
     ) -> Self {
         Self {

@@ -8,7 +8,7 @@ use crate::reader::Index;
 
 /// Why a row is dropped. A row can have several reasons, and every total counts it under the first in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
+pub enum DropReason {
     /// It has an `error` finding.
     Error,
     /// A kept row stands for it.
@@ -24,7 +24,7 @@ pub struct Survival {
 }
 
 projection! {
-    struct Member from Duplicate {
+    struct KeptRow from Duplicate {
         row_id: i64,
         keep: bool,
     }
@@ -41,7 +41,7 @@ impl Survival {
             Some(given) => given,
             None => index.records::<Overlapping>()?.map(|stored| Ok(stored?.row_id)).collect::<Result<_>>()?,
         };
-        let note_copy = |copies: &mut Vec<i64>, member: Member| copies.extend((!member.keep).then_some(member.row_id));
+        let note_copy = |copies: &mut Vec<i64>, member: KeptRow| copies.extend((!member.keep).then_some(member.row_id));
         let copies = index.fold(note_copy, |copies, later| copies.extend(later))?;
         overlapping.sort_unstable();
         overlapping.dedup();
@@ -58,13 +58,13 @@ impl Survival {
     }
 
     /// The reason that a row counts under; `None` if it survives.
-    pub fn first_reason(&self, row_id: i64, usable: bool) -> Option<Reason> {
+    pub fn first_reason(&self, row_id: i64, usable: bool) -> Option<DropReason> {
         if !usable {
-            Some(Reason::Error)
+            Some(DropReason::Error)
         } else if self.is_copy(row_id) {
-            Some(Reason::Duplicate)
+            Some(DropReason::Duplicate)
         } else {
-            self.overlaps(row_id).then_some(Reason::Overlap)
+            self.overlaps(row_id).then_some(DropReason::Overlap)
         }
     }
 

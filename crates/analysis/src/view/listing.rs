@@ -1,5 +1,7 @@
 //! One kernel's instructions and loops, as a reader sees them.
 
+use std::fmt::{Display, Write};
+
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use warpwave_features::device::{Code, LoopLinks};
@@ -109,7 +111,7 @@ fn instructions(code: &Code, source_line: impl Fn(&str) -> Option<u32>) -> Vec<I
                     index: indices[at],
                     address: written.address,
                     label: labels.get(&at).map(|&label| label.into()),
-                    text: written.to_string(),
+                    text: text_of(&written),
                     class: operation.meaning.class,
                     block: block.0,
                     loop_id,
@@ -123,6 +125,13 @@ fn instructions(code: &Code, source_line: impl Fn(&str) -> Option<u32>) -> Vec<I
         }
     }
     all
+}
+
+/// The same as `to_string`, but with room for nearly every instruction from the start.
+fn text_of(instruction: &impl Display) -> String {
+    let mut text = String::with_capacity(64);
+    write!(text, "{instruction}").expect("a string takes any write");
+    text
 }
 
 impl LoopView {

@@ -31,7 +31,7 @@ enum Ties {
 }
 
 #[derive(Default)]
-struct Group {
+struct MatchGroup {
     a: Vec<usize>,
     b: Vec<usize>,
 }
@@ -42,14 +42,14 @@ impl<'a, T> Matcher<'a, T> {
     }
 
     fn by<K: Hash + Eq>(mut self, ties: Ties, key: impl Fn(&'a T) -> Option<K>) -> Self {
-        let mut groups: FxHashMap<K, Group> = FxHashMap::default();
+        let mut groups: FxHashMap<K, MatchGroup> = FxHashMap::default();
         for (place, item) in self.a.iter().enumerate().filter(|(place, _)| self.twins[*place].is_none()) {
             key(item).into_iter().for_each(|key| groups.entry(key).or_default().a.push(place));
         }
         for (place, item) in self.b.iter().enumerate().filter(|(place, _)| !self.is_taken[*place]) {
             key(item).into_iter().for_each(|key| groups.entry(key).or_default().b.push(place));
         }
-        let is_clear = |group: &Group| ties == Ties::InOrder || (group.a.len(), group.b.len()) == (1, 1);
+        let is_clear = |group: &MatchGroup| ties == Ties::InOrder || (group.a.len(), group.b.len()) == (1, 1);
         for (a, b) in groups.into_values().filter(is_clear).flat_map(|group| group.a.into_iter().zip(group.b)) {
             (self.twins[a], self.is_taken[b]) = (Some(b), true);
         }

@@ -41,7 +41,7 @@ projection! {
         hip_device_compiler: Option<String>,
     }
 
-    struct Hashed from Sketch {
+    struct SourceHash from Sketch {
         row_id: i64,
         pair_id: Option<u32>,
         from_source: bool,
@@ -56,7 +56,7 @@ projection! {
         loops: u32,
     }
 
-    struct Sides from Pair {
+    struct BuiltPair from Pair {
         row_id: i64,
         pair_id: u32,
         name: String,
@@ -98,14 +98,14 @@ impl Build {
                 kernels: vec![],
             });
         }
-        for sketch in index.records::<Hashed>()? {
-            if let Hashed { row_id, pair_id: None, from_source: true, token_hash } = sketch?
+        for sketch in index.records::<SourceHash>()? {
+            if let SourceHash { row_id, pair_id: None, from_source: true, token_hash } = sketch?
                 && let Some(program) = build.program(row_id)
             {
                 program.source = token_hash;
             }
         }
-        for pair in index.records::<Sides>()? {
+        for pair in index.records::<BuiltPair>()? {
             let pair = pair?;
             if let Some(program) = build.program(pair.row_id) {
                 program.kernels.extend(pair.kernels());
@@ -120,7 +120,7 @@ impl Build {
     }
 }
 
-impl Sides {
+impl BuiltPair {
     fn kernels(self) -> impl Iterator<Item = BuildKernel> {
         let shared = |symbol: Option<String>, listed: Option<BuildListing>| {
             let BuildListing { arch, code_hash, instructions, occupancy, loops } = listed?;

@@ -16,7 +16,7 @@ pub(crate) struct CellText<'a> {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Part<'a> {
+pub(crate) struct CellPart<'a> {
     /// An answer has it as a member too, but may hold it in its own way.
     #[serde(skip)]
     pub text: &'a str,
@@ -46,10 +46,17 @@ impl<'a> CellText<'a> {
         0..=self.text.len() / PART_BYTES
     }
 
-    pub fn part(&self, number: usize) -> Part<'_> {
+    pub fn part(&self, number: usize) -> CellPart<'_> {
         let (start, end) = (self.start_of(number), self.start_of(number.saturating_add(1)));
         let first_line = memchr::memchr_iter(b'\n', &self.text.as_bytes()[..start]).count() + 1;
-        Part { text: &self.text[start..end], start, end, bytes: self.text.len(), first_line, repairs: &self.repairs }
+        CellPart {
+            text: &self.text[start..end],
+            start,
+            end,
+            bytes: self.text.len(),
+            first_line,
+            repairs: &self.repairs,
+        }
     }
 
     /// A part starts with the first line that begins in its share of the bytes, if one does.
@@ -69,7 +76,7 @@ mod tests {
     fn the_parts_make_the_whole_text_with_or_without_line_breaks() {
         for text in ["a line of é\n".repeat(50_000), "€".repeat(200_000), "x".repeat(PART_BYTES)] {
             let cell = CellText { text: text.into(), repairs: Vec::new() };
-            let parts: Vec<Part> = cell.parts().map(|number| cell.part(number)).collect();
+            let parts: Vec<CellPart> = cell.parts().map(|number| cell.part(number)).collect();
             assert!(parts.len() > 1 && parts.iter().all(|part| part.text.len() < 2 * PART_BYTES));
             assert_eq!(parts.iter().map(|part| part.text).collect::<String>(), cell.text);
             assert_eq!(parts[1].first_line, parts[0].text.matches('\n').count() + 1);

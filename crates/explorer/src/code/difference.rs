@@ -12,7 +12,7 @@ pub struct Difference {
     removed: usize,
     added: usize,
     /// Runs of changes that lie close together, with the lines around them.
-    hunks: Vec<Vec<DifferenceLine>>,
+    hunks: Vec<Hunk>,
     /// Changed lines that are in no hunk.
     pub left_out: usize,
     /// What the lines were compared without, if a reader must be told.
@@ -48,15 +48,18 @@ pub struct Room {
 /// For two copies, which a reader wants to see whole.
 const AMPLE_ROOM: Room = Room { context_rows: 3, rows: usize::MAX, bytes: 200_000, focus: None };
 
-#[derive(Clone, Debug, Serialize)]
-struct DifferenceLine {
-    before: Option<TextLine<'static>>,
-    after: Option<TextLine<'static>>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    is_changed: bool,
+/// Some rows, by columns. A row has a line of either text or of both.
+#[derive(Clone, Debug, Default, Serialize)]
+struct Hunk {
+    /// The numbers of the first text's lines.
+    before: Vec<Option<usize>>,
+    after: Vec<Option<usize>>,
+    is_changed: Vec<bool>,
+    /// The lines of one row after another, each with a line feed after it.
+    text: String,
 }
 
-/// A [`DifferenceLine`] that borrows its lines.
+/// One row of a difference.
 struct Facing<'l> {
     before: Option<&'l TextLine<'l>>,
     after: Option<&'l TextLine<'l>>,
@@ -71,9 +74,24 @@ impl<'a> TextLine<'a> {
 
     /// A copy that is cut after `most_bytes`.
     pub fn clipped(&self, most_bytes: usize) -> TextLine<'static> {
+        TextLine { number: self.number, text: self.clipped_text(most_bytes).concat().into(), key: None }
+    }
+
+    fn clipped_text(&self, most_bytes: usize) -> [&str; 2] {
         let (kept, rest) = self.text.split_at(self.text.floor_char_boundary(most_bytes));
-        let text = if rest.is_empty() { kept.into() } else { format!("{kept}…") };
-        TextLine { number: self.number, text: text.into(), key: None }
+        [kept, if rest.is_empty() { "" } else { "…" }]
+    }
+}
+
+impl Hunk {
+    fn push(&mut self, row: &Facing, line_bytes: usize) {
+        self.before.push(row.before.map(|line| line.number));
+        self.after.push(row.after.map(|line| line.number));
+        self.is_changed.push(row.is_changed);
+        for line in row.lines() {
+            self.text.extend(line.clipped_text(line_bytes));
+            self.text.push('\n');
+        }
     }
 }
 
@@ -85,7 +103,9 @@ impl Facing<'_> {
 
 impl Difference {
     pub(crate) fn between(name: &'static str, before: &str, after: &str) -> Self {
-        let [before, after] = [before, after].map(|text| Vec::from_iter(TextLine::all(text, 1)));
+        let are_equal = before == after;
+        let [before, after] =
+            [before, after].map(|text| Vec::from_iter(TextLine::all(if are_equal { "" } else { text }, 1)));
         Self::of_lines(name, &before, &after, AMPLE_ROOM)
     }
 
@@ -106,13 +126,12 @@ impl Difference {
             bytes <= room.bytes
         };
         let shown: Vec<usize> = (0..all.len()).filter(is_wanted).take(room.rows).take_while(fits).collect();
-        let row = |&at: &usize| DifferenceLine {
-            before: all[at].before.map(|line| line.clipped(line_bytes)),
-            after: all[at].after.map(|line| line.clipped(line_bytes)),
-            is_changed: all[at].is_changed,
+        let hunk = |run: &[usize]| {
+            let mut hunk = Hunk::default();
+            run.iter().for_each(|&at| hunk.push(&all[at], line_bytes));
+            hunk
         };
-        let hunks: Vec<Vec<DifferenceLine>> =
-            shown.chunk_by(|a, b| a + 1 == *b).map(|run| run.iter().map(row).collect()).collect();
+        let hunks = shown.chunk_by(|a, b| a + 1 == *b).map(hunk).collect();
         let changed = || all.iter().filter(|row| row.is_changed);
         let removed = changed().filter(|row| row.before.is_some()).count();
         let added = changed().filter(|row| row.after.is_some()).count();
@@ -123,7 +142,7 @@ impl Difference {
 
     /// Whether it shows this line of the second text.
     pub fn shows(&self, line: usize) -> bool {
-        self.hunks.iter().flatten().filter_map(|row| row.after.as_ref()).any(|shown| shown.number == line)
+        self.hunks.iter().any(|hunk| hunk.after.contains(&Some(line)))
     }
 
     /// Whether it shows no line.
@@ -159,12 +178,17 @@ mod tests {
     }
 
     /// Each row as `BEFORE=AFTER`, or with `/` if it is changed.
-    fn numbers(hunk: &[DifferenceLine]) -> String {
-        let number = |line: &Option<TextLine>| line.as_ref().map_or(String::new(), |line| line.number.to_string());
-        let row = |row: &DifferenceLine| {
-            format!("{}{}{}", number(&row.before), if row.is_changed { "/" } else { "=" }, number(&row.after))
+    fn numbers(hunk: &Hunk) -> String {
+        let number = |line: Option<usize>| line.map_or(String::new(), |number| number.to_string());
+        let row = |at: usize| {
+            format!(
+                "{}{}{}",
+                number(hunk.before[at]),
+                if hunk.is_changed[at] { "/" } else { "=" },
+                number(hunk.after[at])
+            )
         };
-        Vec::from_iter(hunk.iter().map(row)).join(" ")
+        Vec::from_iter((0..hunk.before.len()).map(row)).join(" ")
     }
 
     #[test]
@@ -172,8 +196,9 @@ mod tests {
         let before = numbered(30, "");
         let after = format!("new\n{}", before.replace("\n20\n", "\ntwenty\n"));
         let difference = Difference::between("text", &before, &after);
-        let hunks = Vec::from_iter(difference.hunks.iter().map(|hunk| numbers(hunk)));
+        let hunks = Vec::from_iter(difference.hunks.iter().map(numbers));
         assert_eq!(hunks, ["/1 1=2 2=3 3=4", "17=18 18=19 19=20 20/21 21=22 22=23 23=24"]);
+        assert_eq!(difference.hunks[0].text, "new\n1\n1\n2\n2\n3\n3\n");
         assert_eq!([difference.removed, difference.added, difference.left_out], [1, 2, 0]);
         assert!(Difference::between("text", &before, &before).is_empty());
     }
@@ -189,7 +214,7 @@ mod tests {
     #[test]
     fn a_long_difference_says_how_much_is_left_out() {
         let difference = Difference::between("text", &numbered(50_000, "a"), &numbered(50_000, "b"));
-        assert!(difference.hunks[0].len() > 1000);
-        assert_eq!(2 * difference.hunks[0].len() + difference.left_out, 100_000);
+        assert!(difference.hunks[0].before.len() > 1000);
+        assert_eq!(2 * difference.hunks[0].before.len() + difference.left_out, 100_000);
     }
 }

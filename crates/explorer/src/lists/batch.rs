@@ -10,11 +10,11 @@ use warpwave_report::study::Study;
 use warpwave_schema::record::{Origin, PairStatus};
 use warpwave_store::PairKey;
 
-use super::column::{Basis, Column, Level};
+use super::column::{Basis, Level, ListColumn};
 use super::query::Test;
 use super::value::Value;
 
-pub(super) enum Values<'a> {
+pub(super) enum ColumnValues<'a> {
     /// The index is too old to have the column.
     Absent,
     Bool(&'a BooleanArray),
@@ -24,9 +24,9 @@ pub(super) enum Values<'a> {
     Derived(Vec<Value<'a>>),
 }
 
-impl<'a> Values<'a> {
+impl<'a> ColumnValues<'a> {
     /// The batch has the stored columns that `column` needs.
-    pub fn of(column: &Column, batch: &'a RecordBatch, study: &'a Study) -> Self {
+    pub fn of(column: &ListColumn, batch: &'a RecordBatch, study: &'a Study) -> Self {
         let stored = |name: &str| Self::stored(batch, name);
         let derived = |value: &dyn Fn(usize) -> Value<'a>| Self::Derived((0..batch.num_rows()).map(value).collect());
         let (row_ids, pair_ids) = (stored("row_id"), stored("pair_id"));

@@ -8,7 +8,7 @@ use warpwave_schema::record::{self, Conclusion, Isa, PairStatus, Severity};
 use warpwave_schema::table::Record;
 use warpwave_store::{IndexedRow, TableInfo};
 
-use super::column::Column;
+use super::column::ListColumn;
 use super::derived;
 
 /// A table, as the page shows it.
@@ -20,7 +20,7 @@ pub(crate) struct List {
     pub table: &'static str,
     /// How many the index has.
     pub records: u64,
-    pub columns: Vec<Column>,
+    pub columns: Vec<ListColumn>,
     /// The names of those that a sample of it leaves out.
     pub columns_left_out: Vec<String>,
     /// The columns that it opens with.
@@ -45,7 +45,7 @@ pub(crate) fn all(study: &Study) -> Vec<List> {
 
 impl List {
     fn of<R: Record>(study: &Study, name: &'static str) -> Self {
-        let columns = TableInfo::of::<R>().columns.into_iter().filter_map(Column::stored).collect();
+        let columns = TableInfo::of::<R>().columns.into_iter().filter_map(ListColumn::stored).collect();
         Self { name, table: R::TABLE, records: study.index.count::<R>(), columns, ..Self::default() }
     }
 
@@ -94,7 +94,7 @@ fn rows(study: &Study) -> List {
         ..List::of::<IndexedRow>(study, "rows")
     };
     list.columns.extend(derived::of_rows());
-    list.offering("fate", Fate::OF_ROWS).offering("split", study.figures.splits.iter().map(|split| &split.split))
+    list.offering("fate", Fate::OF_ROWS).offering("split", study.figures.split_names())
 }
 
 fn pairs(study: &Study) -> List {
@@ -183,7 +183,7 @@ fn opcodes(study: &Study) -> List {
 
 fn leftovers(study: &Study) -> List {
     List {
-        records: study.figures.leftovers.records,
+        records: study.figures.leftover_records(),
         shown: vec!["filename", "name", "count"],
         searched: &["name", "filename"],
         only: Some("leftover"),

@@ -17,7 +17,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Column {
+pub(crate) struct ListColumn {
     pub name: String,
     pub kind: Kind,
     pub description: String,
@@ -49,7 +49,7 @@ pub(crate) enum Basis {
     KernelFate,
 }
 
-impl Column {
+impl ListColumn {
     /// `None` for a column that means nothing to a reader: bytes, a hash, or what only the page of a pair reads.
     pub(super) fn stored(column: table::Column) -> Option<Self> {
         let kind = match column.kind {

@@ -4,17 +4,17 @@ use warpwave_report::fates::groups::{Groups, Member};
 use warpwave_report::study::Study;
 use warpwave_store::PairKey;
 
-use super::column::{Basis, Column, Kind, Level, LookUp};
+use super::column::{Basis, Kind, Level, ListColumn, LookUp};
 use super::value::Value;
 
 const FATE: &str = "`kept` if it survives, or else the first reason why it does not.";
 
-pub(super) fn of_rows() -> Vec<Column> {
+pub(super) fn of_rows() -> Vec<ListColumn> {
     let fate: LookUp = |study, _, key| study.fates.of_row(key.row_id).as_str().into();
     let crosses: LookUp = |study, _, key| study.figures.across_splits.binary_search(&key.row_id).is_ok().into();
     let mut columns = vec![
-        Column::new("fate", Kind::Text, FATE, Basis::Keyed(Level::Row, fate)),
-        Column::new(
+        ListColumn::new("fate", Kind::Text, FATE, Basis::Keyed(Level::Row, fate)),
+        ListColumn::new(
             "crosses_splits",
             Kind::Bool,
             "Whether it has a copy, or shares a kernel, in another split.",
@@ -25,18 +25,18 @@ pub(super) fn of_rows() -> Vec<Column> {
     columns
 }
 
-pub(super) fn of_pairs(stored: &[Column], is_verified: bool) -> Vec<Column> {
+pub(super) fn of_pairs(stored: &[ListColumn], is_verified: bool) -> Vec<ListColumn> {
     let original: LookUp =
         |study, level, key| member(study, level, key).and_then(Member::original).map(|key| key.pair_id).into();
-    let mut columns = vec![Column::new("fate", Kind::Text, FATE, Basis::KernelFate)];
+    let mut columns = vec![ListColumn::new("fate", Kind::Text, FATE, Basis::KernelFate)];
     if is_verified {
         let verdict: LookUp = |study, _, key| study.fates.verdict(key).map(|verdict| verdict.as_str()).into();
         let description = "What running both kernels showed: `same`, `differs` or `unknown`.";
-        columns.push(Column::new("verdict", Kind::Text, description, Basis::Keyed(Level::Kernel, verdict)));
+        columns.push(ListColumn::new("verdict", Kind::Text, description, Basis::Keyed(Level::Kernel, verdict)));
     }
     columns.extend(gaps(stored));
     columns.extend(of_copies(Level::Kernel));
-    columns.push(Column::new(
+    columns.push(ListColumn::new(
         "duplicate_of_pair_id",
         Kind::Int,
         "The `pair_id` of the kept kernel that stands for it.",
@@ -46,8 +46,8 @@ pub(super) fn of_pairs(stored: &[Column], is_verified: bool) -> Vec<Column> {
 }
 
 /// AMD's figure less NVIDIA's, for each figure that both have.
-pub(super) fn gaps(stored: &[Column]) -> Vec<Column> {
-    let gap = |nvidia: &Column| {
+pub(super) fn gaps(stored: &[ListColumn]) -> Vec<ListColumn> {
+    let gap = |nvidia: &ListColumn| {
         let figure = nvidia.name.strip_prefix("sass_")?;
         let is_place = figure.starts_with("span_") || figure.ends_with("_index");
         let amd = if figure == "registers" { "amdgcn_vgprs".into() } else { format!("amdgcn_{figure}") };
@@ -56,7 +56,7 @@ pub(super) fn gaps(stored: &[Column]) -> Vec<Column> {
         }
         let description = format!("`{amd}` less `{}`. It sorts by its size, in either direction.", nvidia.name);
         let basis = Basis::Gap { amd, nvidia: nvidia.name.clone() };
-        Some(Column::new(&format!("{figure}_gap"), nvidia.kind, &description, basis))
+        Some(ListColumn::new(&format!("{figure}_gap"), nvidia.kind, &description, basis))
     };
     stored.iter().filter_map(gap).collect()
 }
@@ -72,9 +72,10 @@ fn member(study: &Study, level: Level, key: PairKey) -> Option<&Member> {
     groups(study, level).member(key)
 }
 
-fn of_copies(level: Level) -> Vec<Column> {
-    let column =
-        |name, kind, description, look_up: LookUp| Column::new(name, kind, description, Basis::Keyed(level, look_up));
+fn of_copies(level: Level) -> Vec<ListColumn> {
+    let column = |name, kind, description, look_up: LookUp| {
+        ListColumn::new(name, kind, description, Basis::Keyed(level, look_up))
+    };
     vec![
         column("group", Kind::Int, "Its group of copies.", |study, level, key| {
             member(study, level, key).map(|member| member.group).into()

@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use warpwave_call::Result;
 use warpwave_report::study::Study;
 
-use super::batch::Values;
+use super::batch::ColumnValues;
 use super::catalog::List;
 use super::first::Place;
 use super::value::Value;
@@ -51,7 +51,7 @@ pub(crate) fn fetch(study: &Study, list: &List, places: &[Place], columns: &[usi
         for batch in parts[part as usize].read(&stored, Some(&numbers))? {
             let batch = batch?;
             let values: Vec<_> =
-                columns.iter().map(|&column| Values::of(&list.columns[column], &batch, study)).collect();
+                columns.iter().map(|&column| ColumnValues::of(&list.columns[column], &batch, study)).collect();
             let record = |at| values.iter().map(|values| values.at(at).into_owned()).collect();
             records.extend((0..batch.num_rows()).map(record));
         }

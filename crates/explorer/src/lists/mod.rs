@@ -14,7 +14,7 @@ mod select;
 mod value;
 
 pub(crate) use catalog::{List, all};
-pub(crate) use column::{Basis, Column};
+pub(crate) use column::{Basis, ListColumn};
 pub(crate) use fetch::{Records, fetch};
-pub(crate) use query::{Filter, Query};
+pub(crate) use query::{ListFilter, ListQuery};
 pub(crate) use select::{select, select_each};

@@ -5,15 +5,15 @@ use serde::Deserialize;
 use warpwave_call::{Error, Result};
 
 use super::catalog::List;
-use super::column::{Column, Kind};
+use super::column::{Kind, ListColumn};
 use super::value::Value;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Query {
+pub(crate) struct ListQuery {
     /// Words, each of which must be in one of the list's searched columns.
     pub search: String,
-    pub filters: Vec<Filter>,
+    pub filters: Vec<ListFilter>,
     /// A column; with a leading `-`, from the largest.
     pub sort: Option<String>,
     pub offset: usize,
@@ -23,14 +23,14 @@ pub(crate) struct Query {
 }
 
 #[derive(Clone, Deserialize)]
-pub(crate) struct Filter {
+pub(crate) struct ListFilter {
     pub column: String,
     /// `is`, `not`, `lt`, `le`, `gt`, `ge`, `in` (values between commas), `has` or `known`.
     pub test: String,
     pub value: String,
 }
 
-impl Filter {
+impl ListFilter {
     pub fn new(column: &str, test: &str, value: impl ToString) -> Self {
         Self { column: column.into(), test: test.into(), value: value.to_string() }
     }
@@ -53,9 +53,9 @@ pub(super) enum Test {
     Known(bool),
 }
 
-impl Query {
+impl ListQuery {
     pub(super) fn conditions(&self, list: &List) -> Result<Vec<Condition>> {
-        let only = list.only.map(|column| Filter::new(column, "is", true));
+        let only = list.only.map(|column| ListFilter::new(column, "is", true));
         let mut conditions = Vec::new();
         for filter in only.iter().chain(&self.filters) {
             let place = list.place(&filter.column)?;
@@ -75,7 +75,7 @@ impl Query {
 }
 
 impl Test {
-    fn of(filter: &Filter, column: &Column) -> Result<Self> {
+    fn of(filter: &ListFilter, column: &ListColumn) -> Result<Self> {
         use std::cmp::Ordering;
         let compare = |accepts| Ok(Self::Compare(accepts, typed(column, &filter.value)?));
         match filter.test.as_str() {
@@ -118,7 +118,7 @@ impl Test {
     }
 }
 
-fn typed(column: &Column, text: &str) -> Result<Value<'static>> {
+fn typed(column: &ListColumn, text: &str) -> Result<Value<'static>> {
     let (value, holds) = match column.kind {
         Kind::Text => return Ok(text.to_owned().into()),
         Kind::Bool => (text.parse::<bool>().ok().map(Value::Bool), "true or false"),

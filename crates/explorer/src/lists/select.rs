@@ -10,11 +10,11 @@ use warpwave_report::study::Study;
 use warpwave_report::wording::number;
 use warpwave_store::PartReader;
 
-use super::batch::Values;
+use super::batch::ColumnValues;
 use super::catalog::List;
 use super::column::Basis;
 use super::first::{First, Hit, Order, Place};
-use super::query::{Condition, Query};
+use super::query::{Condition, ListQuery};
 use super::value::Value;
 
 /// Past this offset the matches are counted first, which shows the cheaper way to the page.
@@ -39,14 +39,14 @@ struct Plan {
     ranks: Range<usize>,
 }
 
-struct Found {
+struct Hits {
     /// The matches in each part that was searched.
     counts: Vec<usize>,
     first: First,
 }
 
 impl Plan {
-    fn new(query: &Query, list: &List) -> Result<Self> {
+    fn new(query: &ListQuery, list: &List) -> Result<Self> {
         let sort = query.sort.as_deref();
         let column = sort.map(|sort| list.place(sort.strip_prefix('-').unwrap_or(sort))).transpose()?;
         Ok(Self {
@@ -62,12 +62,12 @@ impl Plan {
         self.conditions.iter().flat_map(|condition| &condition.columns).copied().chain(self.sort)
     }
 
-    fn nothing_yet(&self) -> Found {
-        Found { counts: Vec::new(), first: First::new(self.order, self.ranks.end) }
+    fn nothing_yet(&self) -> Hits {
+        Hits { counts: Vec::new(), first: First::new(self.order, self.ranks.end) }
     }
 
     /// Offers a batch's matches, and counts them. `values` are by column, and `start` is its first record's place.
-    fn add(&self, values: &[Values], records: u32, start: Place, first: &mut First) -> usize {
+    fn add(&self, values: &[ColumnValues], records: u32, start: Place, first: &mut First) -> usize {
         let mut matching: Vec<u32> = (0..records).collect();
         for Condition { columns, test } in &self.conditions {
             let mut passes = vec![false; matching.len()];
@@ -88,7 +88,7 @@ impl Plan {
 }
 
 /// The places that each of several queries asks for. It runs on the current rayon pool.
-pub(crate) fn select_each(study: &Study, list: &List, queries: &[Query]) -> Result<Vec<Vec<Place>>> {
+pub(crate) fn select_each(study: &Study, list: &List, queries: &[ListQuery]) -> Result<Vec<Vec<Place>>> {
     let plans = queries.iter().map(|query| Plan::new(query, list)).collect::<Result<Vec<_>>>()?;
     let parts: Vec<_> = (0..).zip(study.index.part_readers(list.table)?).collect();
     let found = search(study, list, &parts, &plans)?;
@@ -96,7 +96,7 @@ pub(crate) fn select_each(study: &Study, list: &List, queries: &[Query]) -> Resu
 }
 
 /// One page, at any depth. It runs on the current rayon pool.
-pub(crate) fn select(study: &Study, list: &List, query: &Query) -> Result<Matches> {
+pub(crate) fn select(study: &Study, list: &List, query: &ListQuery) -> Result<Matches> {
     let mut parts: Vec<(u32, PartReader)> = (0..).zip(study.index.part_readers(list.table)?).collect();
     if let Some(row_id) = query.row_id() {
         let holding = study.index.parts_with_row(list.table, row_id)?;
@@ -107,7 +107,7 @@ pub(crate) fn select(study: &Study, list: &List, query: &Query) -> Result<Matche
     };
     let mut plan = Plan::new(query, list)?;
     if query.offset <= SHALLOW_OFFSET {
-        let Found { counts, first } = search(&parts, &plan)?;
+        let Hits { counts, first } = search(&parts, &plan)?;
         return Ok(Matches { total: counts.iter().sum(), places: first.after(query.offset) });
     }
 
@@ -137,19 +137,19 @@ pub(crate) fn select(study: &Study, list: &List, query: &Query) -> Result<Matche
     Ok(Matches { total, places })
 }
 
-fn search(study: &Study, list: &List, parts: &[(u32, PartReader)], plans: &[Plan]) -> Result<Vec<Found>> {
+fn search(study: &Study, list: &List, parts: &[(u32, PartReader)], plans: &[Plan]) -> Result<Vec<Hits>> {
     let columns: Vec<usize> = plans.iter().flat_map(Plan::columns).collect();
     let stored = list.stored_for(&columns);
-    let search_part = |(part, reader): &(u32, PartReader)| -> Result<Vec<Found>> {
-        let mut found: Vec<Found> = plans.iter().map(|plan| Found { counts: vec![0], ..plan.nothing_yet() }).collect();
+    let search_part = |(part, reader): &(u32, PartReader)| -> Result<Vec<Hits>> {
+        let mut found: Vec<Hits> = plans.iter().map(|plan| Hits { counts: vec![0], ..plan.nothing_yet() }).collect();
         let mut start = Place { part: *part, record: 0 };
         for batch in reader.read(&stored, None)? {
             let batch = batch?;
             let values_of = |(place, column)| match columns.contains(&place) {
-                true => Values::of(column, &batch, study),
-                false => Values::Absent,
+                true => ColumnValues::of(column, &batch, study),
+                false => ColumnValues::Absent,
             };
-            let values: Vec<Values> = list.columns.iter().enumerate().map(values_of).collect();
+            let values: Vec<ColumnValues> = list.columns.iter().enumerate().map(values_of).collect();
             for (plan, found) in plans.iter().zip(&mut found) {
                 found.counts[0] += plan.add(&values, batch.num_rows() as u32, start, &mut found.first);
             }
@@ -157,7 +157,7 @@ fn search(study: &Study, list: &List, parts: &[(u32, PartReader)], plans: &[Plan
         }
         Ok(found)
     };
-    let mut all: Vec<Found> = plans.iter().map(Plan::nothing_yet).collect();
+    let mut all: Vec<Hits> = plans.iter().map(Plan::nothing_yet).collect();
     // A few parts for each thread at a time, so that few of their matches wait to be merged.
     for some in parts.chunks(4 * rayon::current_num_threads()) {
         for in_part in some.par_iter().map(search_part).collect::<Result<Vec<_>>>()? {

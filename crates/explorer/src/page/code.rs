@@ -23,7 +23,7 @@ const KEPT_FILE: &str = "report.code.json";
 /// Rows whose answers are made at a time. When there is no more room, the rest are not made at all.
 const ROWS_AT_ONCE: usize = 32;
 
-pub(super) struct Code {
+pub(super) struct PageCode {
     pub packs: Packs,
     is_new: bool,
 }
@@ -37,7 +37,7 @@ struct KeptCode {
     packs: BTreeMap<String, Value>,
 }
 
-impl Code {
+impl PageCode {
     /// The code of these rows or, if their inputs cannot be read, what was kept. `None` if nothing was.
     pub fn of(study: &Study, row_ids: &[i64], most_bytes: usize) -> Option<Self> {
         let Ok(rows) = code::read_rows(&study.index, row_ids, &[]) else { return Self::kept(&study.index, most_bytes) };

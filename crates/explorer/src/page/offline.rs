@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use serde_json::json;
 use warpwave_call::{Error, Result, on_a_pool};
 use warpwave_report::study::Study;
-use warpwave_store::Index;
+use warpwave_store::{Index, IndexedRow};
 
 use super::about::About;
-use super::code::Code;
+use super::code::PageCode;
 use super::packs::{Answer, Packs};
 use super::sample;
 use crate::code::CodePath;
@@ -31,20 +31,21 @@ const UNSAMPLED: [&str; 2] = ["opcodes", "alignments"];
 
 pub(crate) struct Offline {
     pub html: String,
-    code: Option<Code>,
+    code: Option<PageCode>,
 }
 
 impl Offline {
     pub fn of(study: &Study) -> Result<Self> {
         on_a_pool(|| {
-            let is_small = study.figures.summary.rows <= SMALL_ROWS;
+            let is_small = study.index.count::<IndexedRow>() <= SMALL_ROWS;
             let (mut lists, mut records) = (lists::all(study), Packs::within(RECORDS_BYTES));
             let mut row_ids = sample::linked_rows(study, &mut lists)?;
             let add = |list: &mut List| add_list(study, list, is_small, &mut row_ids, &mut records);
             let held: Vec<u64> = lists.iter_mut().map(add).collect::<Result<_>>()?;
 
             let row_ids = Vec::from_iter(row_ids);
-            let code = (is_small && has_little_code(study)).then(|| Code::of(study, &row_ids, CODE_BYTES)).flatten();
+            let code =
+                (is_small && has_little_code(study)).then(|| PageCode::of(study, &row_ids, CODE_BYTES)).flatten();
             let code_packs = code.as_ref().map(|code| &code.packs);
             let excerpts = excerpts(study, code_packs);
             let packs: Vec<&Packs> = [&records, &excerpts].into_iter().chain(code_packs).collect();
@@ -64,9 +65,8 @@ impl Offline {
 }
 
 fn has_little_code(study: &Study) -> bool {
-    let sizes = &study.figures.sizes;
-    sizes.iter().map(|size| size.total_bytes).sum::<u64>() <= SMALL_TEXT_BYTES
-        && sizes.iter().all(|size| size.bytes.max <= Some(SMALL_CELL_BYTES))
+    study.figures.text_bytes() <= SMALL_TEXT_BYTES
+        && study.figures.largest_cell_bytes() <= SMALL_CELL_BYTES
         && study.index.manifest().counts.tables.get("pairs").is_none_or(|&pairs| pairs <= SMALL_KERNELS)
 }
 
@@ -107,7 +107,7 @@ fn add_list(
 
 /// The first lines of the sampled pairs whose whole code the page does not have.
 fn excerpts(study: &Study, code: Option<&Packs>) -> Packs {
-    let paths = study.figures.sample.iter().map(|pair| (CodePath::Pair(pair.code.key).to_string(), &pair.code));
+    let paths = study.figures.excerpts().map(|(key, excerpt)| (CodePath::Pair(key).to_string(), excerpt));
     let lacking = paths.filter(|(path, _)| !code.is_some_and(|code| code.has(path)));
     let mut packs = Packs::within(EXCERPTS_BYTES);
     packs.add(&Vec::from_iter(lacking.map(|(path, excerpt)| Answer::new(path, &json!({ "excerpt": excerpt })))));

@@ -6,7 +6,7 @@ use warpwave_call::Result;
 use warpwave_report::fates::groups::Groups;
 use warpwave_report::study::Study;
 
-use crate::lists::{self, Basis, Column, Filter, List, Query, Records};
+use crate::lists::{self, Basis, List, ListColumn, ListFilter, ListQuery, Records};
 
 /// At either end of each of a list's `extremes`.
 pub(super) const EXTREME_RECORDS: usize = 10;
@@ -39,7 +39,7 @@ pub(super) fn is_short(list: &List) -> bool {
 }
 
 pub(super) fn whole(study: &Study, list: &List) -> Result<Records> {
-    records(study, list, &[Query { limit: list.records as usize, ..Query::default() }])
+    records(study, list, &[ListQuery { limit: list.records as usize, ..ListQuery::default() }])
 }
 
 /// The rows that the overview links to by name, and those of the verdicts' examples, which lead to their pairs.
@@ -56,28 +56,33 @@ pub(super) fn sample(study: &Study, list: &mut List, rows: &BTreeSet<i64>) -> Re
     // `pairs` has hundreds of columns, and reading them all would slow the job.
     if list.name == "pairs" {
         let main = [PAIR_COLUMNS, &list.shown, list.searched, list.extremes].concat();
-        let is_left_out = |column: &mut Column| {
+        let is_left_out = |column: &mut ListColumn| {
             let is_charted = column.name.contains("_mix_");
             let is_free = matches!(column.basis, Basis::Keyed(..));
             !(is_charted || is_free || main.contains(&column.name.as_str()) || !column.choices.is_empty())
         };
         list.columns_left_out = list.columns.extract_if(.., is_left_out).map(|column| column.name).collect();
     }
-    let first = |filters: Vec<Filter>, sort: Option<String>, limit| Query { filters, sort, limit, ..Query::default() };
+    let first = |filters: Vec<ListFilter>, sort: Option<String>, limit| ListQuery {
+        filters,
+        sort,
+        limit,
+        ..ListQuery::default()
+    };
     let ends = list.extremes.iter().flat_map(|name| [name.to_string(), format!("-{name}")]);
-    let mut queries: Vec<Query> = ends.map(|sort| first(vec![], Some(sort), EXTREME_RECORDS)).collect();
+    let mut queries: Vec<ListQuery> = ends.map(|sort| first(vec![], Some(sort), EXTREME_RECORDS)).collect();
     for column in &list.columns {
         queries.extend(
-            column.choices.iter().map(|value| first(vec![Filter::new(&column.name, "is", value)], None, EXAMPLES)),
+            column.choices.iter().map(|value| first(vec![ListFilter::new(&column.name, "is", value)], None, EXAMPLES)),
         );
     }
     for group in groups_in(study, list).into_iter().flat_map(|groups| groups.largest(LARGEST_GROUPS)) {
-        queries.push(first(vec![Filter::new("group", "is", group)], Some("-leads_group".into()), EXAMPLES));
+        queries.push(first(vec![ListFilter::new("group", "is", group)], Some("-leads_group".into()), EXAMPLES));
     }
     if !rows.is_empty() {
         let row_ids: Vec<String> = rows.iter().map(i64::to_string).collect();
         queries.push(first(
-            vec![Filter::new("row_id", "in", row_ids.join(","))],
+            vec![ListFilter::new("row_id", "in", row_ids.join(","))],
             None,
             RELATED_RECORDS.max(rows.len()),
         ));
@@ -94,7 +99,7 @@ fn groups_in<'a>(study: &'a Study, list: &List) -> Option<&'a Groups> {
 }
 
 /// What any of the queries finds, once, in the table's order.
-fn records(study: &Study, list: &List, queries: &[Query]) -> Result<Records> {
+fn records(study: &Study, list: &List, queries: &[ListQuery]) -> Result<Records> {
     let mut places: Vec<_> = lists::select_each(study, list, queries)?.concat();
     places.sort_unstable();
     places.dedup();

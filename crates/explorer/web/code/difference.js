@@ -19,16 +19,22 @@ export function difference(texts) {
   });
 }
 
-/** A hunk is rows, each with a line `before`, `after` or both. A line is `{ number, text }`. */
+/** A hunk's rows, each with a line `before`, `after` or both. A line is `{ number, text }`. */
+function rowsOfHunk({ before, after, is_changed: isChanged, text }) {
+  const texts = text.split("\n").values();
+  const line = (number) => (number == null ? null : { number, text: texts.next().value });
+  return isChanged.map((_, at) => ({ before: line(before[at]), after: line(after[at]), isChanged: isChanged[at] }));
+}
+
 export function hunksOf({ hunks }, grammar, faultyLine) {
-  const row = ({ before, after, is_changed: isChanged }) => {
+  const row = ({ before, after, isChanged }) => {
     const texts = [before?.text, after?.text];
     const [left, right] = isChanged ? withChangesMarked(...texts) : texts.map((text) => coloured(text, grammar));
     const sides = [[before, left], [after, right]].map(([line, content]) => (line ? codeLine(line.number, content) : el("div.gap")));
     sides[1].classList.toggle("faulty", after != null && after.number === faultyLine);
     return el(isChanged ? "div.step.changed" : "div.step", sides);
   };
-  return el(`div.hunks.${grammar}`, hunks.map((rows) => el("div.code.hunk", rows.map(row))));
+  return el(`div.hunks.${grammar}`, hunks.map((hunk) => el("div.code.hunk", rowsOfHunk(hunk).map(row))));
 }
 
 /** Marks the tokens that differ: one by one if the lines have as many, else all between their common ends. */

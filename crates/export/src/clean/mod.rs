@@ -21,7 +21,7 @@ use warpwave_store::output::Output;
 pub use options::Options;
 use reasons::{RowToClean, Rules};
 pub use summary::{ReasonCount, Redactions, Summary};
-use writer::Writer;
+use writer::RowWriter;
 
 /// Writes the surviving rows of `index` into `output`: a new folder, an empty one, or an earlier output of `clean`.
 ///
@@ -39,7 +39,7 @@ pub fn clean(index: &Index, output: &Path, options: &Options, control: &mut Cont
     }
 
     let has_splits = index.records::<RowToClean>()?.any(|row| row.is_ok_and(|row| row.split.is_some()));
-    let writer = Writer::new(&output, columns.schema(), has_splits)?;
+    let writer = RowWriter::new(&output, columns.schema(), has_splits)?;
     let mut cleaner = Cleaner { index, rules, columns, writer, summary: Summary::new(options) };
     let mut rows = index.records::<RowToClean>()?;
     let mut rows_ahead = index.records::<RowToClean>()?;
@@ -73,7 +73,7 @@ struct Cleaner<'a> {
     index: &'a Index,
     rules: Rules,
     columns: CommonColumns,
-    writer: Writer<'a>,
+    writer: RowWriter<'a>,
     summary: Summary,
 }
 

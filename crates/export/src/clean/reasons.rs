@@ -31,13 +31,13 @@ projection! {
         row_id: i64,
     }
 
-    struct Found from Finding {
+    struct RowFinding from Finding {
         row_id: i64,
         check: String,
         severity: Severity,
     }
 
-    struct Judged from Verdict {
+    struct RowVerdict from Verdict {
         row_id: i64,
         verdict: Conclusion,
     }
@@ -58,16 +58,16 @@ impl Rules {
     pub fn read(index: &Index, options: &Options) -> Result<Self> {
         let mut unwanted: BTreeMap<String, Vec<i64>> = BTreeMap::new();
         if !options.drop_findings.is_empty() {
-            for finding in index.records::<Found>()? {
-                let Found { row_id, check, severity } = finding?;
+            for finding in index.records::<RowFinding>()? {
+                let RowFinding { row_id, check, severity } = finding?;
                 if options.drop_findings.iter().any(|name| *name == check || name == severity.as_str()) {
                     unwanted.entry(check).or_default().push(row_id);
                 }
             }
         }
         if !options.drop_verdicts.is_empty() {
-            for judged in index.records::<Judged>()? {
-                let Judged { row_id, verdict } = judged?;
+            for judged in index.records::<RowVerdict>()? {
+                let RowVerdict { row_id, verdict } = judged?;
                 if options.drop_verdicts.iter().any(|word| word == verdict.as_str()) {
                     unwanted.entry(format!("verdict_{verdict}")).or_default().push(row_id);
                 }

@@ -22,11 +22,11 @@ const HELD_BYTES: usize = 32 << 20;
 /// Bytes of values in a part.
 const PART_BYTES: usize = 1 << 30;
 
-pub(super) struct Writer<'a> {
+pub(super) struct RowWriter<'a> {
     output: &'a Output,
     schema: SchemaRef,
     names: SplitNames,
-    splits: Vec<Split>,
+    splits: Vec<OpenSplit>,
     /// The split of rows that have none.
     default_split: &'static str,
     dropped: BufWriter<File>,
@@ -46,7 +46,7 @@ pub(super) struct WrittenSplit {
     pub rows: u64,
 }
 
-struct Split {
+struct OpenSplit {
     written: WrittenSplit,
     part: Option<ArrowWriter<DigestedFile>>,
     parts: usize,
@@ -69,7 +69,7 @@ impl Write for DigestedFile {
     }
 }
 
-impl<'a> Writer<'a> {
+impl<'a> RowWriter<'a> {
     pub fn new(output: &'a Output, schema: SchemaRef, has_splits: bool) -> Result<Self> {
         let default_split = if has_splits { UNSPLIT } else { "train" };
         let dropped = BufWriter::new(output.create(DROPPED)?);
@@ -132,7 +132,7 @@ impl<'a> Writer<'a> {
         let place = self.names.number(original.unwrap_or(self.default_split))?;
         if place == self.splits.len() {
             let written = WrittenSplit { name: self.names.names[place].clone(), rows: 0 };
-            self.splits.push(Split { written, part: None, parts: 0, part_bytes: 0, group_bytes: 0 });
+            self.splits.push(OpenSplit { written, part: None, parts: 0, part_bytes: 0, group_bytes: 0 });
         }
         Ok(place)
     }

@@ -11,17 +11,17 @@ use warpwave_isa::Printer;
 use warpwave_isa::flow::Reference;
 
 use super::standalone::{Modules, quoted};
-use super::{Cleaning, Listed, Options, cut, push_lines};
+use super::{Cleaning, ListedFunction, Options, cut, push_lines};
 use crate::reason::Reason;
 
-pub(super) struct Functions<'a> {
+pub(super) struct AmdgcnCutter<'a> {
     text: &'a str,
     functions: Vec<Function<'a>>,
     by_name: FxHashMap<(Reference<'a>, Option<String>), usize>,
     modules: OnceCell<Modules<'a>>,
 }
 
-impl Listed for Function<'_> {
+impl ListedFunction for Function<'_> {
     const WITHOUT_ENCODING: fn(&str) -> [&str; 2] = without_encoding;
 
     fn symbol(&self) -> &str {
@@ -37,7 +37,7 @@ impl Listed for Function<'_> {
     }
 }
 
-impl<'a> Functions<'a> {
+impl<'a> AmdgcnCutter<'a> {
     pub fn new(text: &'a str) -> Self {
         let functions = amdgcn::parse(text).functions;
         let mut by_name = FxHashMap::default();
@@ -96,8 +96,7 @@ impl<'a> Functions<'a> {
 
 /// The line before llvm-objdump's `// address: words` or llvm-mc's `; encoding: [bytes]`.
 pub(super) fn without_encoding(line: &str) -> [&str; 2] {
-    if memchr::memchr2(b';', b'/', line.as_bytes()).is_none() {
-        return [line, ""];
-    }
-    [&line[..line.find("; encoding:").or_else(|| line.find("// 0")).unwrap_or(line.len())], ""]
+    let bytes = line.as_bytes();
+    let starts_encoding = |&at: &usize| bytes[at..].starts_with(b"; encoding:") || bytes[at..].starts_with(b"// 0");
+    [&line[..memchr::memchr2_iter(b';', b'/', bytes).find(starts_encoding).unwrap_or(line.len())], ""]
 }

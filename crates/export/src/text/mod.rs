@@ -30,8 +30,8 @@ pub(super) struct Cutter<'a> {
 }
 
 enum ParsedCell<'a> {
-    Sass(sass::Functions<'a>),
-    Amdgcn(amdgcn::Functions<'a>),
+    Sass(sass::SassCutter<'a>),
+    Amdgcn(amdgcn::AmdgcnCutter<'a>),
     Source(source::SourceCutter<'a>),
 }
 
@@ -43,8 +43,8 @@ impl<'a> Cutter<'a> {
 
     fn parsed(&self) -> &ParsedCell<'a> {
         self.parsed.get_or_init(|| match self.language {
-            Language::Sass => ParsedCell::Sass(sass::Functions::new(self.text)),
-            Language::Amdgcn => ParsedCell::Amdgcn(amdgcn::Functions::new(self.text)),
+            Language::Sass => ParsedCell::Sass(sass::SassCutter::new(self.text)),
+            Language::Amdgcn => ParsedCell::Amdgcn(amdgcn::AmdgcnCutter::new(self.text)),
             Language::Cuda => ParsedCell::Source(source::SourceCutter::new(self.text, Platform::Cuda, self.arch)),
             Language::Hip => ParsedCell::Source(source::SourceCutter::new(self.text, Platform::Hip, self.arch)),
         })
@@ -105,7 +105,7 @@ fn helpers(kernel: usize, options: &Options, callees: impl Fn(usize) -> Vec<usiz
 }
 
 /// A function of a SASS or AMDGCN listing.
-trait Listed {
+trait ListedFunction {
     /// A line, as the parts on either side of its encoding.
     const WITHOUT_ENCODING: fn(&str) -> [&str; 2];
 
@@ -116,7 +116,7 @@ trait Listed {
 }
 
 /// The text of `kernel` and then of its helpers, which are among the `functions` of the listing `text`.
-fn cut<F: Listed>(
+fn cut<F: ListedFunction>(
     text: &str,
     functions: &[F],
     kernel: usize,
@@ -147,7 +147,9 @@ fn push_lines(out: &mut String, text: &str, cleaning: Cleaning, without_encoding
     out.reserve(text.len() / 2);
     for line in warpwave_formats::lines(text) {
         let before = out.len();
-        without_encoding(line).into_iter().for_each(|part| warpwave_formats::push_words(out, part));
+        for part in without_encoding(line).into_iter().filter(|part| !part.is_empty()) {
+            warpwave_formats::push_words(out, part);
+        }
         if out.len() > before {
             out.pop();
             out.push('\n');

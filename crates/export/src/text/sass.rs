@@ -8,15 +8,15 @@ use warpwave_isa::Printer;
 use warpwave_isa::flow::Reference;
 use warpwave_nvidia::sass::control_flow;
 
-use super::{Listed, Options, cut};
+use super::{ListedFunction, Options, cut};
 
-pub(super) struct Functions<'a> {
+pub(super) struct SassCutter<'a> {
     text: &'a str,
     functions: Vec<Function<'a>>,
     by_symbol: FxHashMap<(Reference<'a>, Option<String>), usize>,
 }
 
-impl Listed for Function<'_> {
+impl ListedFunction for Function<'_> {
     const WITHOUT_ENCODING: fn(&str) -> [&str; 2] = without_encoding;
 
     fn symbol(&self) -> &str {
@@ -32,7 +32,7 @@ impl Listed for Function<'_> {
     }
 }
 
-impl<'a> Functions<'a> {
+impl<'a> SassCutter<'a> {
     pub fn new(text: &'a str) -> Self {
         let functions = sass::parse(text).functions;
         let helpers = functions.iter().enumerate().filter(|(_, function)| !function.is_kernel);
@@ -64,14 +64,18 @@ pub(super) fn without_encoding(line: &str) -> [&str; 2] {
 
 /// What stands before the encoding, on a line as cuobjdump writes it. Nearly all lines are such.
 fn before_lone_encoding(line: &str) -> Option<&str> {
+    const BLANKS: [u8; 8] = [b' '; 8];
     const ENCODING_BYTES: usize = "/* 0x000fe40000000f00 */".len();
-    let (mut before, encoding) = line.split_at_checked(line.len().checked_sub(ENCODING_BYTES)?)?;
-    while let Some(rest) = before.strip_suffix("        ") {
+    let (mut before, [b'/', b'*', b' ', b'0', b'x', .., b'*', b'/']) =
+        line.as_bytes().split_last_chunk::<ENCODING_BYTES>()?
+    else {
+        return None;
+    };
+    while let Some((rest, &BLANKS)) = before.split_last_chunk() {
         before = rest;
     }
     let before = before.trim_ascii_end();
-    let is_encoding = encoding.starts_with("/* 0x") && encoding.ends_with("*/");
-    (is_encoding && (before.is_empty() || before.ends_with(';'))).then_some(before)
+    matches!(before, [] | [.., b';']).then(|| &line[..before.len()])
 }
 
 fn around_encodings(line: &str) -> [&str; 2] {

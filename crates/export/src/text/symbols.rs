@@ -24,18 +24,27 @@ impl Symbols {
     pub fn of_listing(text: &str, kernel: &str) -> Self {
         static SIGNS: LazyLock<Vec<Finder>> =
             LazyLock::new(|| RELOCATIONS.iter().chain(&QUOTES).chain(&ADDRESS_DIRECTIVES).map(Finder::new).collect());
-        // Most kernels use no symbol, which is quicker to see in the whole text than line by line.
-        if !SIGNS.iter().any(|sign| sign.find(text.as_bytes()).is_some()) {
-            return Self::default();
-        }
-        let (mut used, mut defined) = (BTreeSet::new(), BTreeSet::new());
-        for line in text.lines().map(statement) {
-            used.extend(addressed(line).into_iter().filter(|&name| name != kernel));
-            defined.extend(defines(line));
-        }
+        // Few lines use a symbol, and they are quicker to find in the whole text than line by line.
+        let signs = SIGNS.iter().flat_map(|sign| lines_with(sign, text));
+        let statements = signs.map(statement);
+        let used: BTreeSet<&str> = statements.flat_map(addressed).filter(|&name| name != kernel).collect();
+        let defined: BTreeSet<&str> = match used.is_empty() {
+            true => BTreeSet::new(),
+            false => warpwave_formats::lines(text).map(statement).filter_map(defines).collect(),
+        };
         let undefined = used.difference(&defined).map(|&name| name.into()).collect();
         Self { used: used.into_iter().map(Into::into).collect(), undefined }
     }
+}
+
+/// The lines that hold `sign`, each once.
+fn lines_with<'a>(sign: &Finder, mut text: &'a str) -> impl Iterator<Item = &'a str> {
+    std::iter::from_fn(move || {
+        let start = text[..sign.find(text.as_bytes())?].rfind('\n').map_or(0, |end| end + 1);
+        let line;
+        (line, text) = text[start..].split_once('\n').unwrap_or((&text[start..], ""));
+        Some(line)
+    })
 }
 
 pub(super) fn is_name(c: char) -> bool {

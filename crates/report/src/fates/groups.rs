@@ -7,19 +7,25 @@ use warpwave_store::{Index, PairKey};
 
 /// A row or kernel that has a copy. A row's `pair_id` is 0.
 pub struct Member {
+    /// Its row.
     pub row_id: i64,
+    /// Its record in `pairs`.
     pub pair_id: u32,
+    /// Its group's number.
     pub group: u32,
+    /// How it differs from its closest copy.
     pub kind: Likeness,
+    /// How alike it is to that copy, from 0 to 1.
     pub similarity: f32,
-    pub trivial: bool,
-    pub keep: bool,
+    pub(crate) trivial: bool,
+    pub(crate) keep: bool,
     /// Without `keep`, the member that stands for it. These are no `Option`s, which would take 12 bytes more.
     original_row_id: i64,
     original_pair_id: u32,
 }
 
 impl Member {
+    /// Its row and its record in `pairs`.
     pub fn key(&self) -> PairKey {
         PairKey { row_id: self.row_id, pair_id: self.pair_id }
     }
@@ -31,7 +37,7 @@ impl Member {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Group {
+pub(crate) struct CopyGroup {
     pub size: u32,
     /// The place among the members of the one that names the group: the first that survives, if any does.
     leader: u32,
@@ -42,11 +48,11 @@ pub struct Groups {
     /// In the order of their keys.
     pub members: Vec<Member>,
     /// By their number.
-    pub groups: Vec<Group>,
+    pub(crate) groups: Vec<CopyGroup>,
 }
 
 projection! {
-    struct Link {
+    struct StoredMember {
         row_id: i64,
         group: u32,
         kind: Likeness,
@@ -55,19 +61,19 @@ projection! {
     }
 
     struct OfRow from Duplicate {
-        link: Link => "",
+        link: StoredMember => "",
     }
 
     struct OfKernel from KernelDuplicate {
-        link: Link => "",
+        link: StoredMember => "",
         pair_id: u32,
         duplicate_of_pair_id: Option<u32>,
         trivial: bool,
     }
 }
 
-impl From<Link> for Member {
-    fn from(link: Link) -> Self {
+impl From<StoredMember> for Member {
+    fn from(link: StoredMember) -> Self {
         Self {
             row_id: link.row_id,
             pair_id: 0,
@@ -83,12 +89,12 @@ impl From<Link> for Member {
 }
 
 impl Groups {
-    pub fn of_rows(index: &Index, survives: impl Fn(i64) -> bool) -> Result<Self> {
+    pub(crate) fn of_rows(index: &Index, survives: impl Fn(i64) -> bool) -> Result<Self> {
         let members = index.records::<OfRow>()?.map(|row| Ok(row?.link.into()));
         Self::gather(members, index.count::<Duplicate>(), survives)
     }
 
-    pub fn of_kernels(index: &Index, survives: impl Fn(i64) -> bool) -> Result<Self> {
+    pub(crate) fn of_kernels(index: &Index, survives: impl Fn(i64) -> bool) -> Result<Self> {
         let member = |kernel: OfKernel| Member {
             pair_id: kernel.pair_id,
             trivial: kernel.trivial,
@@ -109,7 +115,7 @@ impl Groups {
             members.push(member?);
         }
         let count = members.iter().map(|member| member.group as usize + 1).max().unwrap_or(0);
-        let mut groups = vec![Group::default(); count];
+        let mut groups = vec![CopyGroup::default(); count];
         let rank = |member: &Member| (member.keep && survives(member.row_id), member.keep);
         for (place, member) in (0..).zip(&members) {
             let group = &mut groups[member.group as usize];
@@ -121,14 +127,17 @@ impl Groups {
         Ok(Self { members, groups })
     }
 
+    /// The member with this key, if it has a copy.
     pub fn member(&self, key: PairKey) -> Option<&Member> {
         self.members.binary_search_by_key(&key, Member::key).ok().map(|place| &self.members[place])
     }
 
+    /// How many members a group has.
     pub fn size(&self, group: u32) -> u32 {
         self.groups[group as usize].size
     }
 
+    /// The member that names a group.
     pub fn leader(&self, group: u32) -> &Member {
         &self.members[self.groups[group as usize].leader as usize]
     }

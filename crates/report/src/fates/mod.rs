@@ -6,7 +6,7 @@ pub mod overlaps;
 use warpwave_call::Result;
 use warpwave_schema::record::{Conclusion, Origin, PairStatus, Verdict};
 use warpwave_schema::{projection, words};
-use warpwave_store::survival::{Reason, Survival};
+use warpwave_store::survival::{DropReason, Survival};
 use warpwave_store::{Index, IndexedRow, PairKey};
 
 use groups::Groups;
@@ -35,26 +35,35 @@ words! {
 }
 
 impl Fate {
+    /// The fates that a row can have.
     pub const OF_ROWS: [Self; 4] = [Self::Kept, Self::Error, Self::Copy, Self::Overlap];
 }
 
 /// What a kernel's fate depends on, besides the other rows.
 pub struct Standing {
+    /// Its record in `pairs`.
     pub key: PairKey,
+    /// Whether it has a twin.
     pub status: PairStatus,
+    /// Whether a library brought it in.
     pub origin: Origin,
+    /// Whether its row is free of errors.
     pub usable: bool,
 }
 
+/// What the fates are decided from.
 pub struct FilterResults {
-    pub survival: Survival,
+    pub(crate) survival: Survival,
+    /// The rows that have copies.
     pub row_groups: Groups,
+    /// The kernels that have copies.
     pub kernel_groups: Groups,
+    /// What other indexes share.
     pub overlaps: Overlaps,
     /// The rows with an error, in order.
     unusable: Vec<i64>,
     /// In order, and empty without `--verify`.
-    verdicts: Vec<Judged>,
+    verdicts: Vec<PairVerdict>,
 }
 
 projection! {
@@ -63,7 +72,7 @@ projection! {
         usable: bool,
     }
 
-    struct Judged from Verdict {
+    struct PairVerdict from Verdict {
         row_id: i64,
         pair_id: u32,
         verdict: Conclusion,
@@ -83,6 +92,7 @@ impl FilterResults {
         Ok(Self { survival, row_groups, kernel_groups, overlaps, unusable, verdicts })
     }
 
+    /// A row's fate.
     pub fn of_row(&self, row_id: i64) -> Fate {
         self.of_known_row(row_id, self.unusable.binary_search(&row_id).is_err())
     }
@@ -90,12 +100,13 @@ impl FilterResults {
     fn of_known_row(&self, row_id: i64, usable: bool) -> Fate {
         match self.survival.first_reason(row_id, usable) {
             None => Fate::Kept,
-            Some(Reason::Error) => Fate::Error,
-            Some(Reason::Duplicate) => Fate::Copy,
-            Some(Reason::Overlap) => Fate::Overlap,
+            Some(DropReason::Error) => Fate::Error,
+            Some(DropReason::Duplicate) => Fate::Copy,
+            Some(DropReason::Overlap) => Fate::Overlap,
         }
     }
 
+    /// A kernel's fate.
     pub fn of_kernel(&self, Standing { key, status, origin, usable }: Standing) -> Fate {
         match (status, origin) {
             (PairStatus::SourceOnly, _) => Fate::NotCompiled,
@@ -108,12 +119,13 @@ impl FilterResults {
         }
     }
 
+    /// What running a pair showed, if it was run.
     pub fn verdict(&self, key: PairKey) -> Option<Conclusion> {
         let place = self.verdicts.binary_search_by_key(&(key.row_id, key.pair_id), |one| (one.row_id, one.pair_id));
         Some(self.verdicts[place.ok()?].verdict)
     }
 
-    pub fn is_kernel_copy(&self, key: PairKey) -> bool {
+    pub(crate) fn is_kernel_copy(&self, key: PairKey) -> bool {
         self.kernel_groups.member(key).is_some_and(|member| !member.keep)
     }
 }

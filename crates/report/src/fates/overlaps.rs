@@ -14,16 +14,16 @@ const EXAMPLES: usize = 20;
 /// A row or kernel that has a copy in another index.
 #[derive(Clone, Serialize)]
 pub struct Shared {
-    pub row_id: i64,
-    pub filename: Option<String>,
+    pub(crate) row_id: i64,
+    pub(crate) filename: Option<String>,
     /// Null, like `kernel`, if the whole row is a copy.
     pub pair_id: Option<u32>,
-    pub kernel: Option<String>,
-    pub other_index: String,
-    pub other_row_id: i64,
-    pub other_filename: Option<String>,
-    pub kind: String,
-    pub similarity: f64,
+    pub(crate) kernel: Option<String>,
+    pub(crate) other_index: String,
+    pub(crate) other_row_id: i64,
+    pub(crate) other_filename: Option<String>,
+    pub(crate) kind: String,
+    pub(crate) similarity: f64,
 }
 
 impl Shared {
@@ -34,21 +34,22 @@ impl Shared {
     }
 }
 
+/// All that the corpus shares with other indexes.
 pub struct Overlaps {
     /// Whether the corpus was compared with another at all.
     is_compared: bool,
     /// In the order of their rows.
-    pub all: Vec<Shared>,
+    pub(crate) all: Vec<Shared>,
 }
 
 /// The figures of `report.json`.
 #[derive(Serialize)]
-pub struct Contamination {
+pub(crate) struct Contamination {
     /// Rows that are a copy of another index's, or share a kernel with it.
-    pub rows: u64,
-    pub whole_rows: u64,
-    pub kernels: u64,
-    pub examples: Vec<Shared>,
+    pub(crate) rows: u64,
+    pub(crate) whole_rows: u64,
+    pub(crate) kernels: u64,
+    pub(crate) examples: Vec<Shared>,
 }
 
 impl Overlaps {
@@ -62,12 +63,13 @@ impl Overlaps {
         Ok(Self { is_compared, all: if is_compared { find(index, against)? } else { Vec::new() } })
     }
 
+    /// What one row, or a kernel of it, shares.
     pub fn of_row(&self, row_id: i64) -> &[Shared] {
         of_row(&self.all, row_id)
     }
 
     /// `None` if the corpus was compared with nothing.
-    pub fn contamination(&self) -> Option<Contamination> {
+    pub(crate) fn contamination(&self) -> Option<Contamination> {
         let distinct = || self.all.chunk_by(|a, b| (a.row_id, a.pair_id) == (b.row_id, b.pair_id));
         self.is_compared.then(|| Contamination {
             rows: self.all.chunk_by(|a, b| a.row_id == b.row_id).count() as u64,
@@ -104,19 +106,19 @@ fn find(index: &Index, against: &[Index]) -> Result<Vec<Shared>> {
 }
 
 projection! {
-    struct Stored from Contaminated {
+    struct StoredOverlap from Contaminated {
         row_id: i64,
         filename: Option<String>,
         overlap: Contaminated => "",
     }
 
-    struct Named from Pair {
+    struct NamedPair from Pair {
         key: PairKey => "",
         name: String,
     }
 }
 
-fn add_stored(all: &mut Vec<Shared>, Stored { row_id, filename, overlap }: Stored) {
+fn add_stored(all: &mut Vec<Shared>, StoredOverlap { row_id, filename, overlap }: StoredOverlap) {
     all.push(Shared {
         row_id,
         filename: filename.as_deref().map(clip),
@@ -131,7 +133,7 @@ fn add_stored(all: &mut Vec<Shared>, Stored { row_id, filename, overlap }: Store
 }
 
 fn name_kernels(index: &Index, all: &mut [Shared]) -> Result<()> {
-    let note_name = |names: &mut Vec<Named>, pair: Named| {
+    let note_name = |names: &mut Vec<NamedPair>, pair: NamedPair| {
         if !of_row(all, pair.key.row_id).is_empty() {
             names.push(pair);
         }

@@ -19,15 +19,15 @@ pub type ByKind = [u64; Likeness::ALL.len()];
 
 #[derive(Serialize)]
 pub struct Duplicates {
-    pub rows: Copies,
-    pub kernels: Copies,
+    pub rows: CopyCounts,
+    pub kernels: CopyCounts,
     /// Among the kernels that are copies.
     pub trivial_kernels: u64,
-    pub largest_groups: Vec<Group>,
+    pub largest_groups: Vec<LargeGroup>,
 }
 
 #[derive(Serialize)]
-pub struct Copies {
+pub struct CopyCounts {
     pub groups: u64,
     /// Members that a kept one stands for.
     pub copies: u64,
@@ -37,7 +37,7 @@ pub struct Copies {
 }
 
 #[derive(Serialize)]
-pub struct Group {
+pub struct LargeGroup {
     pub group: u32,
     pub rows: u64,
     /// Null if no member survives.
@@ -46,13 +46,13 @@ pub struct Group {
 }
 
 projection! {
-    struct Named from Duplicate {
+    struct NamedRow from Duplicate {
         row_id: i64,
         filename: Option<String>,
     }
 }
 
-impl Copies {
+impl CopyCounts {
     fn of(groups: &Groups, dropped: ByKind) -> Self {
         let mut all = ByKind::default();
         groups.members.iter().filter(|member| !member.keep).for_each(|member| all[member.kind as usize] += 1);
@@ -74,21 +74,21 @@ pub fn read(index: &Index, fates: &FilterResults, dropped_kernels: ByKind) -> Re
     }
     let kernels = &fates.kernel_groups;
     Ok(Duplicates {
-        rows: Copies::of(&fates.row_groups, dropped_rows),
-        kernels: Copies::of(kernels, dropped_kernels),
+        rows: CopyCounts::of(&fates.row_groups, dropped_rows),
+        kernels: CopyCounts::of(kernels, dropped_kernels),
         trivial_kernels: kernels.members.iter().filter(|member| member.trivial && !member.keep).count() as u64,
         largest_groups: largest(index, fates)?,
     })
 }
 
-fn largest(index: &Index, fates: &FilterResults) -> Result<Vec<Group>> {
+fn largest(index: &Index, fates: &FilterResults) -> Result<Vec<LargeGroup>> {
     let groups = &fates.row_groups;
     let unnamed = |group| {
         let kept_row_id = Some(groups.leader(group).row_id).filter(|&row_id| fates.of_row(row_id) == Fate::Kept);
-        Group { group, rows: groups.size(group).into(), kept_row_id, kept_filename: None }
+        LargeGroup { group, rows: groups.size(group).into(), kept_row_id, kept_filename: None }
     };
-    let mut largest: Vec<Group> = groups.largest(LARGEST_LISTED).into_iter().map(unnamed).collect();
-    let kept = fold(index, |kept: &mut Vec<Named>, row: Named| {
+    let mut largest: Vec<LargeGroup> = groups.largest(LARGEST_LISTED).into_iter().map(unnamed).collect();
+    let kept = fold(index, |kept: &mut Vec<NamedRow>, row: NamedRow| {
         if largest.iter().any(|group| group.kept_row_id == Some(row.row_id)) {
             kept.push(row);
         }

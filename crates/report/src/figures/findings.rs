@@ -23,11 +23,11 @@ pub struct Check {
     /// What the check finds, and what to do; null for one that this version does not know.
     pub finds: Option<&'static str>,
     pub remedy: Option<&'static str>,
-    pub examples: Vec<Example>,
+    pub examples: Vec<FindingExample>,
 }
 
 #[derive(Serialize)]
-pub struct Example {
+pub struct FindingExample {
     pub row_id: i64,
     pub filename: Option<String>,
     pub column: Option<String>,
@@ -51,18 +51,18 @@ impl Findings {
 
 /// Counts rows whose records come one after another.
 #[derive(Default)]
-struct Rows {
+struct RowCounter {
     count: u64,
     last: Option<i64>,
 }
 
-impl Rows {
+impl RowCounter {
     fn add(&mut self, row_id: i64) {
         self.count += u64::from(self.last.replace(row_id) != Some(row_id));
     }
 }
 
-impl Merge for Rows {
+impl Merge for RowCounter {
     // No row's records span two parts.
     fn merge(&mut self, later: Self) {
         self.count += later.count;
@@ -72,21 +72,21 @@ impl Merge for Rows {
 merged! {
     struct OfCheck {
         findings: u64,
-        rows: Rows,
-        examples: Lowest<i64, Example, 5>,
+        rows: RowCounter,
+        examples: Lowest<i64, FindingExample, 5>,
     }
 }
 
 merged! {
-    struct Tally {
+    struct FindingTally {
         by_severity: [BTreeMap<String, OfCheck>; Severity::ALL.len()],
-        by_check: BTreeMap<String, Rows>,
+        by_check: BTreeMap<String, RowCounter>,
         across_splits: Vec<i64>,
     }
 }
 
 projection! {
-    struct Found from Finding {
+    struct TalliedFinding from Finding {
         row_id: i64,
         filename: Option<String>,
         check: String,
@@ -96,12 +96,15 @@ projection! {
     }
 }
 
-fn add(tally: &mut Tally, Found { row_id, filename, check, severity, column, message }: Found) {
+fn add(
+    tally: &mut FindingTally,
+    TalliedFinding { row_id, filename, check, severity, column, message }: TalliedFinding,
+) {
     let found = entry(&mut tally.by_severity[severity as usize], &check);
     found.findings += 1;
     found.rows.add(row_id);
     entry(&mut tally.by_check, &check).add(row_id);
-    found.examples.offer(row_id, || Example {
+    found.examples.offer(row_id, || FindingExample {
         row_id,
         filename: filename.as_deref().map(clip),
         column: column.map(|column| column.to_string()),

@@ -34,8 +34,8 @@ pub struct Caution {
 /// The counts that the verdict is drawn from.
 pub struct Evidence<'a> {
     pub summary: &'a Summary,
-    pub rows: &'a rows::Counts,
-    pub pairs: &'a pairs::Counts,
+    pub rows: &'a rows::RowCounts,
+    pub pairs: &'a pairs::PairCounts,
     pub rows_by_check: &'a BTreeMap<String, u64>,
     pub skipped_inputs: usize,
 }

@@ -31,7 +31,7 @@ pub(super) fn loss(label: &str, count: u64, records: &str) -> Step {
 }
 
 impl Funnels {
-    pub fn of(summary: &Summary, pairs: &pairs::Counts) -> Self {
+    pub fn of(summary: &Summary, pairs: &pairs::PairCounts) -> Self {
         Self { rows: of_rows(summary), pairs: of_pairs(summary, pairs) }
     }
 }
@@ -49,7 +49,7 @@ fn of_rows(summary: &Summary) -> Vec<Step> {
     steps
 }
 
-fn of_pairs(summary: &Summary, pairs: &pairs::Counts) -> Vec<Step> {
+fn of_pairs(summary: &Summary, pairs: &pairs::PairCounts) -> Vec<Step> {
     let lost = |label, fate: Fate| loss(label, pairs.by_fate[fate as usize], &format!("pairs?fate={fate}"));
     let mut steps = vec![
         total("Kernels compiled", summary.kernels, "pairs?fate.not=not_compiled"),

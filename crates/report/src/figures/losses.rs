@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 use warpwave_store::corpus::Likeness;
 
-use super::duplicates::Copies;
+use super::duplicates::CopyCounts;
 use super::funnel::{Funnels, Step, loss};
 use super::tally::Counted;
 use crate::fates::Fate;
@@ -19,7 +19,7 @@ pub struct Losses {
 
 impl Losses {
     /// `errors` are the commonest values of `unusable_because`.
-    pub fn of(funnels: &Funnels, errors: &[Counted], copies: &Copies) -> Self {
+    pub fn of(funnels: &Funnels, errors: &[Counted], copies: &CopyCounts) -> Self {
         let finer = |step: &Step| match step.records.strip_prefix("rows?fate=").and_then(Fate::from_word) {
             Some(Fate::Error) => by_error(step, errors),
             Some(Fate::Copy) => by_kind_of_copy(step, copies),
@@ -46,7 +46,7 @@ fn by_error(all: &Step, errors: &[Counted]) -> Vec<Step> {
     errors.iter().map(named).chain([loss("with other errors", unnamed, &(all.records.clone() + &others))]).collect()
 }
 
-fn by_kind_of_copy(all: &Step, copies: &Copies) -> Vec<Step> {
+fn by_kind_of_copy(all: &Step, copies: &CopyCounts) -> Vec<Step> {
     let step = |(kind, copies): (Likeness, &Counted)| {
         let label = match kind {
             Likeness::Exact | Likeness::Variant => "with the same source as another row",

@@ -2,21 +2,21 @@
 //!
 //! Tables are streamed a part per thread.
 
-pub mod duplicates;
-pub mod findings;
+pub(crate) mod duplicates;
+pub(crate) mod findings;
 mod fitness;
-pub mod funnel;
-pub mod leftovers;
+pub(crate) mod funnel;
+pub(crate) mod leftovers;
 mod losses;
-pub mod opcodes;
-pub mod pairs;
+pub(crate) mod opcodes;
+pub(crate) mod pairs;
 mod phrase_book;
-pub mod rows;
-pub mod sample;
+pub(crate) mod rows;
+pub(crate) mod sample;
 mod spread;
-pub mod summary;
+pub(crate) mod summary;
 mod table;
-pub mod tally;
+pub(crate) mod tally;
 mod verdicts;
 
 use std::collections::BTreeMap;
@@ -25,7 +25,7 @@ use serde::Serialize;
 use warpwave_call::Result;
 use warpwave_compare::vendors::Review;
 use warpwave_input::Location;
-use warpwave_store::Index;
+use warpwave_store::{Index, PairKey};
 
 use crate::fates::FilterResults;
 use crate::fates::overlaps::Contamination;
@@ -40,34 +40,38 @@ const FORMAT_VERSION: u32 = 1;
 const INPUTS_NAMED: usize = 20;
 const KERNELS_REVIEWED: usize = 20;
 
+/// What `report.json` holds.
 #[derive(Serialize)]
 pub struct Figures {
-    pub format_version: u32,
-    pub tool_version: String,
+    pub(crate) format_version: u32,
+    pub(crate) tool_version: String,
+    /// How many inputs the job had.
     pub input_count: usize,
+    /// The names of the first of them.
     pub inputs: Vec<String>,
-    pub skipped_inputs: usize,
-    pub verdict: Fitness,
-    pub summary: Summary,
-    pub funnels: Funnels,
-    pub losses: Losses,
+    pub(crate) skipped_inputs: usize,
+    pub(crate) verdict: Fitness,
+    pub(crate) summary: Summary,
+    pub(crate) funnels: Funnels,
+    pub(crate) losses: Losses,
+    /// The rows that each check found.
     pub rows_by_check: BTreeMap<String, u64>,
-    pub findings: Vec<findings::Check>,
-    pub sizes: Vec<rows::Size>,
-    pub pair_statuses: Vec<tally::Counted>,
-    pub verdicts: Option<verdicts::Verdicts>,
-    pub review: Review,
-    pub review_headline: String,
-    pub vendors: pairs::Comparison,
-    pub opcodes: Vec<opcodes::Coverage>,
-    pub opcodes_together: opcodes::Together,
-    pub phrase_book: Option<phrase_book::PhraseBook>,
-    pub duplicates: duplicates::Duplicates,
-    pub splits: Vec<rows::Split>,
-    pub contamination: Option<Contamination>,
-    pub toolchains: Vec<rows::Toolchain>,
-    pub leftovers: leftovers::Leftovers,
-    pub sample: Vec<sample::Shown>,
+    pub(crate) findings: Vec<findings::Check>,
+    pub(crate) sizes: Vec<rows::ColumnSizes>,
+    pub(crate) pair_statuses: Vec<tally::Counted>,
+    pub(crate) verdicts: Option<verdicts::Verdicts>,
+    pub(crate) review: Review,
+    pub(crate) review_headline: String,
+    pub(crate) vendors: pairs::VendorComparison,
+    pub(crate) opcodes: Vec<opcodes::Coverage>,
+    pub(crate) opcodes_together: opcodes::Together,
+    pub(crate) phrase_book: Option<phrase_book::PhraseBook>,
+    pub(crate) duplicates: duplicates::Duplicates,
+    pub(crate) splits: Vec<rows::SplitCounts>,
+    pub(crate) contamination: Option<Contamination>,
+    pub(crate) toolchains: Vec<rows::ToolchainCounts>,
+    pub(crate) leftovers: leftovers::Leftovers,
+    pub(crate) sample: Vec<sample::SampledPair>,
     /// The rows with a `split_overlap` finding, in order.
     #[serde(skip)]
     pub across_splits: Vec<i64>,
@@ -83,7 +87,32 @@ impl Figures {
             .chain(self.contamination.iter().flat_map(|shared| &shared.examples).map(|example| example.row_id))
     }
 
-    pub fn of(index: &Index, fates: &FilterResults) -> Result<Self> {
+    /// The first lines of the sampled pairs.
+    pub fn excerpts(&self) -> impl Iterator<Item = (PairKey, &impl Serialize)> {
+        self.sample.iter().map(|pair| (pair.code.key, &pair.code))
+    }
+
+    /// The names of the largest splits.
+    pub fn split_names(&self) -> impl Iterator<Item = &str> {
+        self.splits.iter().map(|split| split.split.as_str())
+    }
+
+    /// Bytes of text in all cells.
+    pub fn text_bytes(&self) -> u64 {
+        self.sizes.iter().map(|size| size.total_bytes).sum()
+    }
+
+    /// Bytes of text in the largest cell.
+    pub fn largest_cell_bytes(&self) -> u64 {
+        self.sizes.iter().filter_map(|size| size.bytes.max).max().unwrap_or(0)
+    }
+
+    /// How many records of `api_use` are leftovers.
+    pub fn leftover_records(&self) -> u64 {
+        self.leftovers.records
+    }
+
+    pub(crate) fn of(index: &Index, fates: &FilterResults) -> Result<Self> {
         let findings = findings::read(index)?;
         let rows = rows::read(index, fates, &findings.across_splits)?;
         let pairs = pairs::read(index, fates, &sample::read(index, fates)?)?;

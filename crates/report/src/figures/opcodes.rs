@@ -81,34 +81,34 @@ merged! {
 }
 
 merged! {
-    struct Functions {
+    struct FunctionTally {
         by_isa: [u64; Isa::ALL.len()],
         /// Those of the studied pairs, each with its pair's place.
-        studied: Vec<(FunctionKey, usize)>,
+        studied: Vec<(CountedKey, usize)>,
     }
 }
 
 projection! {
     #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-    struct FunctionKey {
+    struct CountedKey {
         row_id: i64,
         kernel_id: u32,
     }
 
     struct CountedFunction from record::Kernel {
-        key: FunctionKey => "",
+        key: CountedKey => "",
         pair_id: Option<u32>,
         isa: Isa,
     }
 }
 
 /// By ISA and opcode.
-type Tally = [FxHashMap<CompactString, Uses>; Isa::ALL.len()];
+type OpcodeTally = [FxHashMap<CompactString, Uses>; Isa::ALL.len()];
 type ByOpcode = BTreeMap<CompactString, Uses>;
 
 /// `studied` are the pairs, in order, in which opcodes are correlated.
 pub fn read(index: &Index, studied: &[PairKey]) -> Result<(Vec<Coverage>, Together)> {
-    let functions = fold(index, |functions: &mut Functions, CountedFunction { key, pair_id, isa }| {
+    let functions = fold(index, |functions: &mut FunctionTally, CountedFunction { key, pair_id, isa }| {
         functions.by_isa[isa as usize] += 1;
         if let Some(pair_id) = pair_id
             && let Ok(place) = studied.binary_search(&PairKey { row_id: key.row_id, pair_id })
@@ -116,12 +116,13 @@ pub fn read(index: &Index, studied: &[PairKey]) -> Result<(Vec<Coverage>, Togeth
             functions.studied.push((key, place));
         }
     })?;
-    let places: FxHashMap<FunctionKey, usize> = functions.studied.into_iter().collect();
+    let places: FxHashMap<CountedKey, usize> = functions.studied.into_iter().collect();
     let parts = index.part_readers(record::Opcode::TABLE)?;
-    let tally = parts.par_iter().map(|part| tally(part, &places)).try_reduce(Tally::default, |mut sum, later| {
-        sum.merge(later);
-        Ok(sum)
-    })?;
+    let tally =
+        parts.par_iter().map(|part| tally(part, &places)).try_reduce(OpcodeTally::default, |mut sum, later| {
+            sum.merge(later);
+            Ok(sum)
+        })?;
     index.check_count::<record::Opcode>(tally.iter().flat_map(FxHashMap::values).map(|it| it.functions).sum())?;
     let tally = tally.map(ByOpcode::from_iter);
     let present = Isa::ALL.into_iter().zip(&tally).filter(|(_, opcodes)| !opcodes.is_empty());
@@ -130,8 +131,8 @@ pub fn read(index: &Index, studied: &[PairKey]) -> Result<(Vec<Coverage>, Togeth
 }
 
 /// The table has more records than all the others together, so its text is tallied by dictionary key.
-fn tally(part: &PartReader, places: &FxHashMap<FunctionKey, usize>) -> Result<Tally> {
-    let mut tally = Tally::default();
+fn tally(part: &PartReader, places: &FxHashMap<CountedKey, usize>) -> Result<OpcodeTally> {
+    let mut tally = OpcodeTally::default();
     for batch in part.read(&["row_id", "kernel_id", "isa", "opcode", "class", "count"], None)? {
         let batch = batch?;
         tally_batch(&batch, places, &mut tally).ok_or_else(|| part.unreadable())?;
@@ -139,7 +140,7 @@ fn tally(part: &PartReader, places: &FxHashMap<FunctionKey, usize>) -> Result<Ta
     Ok(tally)
 }
 
-fn tally_batch(batch: &RecordBatch, places: &FxHashMap<FunctionKey, usize>, tally: &mut Tally) -> Option<()> {
+fn tally_batch(batch: &RecordBatch, places: &FxHashMap<CountedKey, usize>, tally: &mut OpcodeTally) -> Option<()> {
     let column = |name| batch.column_by_name(name).filter(|column| column.null_count() == 0);
     let numbers = |name| Some(&column(name)?.as_primitive_opt::<Int64Type>()?.values()[..]);
     let texts = |name| {
@@ -155,7 +156,7 @@ fn tally_batch(batch: &RecordBatch, places: &FxHashMap<FunctionKey, usize>, tall
     let mut by_key = Isa::ALL.map(|_| Vec::from_iter(opcodes.iter().map(|_| Uses::default())));
     let (mut function, mut place) = (None, None);
     for at in 0..batch.num_rows() {
-        let key = FunctionKey { row_id: row_ids[at], kernel_id: kernel_ids[at] as u32 };
+        let key = CountedKey { row_id: row_ids[at], kernel_id: kernel_ids[at] as u32 };
         if function.replace(key) != Some(key) {
             place = places.get(&key).copied();
         }

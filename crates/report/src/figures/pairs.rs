@@ -9,8 +9,8 @@ use warpwave_schema::{ByVendor, projection};
 use warpwave_store::{Index, PairKey};
 
 use super::duplicates::ByKind;
-use super::sample::{Code, SHOWN, Shown};
-use super::spread::{Distribution, Values};
+use super::sample::{PairExcerpt, SHOWN, SampledPair};
+use super::spread::{Distribution, ValueCounts};
 use super::table::{Shuffled, fold, shuffled};
 use super::tally::{Counted, Lowest, commonest, entry, merged};
 use super::verdicts::ByConclusion;
@@ -21,7 +21,7 @@ use crate::wording::clip;
 const STUDIED: usize = 2000;
 
 #[derive(Serialize)]
-pub struct Comparison {
+pub struct VendorComparison {
     /// True if the figures are over the surviving pairs; if there are none, they are over all kernels.
     pub of_distinct_pairs: bool,
     pub sass: Side,
@@ -46,7 +46,7 @@ pub struct Side {
 }
 
 merged! {
-    pub struct Counts {
+    pub struct PairCounts {
         pub by_fate: [u64; Fate::ALL.len()],
         /// Those whose fate is to be a copy of another kernel.
         pub copies: ByKind,
@@ -56,18 +56,18 @@ merged! {
 }
 
 pub struct Pairs {
-    pub counts: Counts,
+    pub counts: PairCounts,
     pub statuses: Vec<Counted>,
-    pub comparison: Comparison,
-    pub sample: Vec<Shown>,
+    pub comparison: VendorComparison,
+    pub sample: Vec<SampledPair>,
     /// A sample of the surviving pairs, in order.
     pub studied: Vec<PairKey>,
 }
 
 merged! {
     struct SideTally {
-        instructions: Values,
-        registers: Values,
+        instructions: ValueCounts,
+        registers: ValueCounts,
         occupancy: [u64; 10],
         limiters: BTreeMap<String, u64>,
         mix: [u64; Class::ALL.len()],
@@ -75,17 +75,17 @@ merged! {
 }
 
 merged! {
-    struct Tally {
-        counts: Counts,
+    struct PairTally {
+        counts: PairCounts,
         statuses: BTreeMap<String, u64>,
         sass: SideTally,
         amdgcn: SideTally,
         /// In millionths, like the next.
-        instruction_ratios: Values,
-        like_for_like_ratios: Values,
+        instruction_ratios: ValueCounts,
+        like_for_like_ratios: ValueCounts,
         ratio_bins: BTreeMap<i32, u64>,
         grid: BTreeMap<[u64; 2], u64>,
-        sample: Lowest<Shuffled, Shown, SHOWN>,
+        sample: Lowest<Shuffled, SampledPair, SHOWN>,
         studied: Lowest<Shuffled, (), STUDIED>,
     }
 }
@@ -116,9 +116,9 @@ projection! {
 }
 
 impl MeasuredPair {
-    fn shown(&self, code: &Code) -> Shown {
+    fn shown(&self, code: &PairExcerpt) -> SampledPair {
         let sides = ByVendor { nvidia: self.sass.as_ref(), amd: self.amdgcn.as_ref() };
-        Shown {
+        SampledPair {
             row_id: self.key.row_id,
             pair_id: self.key.pair_id,
             filename: self.filename.as_deref().map(clip),
@@ -162,7 +162,7 @@ impl SideTally {
     }
 }
 
-impl Tally {
+impl PairTally {
     fn compare(&mut self, kernel: &MeasuredPair) {
         self.sass.add(kernel.sass.as_ref(), kernel.sass_registers);
         self.amdgcn.add(kernel.amdgcn.as_ref(), kernel.amdgcn_vgprs);
@@ -182,7 +182,7 @@ impl Tally {
         }
     }
 
-    fn add(&mut self, kernel: MeasuredPair, fates: &FilterResults, code: &BTreeMap<PairKey, Code>, all: bool) {
+    fn add(&mut self, kernel: MeasuredPair, fates: &FilterResults, code: &BTreeMap<PairKey, PairExcerpt>, all: bool) {
         let MeasuredPair { key, status, origin, usable, .. } = kernel;
         let fate = fates.of_kernel(Standing { key, status, origin, usable });
         *entry(&mut self.statuses, status.as_str()) += 1;
@@ -207,8 +207,8 @@ impl Tally {
     }
 }
 
-pub fn read(index: &Index, fates: &FilterResults, code: &BTreeMap<PairKey, Code>) -> Result<Pairs> {
-    let over = |all| fold(index, |tally: &mut Tally, kernel| tally.add(kernel, fates, code, all));
+pub fn read(index: &Index, fates: &FilterResults, code: &BTreeMap<PairKey, PairExcerpt>) -> Result<Pairs> {
+    let over = |all| fold(index, |tally: &mut PairTally, kernel| tally.add(kernel, fates, code, all));
     let mut tally = over(false)?;
     // A corpus of one vendor has no pairs, but its one side is still worth describing.
     let any_survives = tally.counts.by_fate[Fate::Kept as usize] > 0;
@@ -216,8 +216,8 @@ pub fn read(index: &Index, fates: &FilterResults, code: &BTreeMap<PairKey, Code>
         tally = over(true)?;
     }
 
-    let median = |millionths: &Values| millionths.median().map(|median| median.round() / 1e6);
-    let comparison = Comparison {
+    let median = |millionths: &ValueCounts| millionths.median().map(|median| median.round() / 1e6);
+    let comparison = VendorComparison {
         of_distinct_pairs: any_survives,
         sass: tally.sass.finish(),
         amdgcn: tally.amdgcn.finish(),

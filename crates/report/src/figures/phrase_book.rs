@@ -40,12 +40,12 @@ struct Entry {
 struct Phrase {
     amdgcn: String,
     links: u64,
-    example: Example,
+    example: PhraseExample,
 }
 
 /// The first link with the strongest evidence.
 #[derive(Serialize)]
-struct Example {
+struct PhraseExample {
     row_id: i64,
     pair_id: u32,
     sass_index: u32,
@@ -56,7 +56,7 @@ struct Example {
 }
 
 projection! {
-    struct Link from Alignment {
+    struct LinkedOpcodes from Alignment {
         key: PairKey => "",
         sass_index: u32,
         basis: LinkBasis,
@@ -83,16 +83,22 @@ pub fn read(index: &Index) -> Result<Option<PhraseBook>> {
     if !index.has::<Alignment>() {
         return Ok(None);
     }
-    let count = |phrases: &mut Phrases, link: Link| {
-        let Link { key: PairKey { row_id, pair_id }, sass_index, basis, sass_text: sass, amdgcn_text: amdgcn, .. } =
-            link;
-        let example = Example { row_id, pair_id, sass_index, sass, amdgcn, basis };
+    let count = |phrases: &mut Phrases, link: LinkedOpcodes| {
+        let LinkedOpcodes {
+            key: PairKey { row_id, pair_id },
+            sass_index,
+            basis,
+            sass_text: sass,
+            amdgcn_text: amdgcn,
+            ..
+        } = link;
+        let example = PhraseExample { row_id, pair_id, sass_index, sass, amdgcn, basis };
         add(phrases, (link.sass_opcode, link.amdgcn_opcode), Phrase { amdgcn: String::new(), links: 1, example });
     };
     let merge = |all: &mut Phrases, later: Phrases| later.into_iter().for_each(|(opcodes, new)| add(all, opcodes, new));
     let mut by_opcode: BTreeMap<CompactString, Vec<Phrase>> = BTreeMap::new();
     for ((sass, amdgcn), Phrase { links, example, .. }) in index.fold(count, merge)? {
-        let example = Example { sass: clip(&example.sass), amdgcn: clip(&example.amdgcn), ..example };
+        let example = PhraseExample { sass: clip(&example.sass), amdgcn: clip(&example.amdgcn), ..example };
         by_opcode.entry(sass).or_default().push(Phrase { amdgcn: clip(&amdgcn), links, example });
     }
     let entry = |(sass, mut becomes): (CompactString, Vec<Phrase>)| {

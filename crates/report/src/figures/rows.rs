@@ -7,7 +7,7 @@ use warpwave_call::Result;
 use warpwave_schema::{ColumnName, projection};
 use warpwave_store::{Index, IndexedRow};
 
-use super::spread::{Distribution, Values};
+use super::spread::{Distribution, ValueCounts};
 use super::table::fold;
 use super::tally::{Counted, commonest, entry, merged};
 use crate::fates::{Fate, FilterResults};
@@ -21,7 +21,7 @@ const MOST_LISTED: usize = 12;
 const ERRORS_LISTED: usize = 6;
 
 merged! {
-    pub struct Counts {
+    pub struct RowCounts {
         pub by_fate: [u64; Fate::ALL.len()],
         /// Usable, and with a paired kernel.
         pub paired: u64,
@@ -35,14 +35,14 @@ merged! {
 }
 
 #[derive(Serialize)]
-pub struct Size {
+pub struct ColumnSizes {
     pub column: &'static str,
     pub total_bytes: u64,
     pub bytes: Distribution,
 }
 
 #[derive(Serialize)]
-pub struct Split {
+pub struct SplitCounts {
     pub split: String,
     pub rows: u64,
     pub usable_rows: u64,
@@ -50,17 +50,17 @@ pub struct Split {
 }
 
 #[derive(Serialize)]
-pub struct Toolchain {
+pub struct ToolchainCounts {
     pub column: &'static str,
     pub distinct: usize,
     pub rows: Vec<Counted>,
 }
 
-pub struct Rows {
-    pub counts: Counts,
-    pub sizes: Vec<Size>,
-    pub splits: Vec<Split>,
-    pub toolchains: Vec<Toolchain>,
+pub struct RowFigures {
+    pub counts: RowCounts,
+    pub sizes: Vec<ColumnSizes>,
+    pub splits: Vec<SplitCounts>,
+    pub toolchains: Vec<ToolchainCounts>,
     /// The commonest values of `unusable_because`.
     pub errors: Vec<Counted>,
 }
@@ -109,17 +109,17 @@ merged! {
 }
 
 merged! {
-    struct Tally {
-        counts: Counts,
+    struct RowTally {
+        counts: RowCounts,
         splits: BTreeMap<String, SplitTally>,
         errors: BTreeMap<String, u64>,
-        bytes: [Values; ColumnName::ALL.len()],
+        bytes: [ValueCounts; ColumnName::ALL.len()],
         total_bytes: [u64; ColumnName::ALL.len()],
         toolchains: [BTreeMap<String, u64>; TOOLCHAINS.len()],
     }
 }
 
-impl Tally {
+impl RowTally {
     fn add(&mut self, row: MeasuredRow, fates: &FilterResults, across_splits: &[i64]) {
         let (usable, fate) = (row.usable, fates.of_row(row.row_id));
         let paired = usable && row.paired_kernels > 0;
@@ -156,27 +156,27 @@ impl Tally {
     }
 }
 
-pub fn read(index: &Index, fates: &FilterResults, across_splits: &[i64]) -> Result<Rows> {
-    let tally = fold(index, |tally: &mut Tally, row| tally.add(row, fates, across_splits))?;
-    let size = |column: ColumnName| Size {
+pub fn read(index: &Index, fates: &FilterResults, across_splits: &[i64]) -> Result<RowFigures> {
+    let tally = fold(index, |tally: &mut RowTally, row| tally.add(row, fates, across_splits))?;
+    let size = |column: ColumnName| ColumnSizes {
         column: column.as_str(),
         total_bytes: tally.total_bytes[column as usize],
         bytes: tally.bytes[column as usize].distribution(),
     };
     let mut splits: Vec<_> = tally.splits.iter().collect();
     splits.sort_by_key(|(_, split)| std::cmp::Reverse(split.rows));
-    let split = |(name, split): (&String, &SplitTally)| Split {
+    let split = |(name, split): (&String, &SplitTally)| SplitCounts {
         split: clip(name),
         rows: split.rows,
         usable_rows: split.usable,
         overlapping_rows: split.overlapping,
     };
-    let toolchain = |(column, counts): (_, BTreeMap<_, _>)| Toolchain {
+    let toolchain = |(column, counts): (_, BTreeMap<_, _>)| ToolchainCounts {
         column,
         distinct: counts.len(),
         rows: commonest(counts, MOST_LISTED),
     };
-    Ok(Rows {
+    Ok(RowFigures {
         sizes: ColumnName::ALL.map(size).into(),
         splits: splits.into_iter().take(MOST_LISTED).map(split).collect(),
         toolchains: TOOLCHAINS.into_iter().zip(tally.toolchains).map(toolchain).collect(),

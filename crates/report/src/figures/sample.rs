@@ -16,7 +16,7 @@ pub const SHOWN: usize = 120;
 
 projection! {
     #[derive(Clone, Serialize)]
-    pub struct Code from Excerpt {
+    pub struct PairExcerpt from Excerpt {
         #[serde(skip)]
         pub key: PairKey => "",
         pub source: Option<String>,
@@ -26,7 +26,7 @@ projection! {
 }
 
 #[derive(Serialize)]
-pub struct Shown {
+pub struct SampledPair {
     pub row_id: i64,
     pub pair_id: u32,
     pub filename: Option<String>,
@@ -41,7 +41,7 @@ pub struct Shown {
     #[serde(serialize_with = "as_list")]
     pub occupancy: ByVendor<Option<f64>>,
     #[serde(skip)]
-    pub code: Code,
+    pub code: PairExcerpt,
 }
 
 /// `report.json` has NVIDIA's figure and then AMD's.
@@ -50,8 +50,8 @@ fn as_list<S: Serializer>(values: &ByVendor<impl Serialize>, out: S) -> Result<S
 }
 
 /// The stored code of some surviving pairs.
-pub fn read(index: &Index, fates: &FilterResults) -> Result<BTreeMap<PairKey, Code>> {
-    let chosen = fold(index, |chosen: &mut Lowest<_, Code, SHOWN>, code: Code| {
+pub fn read(index: &Index, fates: &FilterResults) -> Result<BTreeMap<PairKey, PairExcerpt>> {
+    let chosen = fold(index, |chosen: &mut Lowest<_, PairExcerpt, SHOWN>, code: PairExcerpt| {
         if fates.of_row(code.key.row_id) == Fate::Kept && !fates.is_kernel_copy(code.key) {
             chosen.offer(shuffled(code.key), || code);
         }

@@ -13,7 +13,7 @@ const EXACT_VALUES: usize = 10_000;
 
 /// Whole numbers, counted by value.
 #[derive(Default)]
-pub struct Values {
+pub struct ValueCounts {
     counts: FxHashMap<u64, u64>,
     is_rounded: bool,
     /// By the largest power of two in the value, and 0 for 0.
@@ -36,7 +36,7 @@ fn to_three_digits(value: u64) -> u64 {
     value.saturating_add(step / 2) / step * step
 }
 
-impl Merge for Values {
+impl Merge for ValueCounts {
     fn merge(&mut self, later: Self) {
         if later.is_rounded {
             self.round();
@@ -47,7 +47,7 @@ impl Merge for Values {
     }
 }
 
-impl Values {
+impl ValueCounts {
     pub fn add(&mut self, value: u64) {
         self.count(value, 1);
         *self.bins.entry(value.checked_ilog2().map_or(0, |power| 1 << power)).or_default() += 1;
@@ -105,8 +105,8 @@ impl Values {
 mod tests {
     use super::*;
 
-    fn of(values: impl IntoIterator<Item = u64>) -> Values {
-        let mut all = Values::default();
+    fn of(values: impl IntoIterator<Item = u64>) -> ValueCounts {
+        let mut all = ValueCounts::default();
         values.into_iter().for_each(|value| all.add(value));
         all
     }

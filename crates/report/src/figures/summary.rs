@@ -52,7 +52,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn of(
-        rows: &rows::Counts,
+        rows: &rows::RowCounts,
         pairs: &pairs::Pairs,
         findings: &Findings,
         duplicates: &Duplicates,

@@ -26,14 +26,14 @@ pub struct Verdicts {
 }
 
 projection! {
-    struct Judged from Verdict {
+    struct TalliedVerdict from Verdict {
         verdict: Conclusion,
         reason: Option<String>,
     }
 }
 
 merged! {
-    struct Tally {
+    struct VerdictTally {
         counts: ByConclusion,
         reasons: [BTreeMap<String, u64>; Conclusion::ALL.len()],
     }
@@ -41,12 +41,13 @@ merged! {
 
 /// `None` if the job had no `--verify`.
 pub fn read(index: &Index) -> Result<Option<Verdicts>> {
-    let Tally { counts, mut reasons } = fold(index, |tally: &mut Tally, Judged { verdict, reason }| {
-        tally.counts[verdict as usize] += 1;
-        if let Some(reason) = reason {
-            *tally.reasons[verdict as usize].entry(reason).or_default() += 1;
-        }
-    })?;
+    let VerdictTally { counts, mut reasons } =
+        fold(index, |tally: &mut VerdictTally, TalliedVerdict { verdict, reason }| {
+            tally.counts[verdict as usize] += 1;
+            if let Some(reason) = reason {
+                *tally.reasons[verdict as usize].entry(reason).or_default() += 1;
+            }
+        })?;
     let mut reasons_for =
         |verdict: Conclusion| commonest(std::mem::take(&mut reasons[verdict as usize]), REASONS_LISTED);
     Ok(index.has::<Verdict>().then(|| Verdicts {

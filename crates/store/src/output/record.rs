@@ -15,7 +15,7 @@ use crate::manifest::TOOL_VERSION;
 use crate::stage::is_inside;
 
 #[derive(Deserialize)]
-struct Stored {
+struct StoredRecord {
     #[serde(rename = "warpwave_version")]
     _version: String,
     files: Option<Checksums>,
@@ -36,7 +36,7 @@ pub(super) fn json(details: Value, files: &Checksums) -> String {
 
 /// The files that the folder's record lists; `None` if it has no record of this command.
 pub(super) fn read(folder: &Folder, command: &str) -> Result<Option<Checksums>> {
-    let Ok(Some(stored)) = folder.read::<Stored>(&name(command)) else { return Ok(None) };
+    let Ok(Some(stored)) = folder.read::<StoredRecord>(&name(command)) else { return Ok(None) };
     let mut files = match stored.files {
         Some(files) => files,
         None => unlisted_export(folder)?,

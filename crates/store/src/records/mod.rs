@@ -14,7 +14,7 @@ use warpwave_schema::table::{Column, ColumnType, Projection, Read, Record, Value
 
 use crate::part_name::with_row;
 use crate::reader::Index;
-use crate::scan::{Batch, MISCOUNTED, Scan, Selection};
+use crate::scan::{Batch, ColumnSelection, MISCOUNTED, Scan};
 use crate::table_info::TableInfo;
 
 impl Index {
@@ -30,7 +30,7 @@ impl Index {
 
     /// A table's records, in the order of `row_id`, except that the corpus-wide findings follow the others.
     pub fn records<P: Projection>(&self) -> Result<impl Iterator<Item = Result<P>> + use<P>> {
-        let query = Query::<P>::new(self)?;
+        let query = ProjectionQuery::<P>::new(self)?;
         let scan = query.scan(self, query.parts.clone(), Some(query.records));
         Ok(scan.flat_map(move |batch| {
             let mut records = Vec::new();
@@ -43,7 +43,7 @@ impl Index {
 
     /// The records of one row. Only the part that holds the row is read.
     pub fn records_of_row<P: Projection>(&self, row_id: i64) -> Result<Vec<P>> {
-        let query = Query::<P>::new(self)?;
+        let query = ProjectionQuery::<P>::new(self)?;
         let parts = with_row(&query.parts, row_id).into_iter().map(|place| query.parts[place].clone());
         let mut records = Vec::new();
         for batch in query.scan(self, parts.collect(), None) {
@@ -55,7 +55,7 @@ impl Index {
     /// A table, to be read a part at a time. In the tables that are filled row by row, the parts of one name hold the
     /// same rows.
     pub fn by_part<P: Projection>(&self) -> Result<ByPart<'_, P>> {
-        Ok(ByPart { index: self, query: Query::new(self)? })
+        Ok(ByPart { index: self, query: ProjectionQuery::new(self)? })
     }
 
     /// Reduces a table to one state, a part per thread. `step` adds a record, and `merge` the state of later records.
@@ -64,7 +64,7 @@ impl Index {
         step: impl Fn(&mut S, P) + Sync,
         merge: impl Fn(&mut S, S) + Sync,
     ) -> Result<S> {
-        let query = Query::<P>::new(self)?;
+        let query = ProjectionQuery::<P>::new(self)?;
         let fold_part = |part: usize| -> Result<(S, u64)> {
             let (mut state, mut records) = (S::default(), 0);
             for batch in query.scan(self, vec![query.parts[part].clone()], None) {
@@ -103,7 +103,7 @@ impl Index {
 /// A table whose parts are read one by one.
 pub struct ByPart<'a, P> {
     index: &'a Index,
-    query: Query<P>,
+    query: ProjectionQuery<P>,
 }
 
 impl<P: Projection> ByPart<'_, P> {
@@ -125,25 +125,25 @@ impl<P: Projection> ByPart<'_, P> {
 }
 
 /// Where a projection's values are in one index.
-struct Query<P> {
+struct ProjectionQuery<P> {
     /// In the order in which `P` takes them.
     columns: Vec<Column>,
-    selection: Selection,
+    selection: ColumnSelection,
     parts: Vec<PathBuf>,
     /// How many the manifest counts.
     records: u64,
     reads: PhantomData<fn() -> P>,
 }
 
-impl<P: Projection> Query<P> {
+impl<P: Projection> ProjectionQuery<P> {
     fn new(index: &Index) -> Result<Self> {
         let (table, columns) = (P::Table::TABLE, wanted::<P>());
         check(&columns, &TableInfo::of::<P::Table>()).map_err(|cause| index.folder.damaged(cause))?;
         let mut query =
-            Self { columns, selection: Selection::default(), parts: vec![], records: 0, reads: PhantomData };
+            Self { columns, selection: ColumnSelection::default(), parts: vec![], records: 0, reads: PhantomData };
         if let Some(&records) = index.manifest.counts.tables.get(table) {
             let names: Vec<&str> = query.columns.iter().map(|column| column.name.as_str()).chain(["row_id"]).collect();
-            query.selection = Selection { skips_descriptions: true, ..index.select(table, &names)? };
+            query.selection = ColumnSelection { skips_descriptions: true, ..index.select(table, &names)? };
             query.parts = index.parts(table)?;
             query.records = records;
         }
@@ -156,12 +156,12 @@ impl<P: Projection> Query<P> {
 
     /// Hands `take` the records of a batch: all of them, or those of one row.
     fn read(&self, batch: &Batch, row_id: Option<i64>, mut take: impl FnMut(P)) -> Result<()> {
-        let columns = self.columns.iter().map(|column| Values::of(batch, column)).collect::<Result<Vec<_>>>()?;
+        let columns = self.columns.iter().map(|column| TypedValues::of(batch, column)).collect::<Result<Vec<_>>>()?;
         for (record, &id) in batch.ints("row_id")?.values().iter().enumerate() {
             if row_id.is_some_and(|wanted| wanted != id) {
                 continue;
             }
-            let mut cursor = Cursor { columns: &columns, taken: 0, record };
+            let mut cursor = RecordCursor { columns: &columns, taken: 0, record };
             let Some(value) = P::read(&mut cursor) else {
                 let (table, column) = (P::Table::TABLE, &self.columns[cursor.taken - 1].name);
                 return Err(batch.folder.damaged(format!(
@@ -195,7 +195,7 @@ fn check(wanted: &[Column], table: &TableInfo) -> Result<(), String> {
     Ok(())
 }
 
-enum Values<'a> {
+enum TypedValues<'a> {
     Bool(&'a BooleanArray),
     Int(&'a Int64Array),
     Float(&'a Float64Array),
@@ -203,7 +203,7 @@ enum Values<'a> {
     Bytes(&'a BinaryArray),
 }
 
-impl<'a> Values<'a> {
+impl<'a> TypedValues<'a> {
     fn of(batch: &'a Batch, column: &Column) -> Result<Self> {
         let name = &column.name;
         match column.kind {
@@ -228,8 +228,8 @@ impl<'a> Values<'a> {
 }
 
 /// One record of a batch, and how many of its columns have been taken.
-struct Cursor<'a, 'b> {
-    columns: &'b [Values<'a>],
+struct RecordCursor<'a, 'b> {
+    columns: &'b [TypedValues<'a>],
     taken: usize,
     record: usize,
 }
@@ -238,14 +238,14 @@ macro_rules! take {
     ($($method:ident -> $type:ty: $kind:ident;)*) => {$(
         #[inline]
         fn $method(&mut self) -> Option<$type> {
-            let Values::$kind(values) = self.columns[self.taken] else { unreachable!("a field reads what it wants") };
+            let TypedValues::$kind(values) = self.columns[self.taken] else { unreachable!("a field reads what it wants") };
             self.taken += 1;
             values.is_valid(self.record).then(|| values.value(self.record))
         }
     )*};
 }
 
-impl<'a> ValueReader<'a> for Cursor<'a, '_> {
+impl<'a> ValueReader<'a> for RecordCursor<'a, '_> {
     #[inline]
     fn skip_nulls(&mut self, count: usize) -> bool {
         let are_null = self.columns[self.taken..][..count].iter().all(|values| values.is_null(self.record));

@@ -73,7 +73,8 @@ fn a_table_that_the_index_lacks_is_empty() {
 fn a_column_that_the_index_lacks_is_null() {
     let index = fixture();
     let later = arrow_schema::Field::new("later", arrow_schema::DataType::Int64, true);
-    let selection = Selection { stored: vec!["row_id".into()], absent: vec![later], ..Selection::default() };
+    let selection =
+        ColumnSelection { stored: vec!["row_id".into()], absent: vec![later], ..ColumnSelection::default() };
     let batch = Scan::new(&index, "rows", index.parts("rows").unwrap(), selection, None).next().unwrap().unwrap();
     assert_eq!(batch.ints("later").unwrap().null_count(), batch.records.num_rows());
 }
