@@ -1,7 +1,7 @@
 //! Reads AMDGCN operands and modifiers from their text.
 
 use super::operand::{Half, Modifier, Operand, Setting, Symbol, Value};
-use warpwave_isa::syntax::{Item, between, decimal, index, integer, is_name_part, items};
+use warpwave_isa::syntax::{Item, between, cut, decimal, index, integer, is_name_part, items};
 use warpwave_isa::{File, Registers};
 
 /// The modifiers that have no setting. A bare word after a space is taken for one too.
@@ -40,9 +40,22 @@ fn setting(text: &str) -> Setting<'_> {
     }
 }
 
+/// Most operands are a register, a range of them or a number, with nothing around it.
+pub(super) fn plain_operand(text: &str) -> Option<Operand<'_>> {
+    let value = match text.as_bytes() {
+        [b'v' | b's', b'0'..=b'9' | b'[', ..] => Value::Registers(registers(text)?),
+        [b'0'..=b'9', ..] => Value::Integer(integer(text)?),
+        _ => return None,
+    };
+    Some(plain(text, value))
+}
+
+fn plain<'a>(text: &'a str, value: Value<'a>) -> Operand<'a> {
+    Operand { text, value, negated: false, absolute: false, sign_extended: false, half: None }
+}
+
 pub(super) fn operand(text: &str) -> Operand<'_> {
-    let mut operand =
-        Operand { text, value: Value::Unknown, negated: false, absolute: false, sign_extended: false, half: None };
+    let mut operand = plain(text, Value::Unknown);
     let mut core = text;
     let minus = core.strip_prefix('-').filter(|rest| !rest.starts_with(|first: char| first.is_ascii_digit()));
     if let Some(rest) = minus.or_else(|| between(core, "neg(", ")")) {
@@ -57,7 +70,7 @@ pub(super) fn operand(text: &str) -> Operand<'_> {
     if let Some(rest) = between(core, "lit(", ")").or_else(|| between(core, "lit64(", ")")) {
         core = rest;
     }
-    if let Some((register, half @ ("l" | "h"))) = core.split_once('.')
+    if let Some((register, half @ ("l" | "h"))) = cut(core, b'.')
         && registers(register).is_some()
     {
         (operand.half, core) = (Some(if half == "l" { Half::Low } else { Half::High }), register);
@@ -114,7 +127,7 @@ fn is_symbol(text: &str) -> bool {
 
 /// A register or a range of them. Whether the architecture has so many is not checked.
 fn registers(text: &str) -> Option<Registers> {
-    let prefix_length = text.find(|c: char| c.is_ascii_digit() || c == '[').unwrap_or(text.len());
+    let prefix_length = text.bytes().position(|byte| byte.is_ascii_digit() || byte == b'[').unwrap_or(text.len());
     let (prefix, numbers) = text.split_at(prefix_length);
     let file = match prefix {
         "v" => File::Vector,
@@ -124,8 +137,9 @@ fn registers(text: &str) -> Option<Registers> {
         _ => return named_registers(text),
     };
     let range = between(numbers, "[", "]").unwrap_or(numbers);
-    let (first, last) = range.split_once(':').unwrap_or((range, range));
-    let (first, last): (u16, u16) = (index(first.trim_ascii())?, index(last.trim_ascii())?);
+    let (first, last) = cut(range, b':').unwrap_or((range, range));
+    let first: u16 = index(first.trim_ascii())?;
+    let last: u16 = index(last.trim_ascii())?;
     Some(Registers::new(file, first, last.checked_add(1)?.checked_sub(first).filter(|&count| count > 0)?))
 }
 

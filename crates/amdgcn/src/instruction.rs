@@ -33,9 +33,11 @@ impl<'a> Instruction<'a> {
             is_second_half: parsed.is_second_half,
         };
         // A label may be spelled like a flag.
-        let takes_modifiers = !opcode.contains("branch");
+        let takes_modifiers = !(opcode.starts_with("s_") && opcode.as_bytes().windows(6).any(|word| word == b"branch"));
         for item in items(parsed.operands) {
-            if matches!(item.text, "|" | "&") && !decoded.modifiers.is_empty() {
+            if let Some(operand) = decode::plain_operand(item.text) {
+                decoded.operands.push(operand);
+            } else if matches!(item.text, "|" | "&") && !decoded.modifiers.is_empty() {
                 // `vmcnt(0) & lgkmcnt(0)` and `instid0(VALU_DEP_1) | instskip(NEXT)`.
             } else if takes_modifiers && let Some(modifier) = decode::modifier(item) {
                 decoded.modifiers.push(modifier);

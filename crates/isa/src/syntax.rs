@@ -101,6 +101,13 @@ pub fn words(mut text: &str, separator: u8) -> impl Iterator<Item = &str> + Clon
     })
 }
 
+/// What stands before and after the first `separator`, which is ASCII, in a text that is as short.
+#[inline]
+pub fn cut(text: &str, separator: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().position(|byte| byte == separator)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
 /// All operands but the last, with the comma and space after them, and the last one.
 #[inline]
 pub fn split_last(list: &str) -> (&str, &str) {

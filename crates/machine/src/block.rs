@@ -7,11 +7,11 @@ use crate::lanes::{LANES, LaneCount, Lanes, Register};
 use crate::launch::{Dimensions, Launch};
 use crate::memory::host_calls::{host_call_word, is_host_call};
 pub(crate) use crate::memory::{Access, LAUNCH_DATA, LOCAL_WINDOW, PROGRAM_DATA, SHARED_WINDOW};
-use crate::memory::{Constants, Memory, Part, Space, Spaces, UnfinishedStores};
+use crate::memory::{Addresses, Constants, Memory, Part, Space, Spaces, UnfinishedStores};
 use crate::noise::Noise;
 use crate::run::{Count, Run};
 use crate::stop::Stop;
-use crate::trace::{Compared, Direction, Interest, Site, Touch, Tracer};
+use crate::trace::{Direction, Interest, LaneComparison, Site, Touch, Tracer};
 
 /// How many instructions a warp runs before another gets a turn, so that one that spins on a flag is released.
 const TURN_STEPS: u64 = 1 << 14;
@@ -68,7 +68,13 @@ pub(crate) struct Block<'a, 'm> {
     /// The tracer's interest in each instruction that has run, and whether it has any in the running one's results.
     interests: Vec<Option<Interest>>,
     are_results_traced: bool,
+    /// Until it is finished, each instruction's warps and threads are counted as their excess over the one's before.
     run: Run,
+    /// The instructions that were begun last end before this one, and so many threads run them.
+    begun_end: u32,
+    begun_threads: u64,
+    /// Their lanes, for a tracer.
+    begun_lanes: u64,
     /// The number in the grid of the block's first thread.
     block_start: u32,
     /// The number in the block of the running warp's first thread.
@@ -87,7 +93,10 @@ impl<'a, 'm> Block<'a, 'm> {
         let is_fully_traced = tracer.as_ref().is_some_and(|tracer| !tracer.is_brief());
         Self {
             spaces: Spaces::new(memory, launch, layout.warp_size, layout.shared_bytes, layout.local_bytes),
-            run: Run { counts: vec![Count::default(); layout.instructions], ..Run::default() },
+            run: Run { counts: vec![Count::default(); layout.instructions + 1], ..Run::default() },
+            begun_end: 0,
+            begun_threads: 0,
+            begun_lanes: 0,
             position: Dimensions::new(0, 0, 0),
             votes: Votes::default(),
             block_start: 0,
@@ -111,11 +120,26 @@ impl<'a, 'm> Block<'a, 'm> {
 
     pub(crate) fn switch_to(&mut self, first_thread: u32, votes: Votes) {
         (self.warp_start, self.votes, self.turn_end) = (first_thread, votes, self.run.steps + TURN_STEPS);
+        if self.is_fully_traced && self.tracer.as_ref().is_some_and(|tracer| tracer.is_brief()) {
+            self.is_fully_traced = false;
+            self.are_results_traced = false;
+        }
     }
 
     pub(crate) fn synchronise(&mut self) {
         self.run.barriers += 1;
         self.spaces.synchronise();
+    }
+
+    /// Whether memory has changed since this was last asked.
+    pub(crate) fn take_change(&mut self) -> bool {
+        self.spaces.take_change()
+    }
+
+    /// Ends a run that would only repeat itself until its limit.
+    pub(crate) fn reach_limit(&mut self) -> Stop {
+        self.run.steps = self.launch.limits.steps;
+        Stop::StepLimit
     }
 
     /// Says that the next barrier does not order these stores of the running warp.
@@ -127,12 +151,26 @@ impl<'a, 'm> Block<'a, 'm> {
     /// Runs what belongs to no instruction, and so is not shown to the tracer.
     pub fn untraced<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let tracer = self.tracer.take();
+        let instruction = self.instruction();
         let outcome = run(self);
+        self.come_to(instruction);
         self.tracer = tracer;
         outcome
     }
 
-    pub(crate) fn finish(self, stop: Option<Stop>) -> Run {
+    pub(crate) fn finish(mut self, stop: Option<Stop>) -> Run {
+        // A run that stopped did not reach the last of the instructions that it had begun.
+        let reached = self.instruction() + 1;
+        if reached < self.begun_end {
+            self.count(self.begun_end, reached, self.begun_threads);
+        }
+        let mut before = Count::default();
+        for count in &mut self.run.counts {
+            count.warps = count.warps.wrapping_add(before.warps);
+            count.threads = count.threads.wrapping_add(before.threads);
+            before = *count;
+        }
+        self.run.counts.pop();
         Run { stop, last_instruction: self.instruction(), hazards: self.spaces.hazards.found, ..self.run }
     }
 
@@ -141,23 +179,44 @@ impl<'a, 'm> Block<'a, 'm> {
         self.spaces.hazards.instruction
     }
 
-    /// Begins `instruction` for the `active` lanes of the running warp.
+    /// Says which of the instructions that were begun is running.
     #[inline(always)]
-    pub fn step(&mut self, instruction: u32, active: u64) -> Result<(), Stop> {
-        if self.run.steps >= self.launch.limits.steps {
-            return Err(Stop::StepLimit);
-        }
-        let Some(count) = self.run.counts.get_mut(instruction as usize) else { return Err(Stop::BadJump) };
-        count.warps += 1;
-        count.threads += self.lane_count.of(active);
-        self.run.steps += 1;
+    pub fn come_to(&mut self, instruction: u32) {
         self.spaces.hazards.instruction = instruction;
-        match self.interests.get(instruction as usize) {
-            None => {}
-            Some(&Some(Interest { in_start: false, in_results })) => self.are_results_traced = in_results,
-            Some(_) => self.trace_step(active),
+    }
+
+    /// Begins up to `most` instructions from `first` on for the `active` lanes of the running warp, and gives those.
+    /// There is at least one.
+    #[inline(always)]
+    pub fn begin_steps(&mut self, first: u32, most: u32, active: u64) -> Result<Range<u32>, Stop> {
+        let allowed = self.launch.limits.steps.saturating_sub(self.run.steps);
+        if allowed == 0 {
+            return Err(Stop::StepLimit);
+        } else if first as usize >= self.layout.instructions {
+            return Err(Stop::BadJump);
         }
-        Ok(())
+        self.come_to(first);
+        let end = first + allowed.min(most.into()) as u32;
+        if self.is_fully_traced {
+            self.begun_lanes = active;
+            self.trace_step(first);
+        }
+        self.begun_end = end;
+        self.begun_threads = self.lane_count.of(active);
+        self.count(first, end, self.begun_threads);
+        Ok(first..end)
+    }
+
+    /// Counts one warp in each instruction from `first` to before `end`, or takes that back if they are swapped.
+    #[inline(always)]
+    fn count(&mut self, first: u32, end: u32, threads: u64) {
+        let at_first = &mut self.run.counts[first as usize];
+        at_first.warps = at_first.warps.wrapping_add(1);
+        at_first.threads = at_first.threads.wrapping_add(threads);
+        let at_end = &mut self.run.counts[end as usize];
+        at_end.warps = at_end.warps.wrapping_sub(1);
+        at_end.threads = at_end.threads.wrapping_sub(threads);
+        self.run.steps = self.run.steps + u64::from(end) - u64::from(first);
     }
 
     /// Whether the running warp has had its turn. Ask at a backward branch.
@@ -223,6 +282,12 @@ impl<'a, 'm> Block<'a, 'm> {
         self.tracer.is_some()
     }
 
+    /// Whether it must be told of each instruction, by [`Block::trace_step`].
+    #[inline(always)]
+    pub fn is_fully_traced(&self) -> bool {
+        self.is_fully_traced
+    }
+
     /// Whether it is told of the results of the running instruction.
     #[inline(always)]
     pub fn are_results_traced(&self) -> bool {
@@ -232,7 +297,7 @@ impl<'a, 'm> Block<'a, 'm> {
     /// Tells the tracer of a register that the running instruction wrote. `half` is 1 for lanes 32 to 63.
     #[inline]
     pub fn trace_write(&mut self, half: u32, lanes: u32, word: u32, values: &Lanes) {
-        let site = self.site(half, lanes);
+        let site = &self.site(half, lanes);
         if let Some(tracer) = &mut self.tracer {
             tracer.wrote(site, word, values);
         }
@@ -240,8 +305,8 @@ impl<'a, 'm> Block<'a, 'm> {
 
     /// Tells the tracer of a comparison.
     #[inline]
-    pub fn trace_comparison(&mut self, half: u32, lanes: u32, compared: &Compared<'_>) {
-        let site = self.site(half, lanes);
+    pub fn trace_comparison(&mut self, half: u32, lanes: u32, compared: &LaneComparison<'_>) {
+        let site = &self.site(half, lanes);
         if let Some(tracer) = &mut self.tracer {
             tracer.compared(site, compared);
         }
@@ -249,14 +314,19 @@ impl<'a, 'm> Block<'a, 'm> {
 
     /// Loads one register of `into` for each 32 bits, and changes only the lanes of the access. Fewer than 4 bytes are
     /// extended with zeros.
+    #[inline(always)]
     pub fn load(&mut self, access: &Access<'_>, into: &mut [Register]) -> Result<(), Stop> {
         let into = &mut into[..access.bytes.div_ceil(4) as usize];
         if self.serves_host_call(access, into)? {
             return Ok(());
         }
-        self.in_parts(access, Direction::Load, &[], |block, part| {
-            block.spaces.load(part, block.layout.constants(), into)
-        })
+        self.in_parts(
+            access,
+            Direction::Load,
+            &[],
+            #[inline(always)]
+            |block, part| block.spaces.load(part, block.layout.constants(), into),
+        )
     }
 
     /// Loads words from one global address for a whole warp, as a scalar load does.
@@ -280,7 +350,7 @@ impl<'a, 'm> Block<'a, 'm> {
         };
         if self.traces(space, Direction::Load) {
             for (half, lanes) in halves(active) {
-                let access = Access { space, half, lanes, addresses: &[address; LANES], bytes, alignment: 4 };
+                let access = Access { space, half, lanes, addresses: Addresses::same(address), bytes, alignment: 4 };
                 self.trace_touch(&access, Direction::Load, &[]);
             }
         }
@@ -288,6 +358,7 @@ impl<'a, 'm> Block<'a, 'm> {
     }
 
     /// Stores one register of `values` for each 32 bits.
+    #[inline(always)]
     pub fn store(&mut self, access: &Access<'_>, values: &[Register]) -> Result<(), Stop> {
         let values = &values[..access.bytes.div_ceil(4) as usize];
         if self.serves_host_call(access, &mut [])? {
@@ -326,12 +397,13 @@ impl<'a, 'm> Block<'a, 'm> {
     }
 
     /// Whether an access goes to AMD's buffer for calls to the host. If so, `into` gets what that holds.
-    #[inline]
+    #[inline(always)]
     fn serves_host_call(&mut self, access: &Access<'_>, into: &mut [Register]) -> Result<bool, Stop> {
-        let Some(&first) = access.addresses.get(access.lanes.trailing_zeros() as usize) else { return Ok(false) };
-        if !is_host_call(first)? {
+        let first = access.addresses.of(access.lanes.trailing_zeros() as usize);
+        if access.lanes == 0 || !is_host_call(first)? {
             return Ok(false);
         }
+        std::hint::cold_path();
         self.note_print();
         for (word, address) in into.iter_mut().zip((first..).step_by(4)) {
             word.merge(&Register::splat(host_call_word(address)), access.lanes);
@@ -340,7 +412,7 @@ impl<'a, 'm> Block<'a, 'm> {
     }
 
     /// Counts, traces and carries out an access, in one space after another.
-    #[inline]
+    #[inline(always)]
     fn in_parts(
         &mut self,
         access: &Access<'_>,
@@ -376,14 +448,24 @@ impl<'a, 'm> Block<'a, 'm> {
         Site { instruction: self.instruction(), first_thread, lanes }
     }
 
+    /// Comes to one of the instructions that were begun, in a run that is fully traced.
+    #[inline(always)]
+    pub fn trace_step(&mut self, instruction: u32) {
+        self.come_to(instruction);
+        match self.interests[instruction as usize] {
+            Some(Interest { in_start: false, in_results }) => self.are_results_traced = in_results,
+            _ => self.trace_start(self.begun_lanes),
+        }
+    }
+
     #[cold]
-    fn trace_step(&mut self, active: u64) {
+    fn trace_start(&mut self, active: u64) {
         let instruction = self.instruction();
         let Some(tracer) = &self.tracer else { return };
         let interest = *self.interests[instruction as usize].get_or_insert_with(|| tracer.interest(instruction));
         self.are_results_traced = interest.in_results;
         for (half, lanes) in halves(active).filter(|_| interest.in_start) {
-            let site = self.site(half, lanes);
+            let site = &self.site(half, lanes);
             if let Some(tracer) = &mut self.tracer {
                 tracer.executed(site);
             }
@@ -391,9 +473,9 @@ impl<'a, 'm> Block<'a, 'm> {
     }
 
     /// Tells the tracer of an access. [`Block::load`] and its like do so themselves.
-    #[inline]
+    #[inline(always)]
     pub fn trace_touch(&mut self, access: &Access<'_>, direction: Direction, stored: &[Register]) {
-        let site = self.site(access.half, access.lanes);
+        let site = &self.site(access.half, access.lanes);
         if let Some(tracer) = &mut self.tracer {
             let Access { space, bytes, addresses, .. } = *access;
             tracer.touched(site, &Touch { space, direction, bytes, addresses, stored });

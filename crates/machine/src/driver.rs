@@ -19,7 +19,7 @@ pub trait Kernel {
 /// What the core needs from an instruction set. Whatever implements it is a [`Kernel`].
 pub(crate) trait Isa {
     /// The registers and the position of one warp.
-    type Warp;
+    type Warp: Clone + PartialEq;
 
     /// What the kernel needs for this launch, or why it cannot be launched.
     fn layout(&self, launch: &Launch<'_>) -> Result<Layout<'_>, Stop>;
@@ -28,7 +28,7 @@ pub(crate) trait Isa {
     /// each of its threads.
     fn start(&self, block: &Block<'_, '_>, first_thread: u32, lanes: u64) -> Self::Warp;
 
-    /// Runs `warp` until it must pause, calling [`Block::step`] before each instruction.
+    /// Runs `warp` until it must pause, calling [`Block::begin_steps`] before its instructions.
     fn resume(&self, warp: &mut Self::Warp, block: &mut Block<'_, '_>) -> Result<Pause, Stop>;
 }
 
@@ -63,6 +63,7 @@ enum State {
     Exited,
 }
 
+#[derive(Clone, PartialEq)]
 struct Resident<Warp> {
     /// Only from its first turn to its end, so that the next warp finds its registers in the cache.
     warp: Option<Box<Warp>>,
@@ -71,6 +72,29 @@ struct Resident<Warp> {
     state: State,
     /// The reduction of the barrier that it last left.
     votes: Votes,
+}
+
+/// Finds by Brent's method that a block's warps are as they were some rounds ago. If memory is too, they never end.
+struct Recurrence<Warp> {
+    earlier: Vec<Resident<Warp>>,
+    rounds: u64,
+}
+
+impl<Warp> Default for Recurrence<Warp> {
+    fn default() -> Self {
+        Self { earlier: Vec::new(), rounds: 0 }
+    }
+}
+
+impl<Warp: Clone + PartialEq> Recurrence<Warp> {
+    fn has_seen(&mut self, residents: &[Resident<Warp>]) -> bool {
+        let is_same = self.earlier == residents;
+        self.rounds += 1;
+        if self.rounds.is_power_of_two() {
+            self.earlier = residents.to_vec();
+        }
+        is_same
+    }
 }
 
 /// A barrier at which some warps have arrived.
@@ -120,8 +144,10 @@ fn run_block<T: Isa>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
     }
     let mut barriers = Vec::new();
     let mut left = residents.len() as u32;
+    let mut recurrence = Recurrence::default();
     while left > 0 {
         let mut any_ran = false;
+        let mut have_all_yielded = true;
         for turn in 0..residents.len() {
             let resident = &mut residents[turn];
             if resident.state != State::Ready {
@@ -131,7 +157,9 @@ fn run_block<T: Isa>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
             block.switch_to(resident.first_thread, resident.votes);
             let warp =
                 resident.warp.get_or_insert_with(|| Box::new(isa.start(block, resident.first_thread, resident.lanes)));
-            match isa.resume(warp, block)? {
+            let pause = isa.resume(warp, block)?;
+            have_all_yielded &= pause == Pause::Yielded;
+            match pause {
                 Pause::Yielded => {}
                 Pause::Exited => {
                     resident.state = State::Exited;
@@ -150,6 +178,7 @@ fn run_block<T: Isa>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
             if let Some(full) = barriers.iter().position(is_full) {
                 let barrier = barriers.swap_remove(full);
                 block.synchronise();
+                have_all_yielded = false;
                 for waiter in residents.iter_mut().filter(|it| it.state == State::Waiting { barrier: barrier.number }) {
                     (waiter.state, waiter.votes) = (State::Ready, barrier.votes);
                 }
@@ -157,6 +186,10 @@ fn run_block<T: Isa>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
         }
         if !any_ran {
             return Err(Stop::Deadlock);
+        } else if block.take_change() || !have_all_yielded {
+            recurrence = Recurrence::default();
+        } else if recurrence.has_seen(&residents) {
+            return Err(block.reach_limit());
         }
     }
     Ok(())

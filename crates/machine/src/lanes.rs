@@ -1,6 +1,8 @@
 //! The values of 32 lanes, in loops that the compiler vectorises. A wave of 64 lanes is two of these.
 
-use wide::{i8x16, i16x8, i32x8};
+use std::ops::Range;
+
+use wide::{i8x16, i16x8, i32x8, u32x4};
 
 /// The lanes that the machine works on at once.
 pub const LANES: usize = 32;
@@ -72,7 +74,7 @@ pub fn clear(registers: &mut [Register], lanes: u32) {
 }
 
 /// A mask with each bit spread over a word, which is kept since a warp's mask seldom changes.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 #[repr(C, align(16))]
 pub(crate) struct Stencil {
     words: Lanes,
@@ -168,6 +170,30 @@ pub fn select<const N: usize>(mask: u32, set: &[u32; N], clear: &[u32; N]) -> [u
         let chosen = u32::from(has(mask, lane)).wrapping_neg();
         set[lane] & chosen | clear[lane] & !chosen
     })
+}
+
+/// `start + lane * step`, which wraps around. Plain x86-64 cannot multiply words in a vector, so this adds.
+#[inline(always)]
+pub fn ramp(start: u32, step: u32) -> Lanes {
+    let mut next = u32x4::from_array([0, 1, 2, 3].map(|lane: u32| start.wrapping_add(step.wrapping_mul(lane))));
+    let mut lanes = [0; LANES];
+    for group in lanes.as_chunks_mut().0 {
+        *group = next.to_array();
+        next += u32x4::splat(step.wrapping_mul(4));
+    }
+    lanes
+}
+
+/// From the lowest lane of `mask` to its highest.
+#[inline(always)]
+pub fn span_of(mask: u32) -> Range<usize> {
+    mask.trailing_zeros() as usize..LANES - mask.leading_zeros() as usize
+}
+
+/// Whether `mask` has every lane of that span.
+#[inline(always)]
+pub fn are_neighbours(mask: u32) -> bool {
+    mask.wrapping_add(mask & mask.wrapping_neg()) & mask == 0
 }
 
 /// The lanes of `mask`, from the lowest.

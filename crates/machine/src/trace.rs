@@ -2,12 +2,13 @@
 
 use warpwave_lane::{LaneType, Relation};
 
-use crate::lanes::{LANES, Lanes, Register};
-use crate::memory::Space;
+use crate::lanes::{Lanes, Register};
+use crate::memory::{Addresses, Space};
 
 /// Is told what a run does, as it happens. A wave of 64 lanes is reported as two halves.
 pub trait Tracer {
-    /// Whether it is told only of comparisons and of loads from global memory, which costs a run much less.
+    /// Whether it is told only of comparisons and of loads from global memory, which costs a run much less. A
+    /// tracer that has seen enough may become brief, and is asked again at each turn of a warp.
     fn is_brief(&self) -> bool {
         false
     }
@@ -18,17 +19,17 @@ pub trait Tracer {
     }
 
     /// An instruction begins.
-    fn executed(&mut self, _site: Site) {}
+    fn executed(&mut self, _site: &Site) {}
 
     /// It wrote one register: `word` is 0 for its result's lowest 32 bits, 1 for the next, and so on. A scalar or uniform
     /// result stands in every lane. Predicates and lane masks are not reported.
-    fn wrote(&mut self, _site: Site, _word: u32, _values: &Lanes) {}
+    fn wrote(&mut self, _site: &Site, _word: u32, _values: &Lanes) {}
 
     /// It compared two numbers, or chose the lesser or the greater of them.
-    fn compared(&mut self, _site: Site, _compared: &Compared<'_>) {}
+    fn compared(&mut self, _site: &Site, _compared: &LaneComparison<'_>) {}
 
     /// It accessed memory.
-    fn touched(&mut self, site: Site, touch: &Touch<'_>);
+    fn touched(&mut self, site: &Site, touch: &Touch<'_>);
 }
 
 /// What a tracer wants to be told of one instruction.
@@ -52,7 +53,7 @@ pub struct Site {
 }
 
 /// One comparison by up to 32 lanes. A scalar one stands in every lane.
-pub struct Compared<'a> {
+pub struct LaneComparison<'a> {
     /// The type of both sides: an integer or a float.
     pub kind: LaneType,
     /// What was tested. A minimum or a maximum tests `left < right`.
@@ -94,7 +95,7 @@ pub struct Touch<'a> {
     /// Bytes per lane.
     pub bytes: u32,
     /// The address within the space of each lane that takes part.
-    pub addresses: &'a [u64; LANES],
+    pub addresses: Addresses<'a>,
     /// What a store writes, one register for each 32 bits; empty for a load or an atomic operation.
     pub stored: &'a [Register],
 }

@@ -109,7 +109,8 @@ impl<'a> Pair<'a> {
 
     /// Both kernels, ready to run `case` in these shapes.
     pub fn with<'s>(&'s self, case: &'s Case, shapes: Sides<Shape>) -> Loaded<'s> {
-        let drawn = Rc::new(RefCell::new(DrawnPages::with_capacity_and_hasher(USUAL_PAGES, Default::default())));
+        let indices = FxHashMap::with_capacity_and_hasher(USUAL_PAGES, Default::default());
+        let drawn = Rc::new(RefCell::new(DrawnPages { indices, pages: Vec::with_capacity(USUAL_PAGES) }));
         let contents = Sides::from_fn(|side| Initial { pair: self, case, side, drawn: Rc::clone(&drawn) });
         Loaded { arguments: self.parameters.block(&case.arguments), contents, shapes }
     }
@@ -130,8 +131,12 @@ pub(crate) struct Initial<'s> {
     drawn: Rc<RefCell<DrawnPages>>,
 }
 
-/// The pages that have been drawn for a case, by their address. Both sides need the same, and so does each repetition.
-type DrawnPages = FxHashMap<u64, Box<[u8; PAGE_BYTES]>>;
+/// The pages that have been drawn for a case. Both sides need the same, and so does each repetition.
+struct DrawnPages {
+    /// By address.
+    indices: FxHashMap<u64, usize>,
+    pages: Vec<[u8; PAGE_BYTES]>,
+}
 
 impl Initial<'_> {
     pub fn memory(&self) -> Memory<'_> {
@@ -149,9 +154,14 @@ impl Contents for Initial<'_> {
         match self.pair.buffers.get(region) {
             Some(buffer) if buffer.has_initial_value => self.pair.variables.fill(self.side, region, offset, page),
             Some(buffer) => {
-                let draw = || Draw::new(&self.case.values, region, buffer, self.pair.has_long_words).page(offset);
-                *page =
-                    **self.drawn.borrow_mut().entry(region.address().wrapping_add_signed(offset)).or_insert_with(draw);
+                let DrawnPages { indices, pages } = &mut *self.drawn.borrow_mut();
+                let index = *indices.entry(region.address().wrapping_add_signed(offset)).or_insert(pages.len());
+                if let Some(drawn) = pages.get(index) {
+                    *page = *drawn;
+                } else {
+                    Draw::new(&self.case.values, region, buffer, self.pair.has_long_words).fill(offset, page);
+                    pages.push(*page);
+                }
             }
             None => {}
         }

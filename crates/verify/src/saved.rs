@@ -30,9 +30,9 @@ impl Footprint {
 }
 
 impl Tracer for Footprint {
-    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
+    fn touched(&mut self, site: &Site, touch: &Touch<'_>) {
         let lanes = lanes_of(if touch.space == Space::Global { site.lanes } else { 0 });
-        let mut addresses = lanes.map(|lane| touch.addresses[lane]).peekable();
+        let mut addresses = lanes.map(|lane| touch.addresses.of(lane)).peekable();
         while let Some(first) = addresses.next() {
             // To look a page up is slow, and rising addresses in one page need that only once.
             let mut last = first;

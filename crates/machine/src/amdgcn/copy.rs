@@ -6,9 +6,11 @@ use warpwave_lane::Space;
 use crate::block::{Access, Block};
 use crate::interpreter::RegisterFile;
 use crate::lanes::{LANES, Register};
+use crate::memory::Addresses;
 use crate::stop::Stop;
 
 /// What one half of a wave copies.
+#[derive(Clone, PartialEq)]
 pub(super) struct Cargo {
     half: u32,
     lanes: u32,
@@ -37,6 +39,7 @@ impl Cargo {
 
     fn store(&self, words: &[Register], block: &mut Block<'_, '_>) -> Result<(), Stop> {
         let Self { half, lanes, ref addresses, .. } = *self;
+        let addresses = Addresses::Each(addresses);
         block.store_again(
             &Access { space: Space::Shared, half, lanes, addresses, bytes: 4 * words.len() as u32, alignment: 1 },
             words,

@@ -11,21 +11,33 @@ const DISPATCH_PACKET_BYTES: usize = 64;
 const SLACK_BYTES: usize = 64;
 const MOST_ARGUMENT_BYTES: u32 = 64 << 10;
 
-/// The hidden arguments that the runtime sets, with their offsets from the first in code object v5 and their sizes.
-const HIDDEN: [(&str, u32, usize); 13] = [
-    ("hidden_block_count_x", 0, 4),
-    ("hidden_block_count_y", 4, 4),
-    ("hidden_block_count_z", 8, 4),
-    ("hidden_group_size_x", 12, 2),
-    ("hidden_group_size_y", 14, 2),
-    ("hidden_group_size_z", 16, 2),
-    ("hidden_grid_dims", 64, 2),
-    ("hidden_hostcall_buffer", 80, 8),
-    ("hidden_multigrid_sync_arg", 88, 8),
-    ("hidden_heap_v1", 96, 8),
-    ("hidden_dynamic_lds_size", 120, 4),
-    ("hidden_private_base", 192, 4),
-    ("hidden_shared_base", 196, 4),
+/// A hidden argument that the runtime sets.
+struct Hidden {
+    kind: &'static str,
+    /// Its offset from the first in code object v5.
+    usual_offset: u32,
+    bytes: usize,
+    value: fn(&Launch<'_>) -> u64,
+}
+
+const fn hidden(kind: &'static str, usual_offset: u32, bytes: usize, value: fn(&Launch<'_>) -> u64) -> Hidden {
+    Hidden { kind, usual_offset, bytes, value }
+}
+
+const HIDDEN: [Hidden; 13] = [
+    hidden("hidden_block_count_x", 0, 4, |launch| launch.grid.x.into()),
+    hidden("hidden_block_count_y", 4, 4, |launch| launch.grid.y.into()),
+    hidden("hidden_block_count_z", 8, 4, |launch| launch.grid.z.into()),
+    hidden("hidden_group_size_x", 12, 2, |launch| launch.block.x.into()),
+    hidden("hidden_group_size_y", 14, 2, |launch| launch.block.y.into()),
+    hidden("hidden_group_size_z", 16, 2, |launch| launch.block.z.into()),
+    hidden("hidden_grid_dims", 64, 2, |_| 3),
+    hidden("hidden_hostcall_buffer", 80, 8, |_| HOST_CALL_BUFFER),
+    hidden("hidden_multigrid_sync_arg", 88, 8, |_| RUNTIME_STATE),
+    hidden("hidden_heap_v1", 96, 8, |_| RUNTIME_STATE),
+    hidden("hidden_dynamic_lds_size", 120, 4, |launch| launch.dynamic_shared_bytes.into()),
+    hidden("hidden_private_base", 192, 4, |_| LOCAL_WINDOW >> 32),
+    hidden("hidden_shared_base", 196, 4, |_| SHARED_WINDOW >> 32),
 ];
 const HIDDEN_BYTES: u32 = 256;
 
@@ -44,7 +56,7 @@ impl Dispatch {
         let hidden_offsets = kernel
             .arguments
             .as_ref()
-            .map(|arguments| HIDDEN.map(|(kind, ..)| arguments.iter().find(|argument| argument.kind == kind)?.offset));
+            .map(|arguments| HIDDEN.map(|hidden| arguments.iter().find(|it| it.kind == hidden.kind)?.offset));
         Self {
             packet: table_bytes.next_multiple_of(DISPATCH_PACKET_BYTES),
             hidden_offsets,
@@ -66,9 +78,8 @@ impl Dispatch {
         let packet = self.packet;
         let arguments = packet + DISPATCH_PACKET_BYTES;
         let first_hidden = (launch.arguments.len() as u32).next_multiple_of(8);
-        data.resize(arguments, 0);
-        data.extend(launch.arguments);
         data.resize(arguments + self.argument_bytes.max(first_hidden + HIDDEN_BYTES) as usize + SLACK_BYTES, 0);
+        data[arguments..][..launch.arguments.len()].copy_from_slice(launch.arguments);
         let mut put = |offset: usize, bytes: usize, value: u64| {
             if let Some(place) = data.get_mut(offset..offset + bytes) {
                 place.copy_from_slice(&value.to_le_bytes()[..bytes]);
@@ -86,25 +97,11 @@ impl Dispatch {
         put(packet + 28, 4, shared_bytes.into());
         put(packet + 40, 8, self.arguments_address());
 
-        for (index, (kind, usual_offset, bytes)) in HIDDEN.into_iter().enumerate() {
-            let value = match &kind["hidden_".len()..] {
-                "block_count_x" => grid.x.into(),
-                "block_count_y" => grid.y.into(),
-                "block_count_z" => grid.z.into(),
-                "group_size_x" => block.x.into(),
-                "group_size_y" => block.y.into(),
-                "group_size_z" => block.z.into(),
-                "grid_dims" => 3,
-                "hostcall_buffer" => HOST_CALL_BUFFER,
-                "dynamic_lds_size" => launch.dynamic_shared_bytes.into(),
-                "private_base" => LOCAL_WINDOW >> 32,
-                "shared_base" => SHARED_WINDOW >> 32,
-                _ => RUNTIME_STATE,
-            };
+        for (index, Hidden { usual_offset, bytes, value, .. }) in HIDDEN.into_iter().enumerate() {
             if let Some(offset) =
                 self.hidden_offsets.map_or(Some(first_hidden + usual_offset), |offsets| offsets[index])
             {
-                put(arguments + offset as usize, bytes, value);
+                put(arguments + offset as usize, bytes, value(launch));
             }
         }
     }

@@ -8,6 +8,7 @@ mod descriptor;
 mod dispatch;
 mod link;
 mod program;
+mod straight;
 #[cfg(test)]
 mod tests;
 mod waits;

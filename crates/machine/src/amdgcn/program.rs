@@ -8,10 +8,11 @@ use warpwave_lane::LaneCode;
 use super::descriptor::Descriptor;
 use super::dispatch::Dispatch;
 use super::link::{Image, Linker};
+use super::straight::Straight;
 use super::wave::Wave;
 use crate::block::{Block, Layout};
 use crate::driver::{Isa, Pause};
-use crate::interpreter::{Bits, RegisterFile};
+use crate::interpreter::{Bits, CodePlan, RegisterFile};
 use crate::launch::Launch;
 use crate::stop::Stop;
 
@@ -28,6 +29,9 @@ pub struct Program {
 pub(super) struct Ready {
     pub descriptor: Descriptor,
     pub lowered: LoweredKernel,
+    pub plan: CodePlan,
+    /// By instruction.
+    pub straight: Vec<Straight>,
     pub image: Image,
     dispatch: Dispatch,
     functions: Vec<Box<str>>,
@@ -58,7 +62,15 @@ impl Program {
                 descriptor.emit_prologue(&dispatch, emitter);
             });
             let functions = linker.functions.iter().map(|function| function.symbol.into()).collect();
-            Ready { descriptor, lowered, image: linker.image, dispatch, functions }
+            Ready {
+                descriptor,
+                plan: CodePlan::new(&lowered.code),
+                straight: Straight::of_each(&lowered),
+                lowered,
+                image: linker.image,
+                dispatch,
+                functions,
+            }
         });
         Self { ready, no_code: LaneCode::default() }
     }
@@ -105,8 +117,8 @@ impl Isa for Program {
     }
 
     fn start(&self, block: &Block<'_, '_>, first_thread: u32, lanes: u64) -> Wave {
-        let Ready { descriptor, lowered, image, .. } = self.launched();
-        let mut registers = RegisterFile::new(&lowered.code, block.launch.garbage);
+        let Ready { descriptor, lowered, plan, image, .. } = self.launched();
+        let mut registers = RegisterFile::new(&lowered.code, plan, block.launch.garbage);
         registers.set_scalar(EXEC, 2, Bits::new(lanes));
         for (number, address) in (0..image.symbols()).zip(block.layout.launch_data.as_chunks().0) {
             registers.set_scalar(symbol(number), 2, Bits::new(u64::from_le_bytes(*address)));

@@ -17,7 +17,7 @@ const MOST_OUTSTANDING: usize = 63;
 const MOST_SHARED_ON_CDNA: usize = 15;
 
 /// An operation on its way.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Pending {
     pub fills: Range<u16>,
     pub is_store: bool,
@@ -26,7 +26,7 @@ pub(super) struct Pending {
 }
 
 /// Operations that complete in the order of their issue.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Queue {
     pending: VecDeque<Pending>,
     fills: RegisterSet,
@@ -61,6 +61,7 @@ impl Queue {
     }
 }
 
+#[derive(Clone, PartialEq)]
 pub(super) struct Outstanding {
     generation: Generation,
     loads: Queue,
@@ -87,7 +88,13 @@ impl Outstanding {
     /// Whether an instruction uses a register that is still being filled.
     #[inline(always)]
     pub fn holds_up(&self, step: &Step) -> bool {
-        step.digest & self.digest != 0 && self.fills_any(&step.uses)
+        self.may_hold_up(step.digest) && self.fills_any(&step.uses)
+    }
+
+    /// Whether some registers with this digest may be.
+    #[inline(always)]
+    pub fn may_hold_up(&self, digest: u64) -> bool {
+        digest & self.digest != 0
     }
 
     #[inline(never)]

@@ -2,10 +2,11 @@
 
 use warpwave_amdgcn::registers::{EXEC, TARGET};
 use warpwave_amdgcn::{Control, Counter, Generation, Issue, LdsCopy, Step};
-use warpwave_lane::{LaneCode, Mask, SHARED_WINDOW, Src};
+use warpwave_lane::{Mask, SHARED_WINDOW, Src};
 
 use super::copy::Cargo;
 use super::program::Ready;
+use super::straight::Straight;
 use super::waits::{Outstanding, Pending};
 use crate::block::Block;
 use crate::driver::{Arrival, Pause};
@@ -16,6 +17,7 @@ use crate::memory::UnfinishedStores;
 use crate::stop::Stop;
 
 /// A wave between two instructions.
+#[derive(Clone, PartialEq)]
 pub(crate) struct Wave {
     registers: RegisterFile,
     progress: Progress,
@@ -23,6 +25,7 @@ pub(crate) struct Wave {
 }
 
 /// All of a wave but its registers.
+#[derive(Clone, PartialEq)]
 struct Progress {
     /// The index of the next instruction.
     next: u32,
@@ -45,46 +48,38 @@ impl Wave {
         let Self { registers, progress, has_begun } = self;
         let code = &program.lowered.code;
         if !std::mem::replace(has_begun, true) {
-            block.untraced(|block| set_up(code, registers, block))?;
+            block.untraced(|block| Interpreter::new(code, &program.plan, registers, block).run_prologue())?;
         }
-        let mut interpreter = Interpreter::new(code, registers, block);
+        let mut interpreter = Interpreter::new(code, &program.plan, registers, block);
         let mut exec = interpreter.registers.mask(Mask::of(EXEC)).bits;
         loop {
-            let index = progress.next;
-            interpreter.block.step(index, exec)?;
-            progress.next += 1;
-            let step = &program.lowered.steps[index as usize];
-            let operations = code.of_instruction(index);
-            if !operations.is_empty() || !matches!(step.control, Control::Next | Control::Wait(_)) {
-                if exec != 0 || !step.is_masked {
-                    progress.check(step, interpreter.block);
-                }
-                if let Some(issue) = &step.issue {
-                    progress.issue(issue, exec, &mut interpreter);
-                }
-                interpreter.run(operations)?;
-                if let Some(Issue { copy: Some(copy), .. }) = step.issue {
-                    progress.delay(copy, exec, &mut interpreter)?;
-                }
-                if step.writes_exec {
-                    exec = settle_exec(&mut interpreter);
-                }
-            } else if let Some(issue) = &step.issue {
+            let straight = program.straight.get(progress.next as usize);
+            let is_clear = |it: &&Straight| !progress.outstanding.may_hold_up(it.later_digest);
+            let most = straight.filter(is_clear).map_or(1, |it| it.length);
+            let begun = interpreter.block.begin_steps(progress.next, most, exec)?;
+            progress.next = begun.end;
+            let first = &program.lowered.steps[begun.start as usize];
+            let last = &program.lowered.steps[begun.end as usize - 1];
+            if straight.is_some_and(|it| it.is_checked) && (exec != 0 || !first.is_masked) {
+                progress.check(first, interpreter.block);
+            }
+            if let Some(issue) = &first.issue {
                 progress.issue(issue, exec, &mut interpreter);
             }
-            if !matches!(step.control, Control::Next)
-                && let Some(pause) = progress.steer(step.control, exec, program, &mut interpreter)?
+            interpreter.run(begun)?;
+            if let Some(Issue { copy: Some(copy), .. }) = first.issue {
+                progress.delay(copy, exec, &mut interpreter)?;
+            }
+            if last.writes_exec {
+                exec = settle_exec(&mut interpreter);
+            }
+            if !matches!(last.control, Control::Next)
+                && let Some(pause) = progress.steer(last.control, exec, program, &mut interpreter)?
             {
                 return Ok(pause);
             }
         }
     }
-}
-
-/// Runs the prologue.
-#[inline(never)]
-fn set_up(code: &LaneCode, registers: &mut RegisterFile, block: &mut Block<'_, '_>) -> Result<(), Stop> {
-    Interpreter::new(code, registers, block).run(code.prologue())
 }
 
 /// A value that decides where the wave goes, and so must be defined.

@@ -4,8 +4,8 @@ use warpwave_lane::{Atomic, Dst, Format, Integer, LaneAddress, Space, Src, Width
 
 use super::{Bits, Interpreter};
 use crate::hazard::HazardKind;
-use crate::lanes::{LANES, Register, clear, groups, lanes_of, mask_of};
-use crate::memory::Access;
+use crate::lanes::{LANES, Register, are_neighbours, groups, lanes_of, mask_of, ramp, span_of};
+use crate::memory::{Access, Addresses};
 use crate::stop::Stop;
 use crate::trace::Direction;
 
@@ -27,7 +27,7 @@ impl Shape<'_> {
         self.bytes.div_ceil(4) as usize
     }
 
-    fn access(self, half: usize, lanes: u32, addresses: &[u64; LANES]) -> Access<'_> {
+    fn access(self, half: usize, lanes: u32, addresses: Addresses<'_>) -> Access<'_> {
         Access { space: self.space, half: half as u32, lanes, addresses, bytes: self.bytes, alignment: self.alignment }
     }
 }
@@ -52,25 +52,108 @@ fn word_of(bytes: &[u8], is_signed: bool) -> u32 {
     }
 }
 
-impl Interpreter<'_, '_, '_> {
-    /// Each lane's address, which must be defined.
+/// Extends the sign of the `bytes` that `lanes` have loaded.
+#[inline(never)]
+fn extend_sign(loaded: &mut Register, bytes: u32, lanes: u32) {
+    let unused = 32 - 8 * bytes;
+    let extended = loaded.lanes.map(|bits| ((bits << unused) as i32 >> unused) as u32);
+    loaded.merge_lanes(&extended, loaded.undefined, lanes);
+}
+
+/// How far the number in two registers rises from each of `lanes` to the next, if that is always the same.
+#[inline(never)]
+fn even_step(lower: &Register, upper: Option<&Register>, lanes: u32) -> Option<u32> {
+    let span = span_of(lanes);
+    let first = *lower.lanes.get(span.start)?;
+    let steps = (span.end - 1 - span.start) as u32;
+    let step = if steps == 0 { 0 } else { lower.lanes[(span.start + 1) % LANES].wrapping_sub(first) };
+    let last = lower.lanes[(span.end - 1) % LANES];
+    if !are_neighbours(lanes) || last.wrapping_sub(first) != step.checked_mul(steps)? {
+        return None;
+    } else if steps == 0 {
+        return Some(0);
+    }
+    let high = upper.map_or(0, |upper| upper.lanes[span.start]);
+    let even = match upper {
+        None if step == 0 => mask_of(|lane| lower.lanes[lane] == first),
+        Some(upper) if step == 0 => mask_of(|lane| (lower.lanes[lane] ^ first) | (upper.lanes[lane] ^ high) == 0),
+        _ => {
+            let expected = ramp(first.wrapping_sub(step.wrapping_mul(span.start as u32)), step);
+            let off = |lane: usize| lower.lanes[lane] ^ expected[lane];
+            match upper {
+                None => mask_of(|lane| off(lane) == 0),
+                Some(upper) if first <= last => mask_of(|lane| off(lane) | (upper.lanes[lane] ^ high) == 0),
+                // The steps add up to less than 2^32, so they carry only once.
+                Some(upper) => mask_of(|lane| {
+                    off(lane) | (upper.lanes[lane] ^ high.wrapping_add((expected[lane] < first).into())) == 0
+                }),
+            }
+        }
+    };
+    (lanes & !even == 0).then_some(step)
+}
+
+/// `(base << shift) + offset` in each lane, cut to the bits that are `kept`.
+#[derive(Clone, Copy)]
+struct AddressSum<'r> {
+    lower: &'r Register,
+    upper: &'r Register,
+    shift: u8,
+    offset: u64,
+    kept: u64,
+}
+
+impl AddressSum<'_> {
+    #[inline(always)]
+    fn of(self, lane: usize) -> u64 {
+        let base = u64::from(self.lower.lanes[lane % LANES]) | (u64::from(self.upper.lanes[lane % LANES]) << 32);
+        (base << self.shift).wrapping_add(self.offset) & self.kept
+    }
+
     #[inline(never)]
-    fn addresses(&mut self, address: &LaneAddress, half: usize, running: Bits) -> [u64; LANES] {
+    fn all(self, room: &mut Option<[u64; LANES]>) -> &[u64; LANES] {
+        let addresses = room.insert([0; LANES]);
+        addresses.iter_mut().enumerate().for_each(|(lane, address)| *address = self.of(lane));
+        addresses
+    }
+}
+
+impl Interpreter<'_, '_, '_> {
+    /// Each lane's address, which must be defined. Those that follow no rule are put in `room`.
+    #[inline(always)]
+    fn addresses<'r>(
+        &mut self,
+        address: &LaneAddress,
+        half: usize,
+        running: Bits,
+        room: &'r mut Option<[u64; LANES]>,
+    ) -> Addresses<'r> {
         let uniform = self.registers.uniform(address.uniform, address.width.words());
         let offset = uniform.bits.wrapping_add_signed(address.offset);
         if uniform.undefined | running.undefined != 0 {
             self.block.flag(HazardKind::UnwrittenValue);
         }
-        let Src::Vector(first) = address.base else { return [self.uniform_address(address); LANES] };
+        let Src::Vector(first) = address.base else { return Addresses::same(self.uniform_address(address)) };
         let lower = self.registers.vector(first, half);
         let is_pair = address.base_width == Width::Pair;
         let upper = if is_pair { self.registers.vector(first + 1, half) } else { &Register::ZERO };
         if u64::from(lower.undefined | upper.undefined) & running.bits != 0 {
             self.block.flag(HazardKind::UnwrittenValue);
         }
-        let base = |lane: usize| u64::from(lower.lanes[lane]) | (u64::from(upper.lanes[lane]) << 32);
-        let kept = u64::MAX >> (64 - address.width.bits());
-        std::array::from_fn(|lane| (base(lane) << address.shift).wrapping_add(offset) & kept)
+        let sum =
+            AddressSum { lower, upper, shift: address.shift, offset, kept: u64::MAX >> (64 - address.width.bits()) };
+        if let Some(step) = even_step(lower, is_pair.then_some(upper), running.bits as u32)
+            && let Ok(step) = u32::try_from(u64::from(step) << address.shift)
+        {
+            let span = span_of(running.bits as u32);
+            let start = sum.of(span.start).wrapping_sub(span.start as u64 * u64::from(step));
+            let even = Addresses::Even { start, step };
+            let last = sum.of(span.end - 1);
+            if even.of(span.end - 1) == last && even.of(span.start) <= last {
+                return even;
+            }
+        }
+        Addresses::Each(sum.all(room))
     }
 
     /// An address that all lanes share.
@@ -85,7 +168,7 @@ impl Interpreter<'_, '_, '_> {
         address.width.unsigned().value(sum) as u64
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn load(
         &mut self,
         result: Dst,
@@ -98,25 +181,17 @@ impl Interpreter<'_, '_, '_> {
             return self.load_scalars(first, shape, is_signed, lanes);
         }
         for (half, running) in lanes.halves() {
-            let addresses = &self.addresses(shape.address, half, running);
+            let mut room = None;
+            let addresses = self.addresses(shape.address, half, running, &mut room);
             let access = shape.access(half, running.bits as u32, addresses);
-            let limits = limit.map(|limit| self.registers.read(limit, half).lanes.map(|bytes| bytes.min(shape.bytes)));
-            let loaded = match result {
-                Dst::Vector(first) => self.registers.vectors_mut(first, half, shape.words()),
-                _ => &mut [Register::ZERO; MOST_WORDS][..shape.words()],
+            let (Dst::Vector(first), None) = (result, limit) else {
+                self.load_limited(result, &Access { ..access }, is_signed, limit, running)?;
+                continue;
             };
-            if let Some(limits) = &limits {
-                clear(loaded, access.lanes);
-                for (bytes, lanes) in groups(access.lanes, limits).filter(|&(bytes, _)| bytes > 0) {
-                    self.block.load(&Access { bytes, lanes, ..access }, loaded)?;
-                }
-            } else {
-                self.block.load(&access, loaded)?;
-            }
+            let loaded = self.registers.vectors_mut(first, half, shape.words());
+            self.block.load(&access, loaded)?;
             if is_signed && shape.bytes < 4 {
-                let unused = 32 - 8 * shape.bytes;
-                let extended = loaded[0].lanes.map(|bits| ((bits << unused) as i32 >> unused) as u32);
-                loaded[0].merge_lanes(&extended, loaded[0].undefined, access.lanes);
+                extend_sign(&mut loaded[0], access.bytes, access.lanes);
             }
             loaded.iter_mut().for_each(|word| word.undefined |= running.undefined as u32);
         }
@@ -124,6 +199,39 @@ impl Interpreter<'_, '_, '_> {
         Ok(())
     }
 
+    /// Loads so many bytes in each lane as `limit` says, or into nothing.
+    #[cold]
+    fn load_limited(
+        &mut self,
+        result: Dst,
+        access: &Access<'_>,
+        is_signed: bool,
+        limit: Option<Src>,
+        running: Bits,
+    ) -> Result<(), Stop> {
+        let half = access.half as usize;
+        let limits =
+            self.registers.read(limit.unwrap_or(access.bytes.into()), half).lanes.map(|bytes| bytes.min(access.bytes));
+        let loaded = &mut [Register::ZERO; MOST_WORDS][..access.bytes.div_ceil(4) as usize];
+        for (bytes, lanes) in groups(access.lanes, &limits).filter(|&(bytes, _)| bytes > 0) {
+            self.block.load(&Access { bytes, lanes, ..*access }, loaded)?;
+        }
+        if is_signed && access.bytes < 4 {
+            extend_sign(&mut loaded[0], access.bytes, access.lanes);
+        }
+        self.write_loaded(result, half, loaded, running);
+        Ok(())
+    }
+
+    fn write_loaded(&mut self, result: Dst, half: usize, loaded: &[Register], running: Bits) {
+        if let Dst::Vector(first) = result {
+            for (number, word) in (first..).zip(loaded) {
+                self.registers.merge(number, half, &word.lanes, word.undefined, running);
+            }
+        }
+    }
+
+    #[inline(never)]
     fn load_scalars(&mut self, first: u16, shape: Shape<'_>, is_signed: bool, lanes: Bits) -> Result<(), Stop> {
         let address = self.uniform_address(shape.address);
         if !address.is_multiple_of(shape.alignment.into()) {
@@ -142,37 +250,22 @@ impl Interpreter<'_, '_, '_> {
         Ok(())
     }
 
-    #[inline(never)]
-    pub(super) fn load_bank(
-        &mut self,
-        result: Dst,
-        bank: u8,
-        offset: &LaneAddress,
-        bytes: u32,
-        is_signed: bool,
-        lanes: Bits,
-    ) -> Result<(), Stop> {
-        let Some(start) = offset.constant().filter(|_| bytes >= 4) else {
-            let shape = Shape { space: Space::Constant, address: offset, bytes, alignment: bytes };
-            return self.load_indexed(result, bank, shape, is_signed, lanes);
-        };
-        for word in 0..bytes.div_ceil(4) as u16 {
-            let start = start as u32 as usize + 4 * usize::from(word);
-            let held = self.block.bank(bank).and_then(|bank| bank.get(start..)?.first_chunk().copied());
-            // The launch gives bank 0 whole, so only another can have parts that are not known.
-            match held {
-                None if bank == 0 => self.block.flag(HazardKind::ConstantOverrun),
-                None => return Err(Stop::MissingBank(bank)),
-                Some(_) => {}
-            }
-            self.write_uniform(result.word(word), 1, Bits::new(held.map_or(0, u32::from_le_bytes).into()), lanes);
+    #[inline(always)]
+    pub(super) fn load_bank_word(&mut self, result: Dst, bank: u8, offset: usize, lanes: Bits) -> Result<(), Stop> {
+        let held = self.block.bank(bank).and_then(|bank| bank.get(offset..)?.first_chunk().copied());
+        // The launch gives bank 0 whole, so only another can have parts that are not known.
+        match held {
+            None if bank == 0 => self.block.flag(HazardKind::ConstantOverrun),
+            None => return Err(Stop::MissingBank(bank)),
+            Some(_) => {}
         }
+        self.write_uniform(result, 1, Bits::new(held.map_or(0, u32::from_le_bytes).into()), lanes);
         Ok(())
     }
 
     /// Banks belong to NVIDIA, whose warps have one half.
     #[inline(never)]
-    fn load_indexed(
+    pub(super) fn load_bank(
         &mut self,
         result: Dst,
         bank: u8,
@@ -181,7 +274,7 @@ impl Interpreter<'_, '_, '_> {
         lanes: Bits,
     ) -> Result<(), Stop> {
         let running = lanes.word(0);
-        let offsets = self.addresses(shape.address, 0, running);
+        let offsets = self.addresses(shape.address, 0, running, &mut None).all();
         let contents = self.block.bank(bank).ok_or(Stop::MissingBank(bank))?;
         let mut loaded = [Register::ZERO; MOST_WORDS];
         let mut has_overrun = false;
@@ -194,7 +287,7 @@ impl Interpreter<'_, '_, '_> {
                 lanes_of(alike).for_each(|lane| register.lanes[lane] = word_of(word, is_signed));
             }
         }
-        let access = shape.access(0, running.bits as u32, &offsets);
+        let access = shape.access(0, running.bits as u32, Addresses::Each(&offsets));
         if access.lanes & mask_of(|lane| offsets[lane] as u32 & (shape.bytes - 1) != 0) != 0 {
             self.block.flag(HazardKind::Misaligned);
         }
@@ -217,18 +310,20 @@ impl Interpreter<'_, '_, '_> {
     #[inline(never)]
     pub(super) fn store(&mut self, shape: Shape<'_>, value: Src, lanes: Bits) -> Result<(), Stop> {
         for (half, running) in lanes.halves() {
-            let addresses = &self.addresses(shape.address, half, running);
+            let mut room = None;
+            let addresses = self.addresses(shape.address, half, running, &mut room);
             let access = shape.access(half, running.bits as u32, addresses);
-            match value {
-                Src::Vector(first) => self.block.store(&access, self.registers.vectors(first, half, shape.words()))?,
-                _ => {
-                    let word = |word: usize| match word < shape.words() {
-                        true => self.registers.read(value.word(word as u16), half),
-                        false => Register::ZERO,
-                    };
-                    self.block.store(&access, &std::array::from_fn::<_, MOST_WORDS, _>(word))?;
-                }
-            }
+            let mut spread;
+            let values = if let Src::Vector(first) = value {
+                self.registers.vectors(first, half, shape.words())
+            } else {
+                spread = [Register::ZERO; MOST_WORDS];
+                (0..)
+                    .zip(&mut spread[..shape.words()])
+                    .for_each(|(word, to)| *to = self.registers.read(value.word(word), half));
+                &spread[..]
+            };
+            self.block.store(&access, values)?;
         }
         Ok(())
     }
@@ -239,14 +334,22 @@ impl Interpreter<'_, '_, '_> {
         let is_ordered = result != Dst::Nowhere || matches!(update.operation, Atomic::Exchange | Atomic::CompareSwap);
         let flush = |bits: u64| if update.flushes { Format::F32.flush(bits) } else { bits };
         for (half, running) in lanes.halves() {
-            let addresses = &self.addresses(shape.address, half, running);
+            let mut room = None;
+            let addresses = self.addresses(shape.address, half, running, &mut room);
             let access = shape.access(half, running.bits as u32, addresses);
             let mut is_undefined = false;
-            let registers = &*self.registers;
+            let read = |source: Src| {
+                [source, if words > 1 { source.word(1) } else { Src::ZERO }].map(|it| self.registers.read(it, half))
+            };
+            let operands = [read(update.value), read(update.compare)];
             let noise = self.block.noise();
             let mut apply = |lane: usize, old: u64| {
-                let value = registers.of_lane(update.value, words, LANES * half + lane);
-                let compare = registers.of_lane(update.compare, words, LANES * half + lane);
+                let [value, compare] = operands.each_ref().map(|[lower, upper]| {
+                    let mut bits = Bits::of_lane(lower, lane % LANES);
+                    let upper = Bits::of_lane(upper, lane % LANES);
+                    bits.add_half(1, upper.bits as u32, upper.undefined as u32);
+                    bits
+                });
                 is_undefined |= value.undefined | compare.undefined != 0;
                 let new = update.operation.apply(flush(old), flush(value.bits), compare.bits, shape.bytes as usize);
                 flush(match update.operation {
@@ -260,11 +363,7 @@ impl Interpreter<'_, '_, '_> {
             if is_undefined {
                 self.block.flag(HazardKind::UnwrittenValue);
             }
-            if let Dst::Vector(first) = result {
-                for (number, word) in (first..first + words).zip(&old) {
-                    self.registers.merge(number, half, &word.lanes, word.undefined, running);
-                }
-            }
+            self.write_loaded(result, half, &old[..words.into()], running);
         }
         if let Atomic::FloatAdd(format) = update.operation {
             self.block.count_flops(lanes.bits, 8 * shape.bytes / format.bits());

@@ -5,7 +5,7 @@ use warpwave_lane::{Compute, LaneType, Relation};
 use super::values::{Arguments, Words};
 use super::{Bits, float, integer};
 use crate::block::Block;
-use crate::trace::{Compared, Operands, Orders};
+use crate::trace::{LaneComparison, Operands, Orders};
 
 struct Sources<'s, const N: usize> {
     kind: LaneType,
@@ -77,6 +77,6 @@ pub(super) fn trace<const N: usize>(
     let holds = if is_choice { operands.less() } else { Sources::<N>::in_all_lanes(flag) };
     for (half, running) in lanes.halves() {
         let lanes = running.bits as u32;
-        block.trace_comparison(half as u32, lanes, &Compared { kind, relation, holds: holds & lanes, operands });
+        block.trace_comparison(half as u32, lanes, &LaneComparison { kind, relation, holds: holds & lanes, operands });
     }
 }

@@ -66,8 +66,7 @@ pub(super) fn prepare<const N: usize>(format: Format, given: &Arguments<'_, N>, 
             0 => continue,
             power => format.scale(value, power, given.rounding),
         };
-        output.lower[lane] = scaled as u32;
-        output.upper[lane] = (scaled >> 32) as u32;
+        output.set_pair(lane, scaled);
     }
     output.flags = Some(flags);
 }
@@ -80,8 +79,7 @@ pub(super) fn finish<const N: usize>(format: Format, given: &Arguments<'_, N>, o
         let quotient = given.c.pair(lane);
         let power = if format.exponent_field(quotient) > format.bias() { step(format) } else { -step(format) };
         let scaled = format.scaled_fma(given.a.pair(lane), given.b.pair(lane), quotient, power, given.rounding);
-        output.lower[lane] = scaled as u32;
-        output.upper[lane] = (scaled >> 32) as u32;
+        output.set_pair(lane, scaled);
     }
 }
 

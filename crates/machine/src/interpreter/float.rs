@@ -56,7 +56,7 @@ pub(super) fn multiply_add<const N: usize>(
     let Arguments { a, b, c, rounding, .. } = *given;
     match (format, rounding, power) {
         (Format::F32, Rounding::Nearest, 0) => output.lower = nearest::fma_f32(a.lower, b.lower, c.lower, given.lanes),
-        (Format::F64, Rounding::Nearest, 0) => output.by_lane(given, nearest::fma_f64),
+        (Format::F64, Rounding::Nearest, 0) => output.in_running(given, nearest::fma_f64),
         _ => output.floats(given, format, |a, b, c| format.scaled_fma(a, b, c, power, rounding)),
     }
 }
@@ -240,8 +240,7 @@ pub(super) fn signalling_extreme<const N: usize>(
     for lane in lanes_of(has_nan & given.lanes).map(|lane| lane % N) {
         let sources = [given.a, given.b].map(|source| source.pair(lane) & format.mask());
         if let Some(nan) = sources.into_iter().find(|&x| format.is_nan(x) && format.abs(x) < format.nan()) {
-            output.lower[lane] = (nan | format.nan()) as u32;
-            output.upper[lane] = ((nan | format.nan()) >> 32) as u32;
+            output.set_pair(lane, nan | format.nan());
         }
     }
 }

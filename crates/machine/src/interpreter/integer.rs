@@ -202,6 +202,22 @@ pub(super) fn absolute<const N: usize>(width: Width, given: &Arguments<'_, N>, o
     }
 }
 
+/// The lanes in which two words stand in a relation. It holds for one order or for all but one, so one test is enough.
+#[inline(always)]
+fn words_in<const N: usize>(relation: Relation, is_signed: bool, a: &[u32; N], b: &[u32; N]) -> u32 {
+    let [less, equal, greater] = [Relation::LESS, Relation::EQUAL, Relation::GREATER].map(|order| relation.has(order));
+    let flip = u32::from(!is_signed) << 31;
+    let below =
+        |a: &[u32; N], b: &[u32; N]| mask_of_first::<N>(|lane| ((a[lane] ^ flip) as i32) < (b[lane] ^ flip) as i32);
+    let (lanes, holds) = match (less == equal, equal == greater) {
+        (true, true) => (u32::MAX, equal),
+        (false, false) => (mask_of_first::<N>(|lane| a[lane] == b[lane]), equal),
+        (false, true) => (below(a, b), less),
+        (true, false) => (below(b, a), greater),
+    };
+    if holds { lanes } else { !lanes }
+}
+
 #[inline(never)]
 pub(super) fn compare<const N: usize>(
     kind: Integer,
@@ -210,6 +226,10 @@ pub(super) fn compare<const N: usize>(
     given: &Arguments<'_, N>,
     output: &mut Output<N>,
 ) {
+    if kind.bits() == 32 && !is_chained {
+        output.flags = Some(words_in(relation, kind.is_signed, given.a.lower, given.b.lower));
+        return;
+    }
     let Orders { less, equal, greater } = orders(kind, given);
     let when = |order: Relation| u32::from(relation.has(order)).wrapping_neg();
     let when_equal = if is_chained { given.condition } else { when(Relation::EQUAL) };

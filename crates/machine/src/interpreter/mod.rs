@@ -14,17 +14,23 @@ mod integer;
 mod locate;
 mod matrix;
 pub(crate) mod nearest;
+mod plan;
 mod registers;
+mod special;
 #[cfg(test)]
 mod tests;
 mod unwritten;
 mod values;
 
+use std::ops::Range;
+
+pub(crate) use plan::CodePlan;
+use plan::PlanTask;
 pub(crate) use registers::{Bits, RegisterFile};
-use warpwave_lane::{Action, Dst, LaneCode, LaneOperation, Mask, Src};
+use warpwave_lane::{Action, Dst, LaneCode, LaneOperation, Mask, Space, Src};
 
 use crate::block::Block;
-use crate::lanes::{LANES, Lanes, Register};
+use crate::lanes::{LANES, Register};
 use crate::stop::Stop;
 use values::Output;
 
@@ -33,33 +39,84 @@ pub(crate) struct Interpreter<'i, 'a, 'm> {
     pub registers: &'i mut RegisterFile,
     pub block: &'i mut Block<'a, 'm>,
     code: &'i LaneCode,
+    plan: &'i CodePlan,
     /// How many registers the running instruction has written, which numbers them for a tracer.
     words_written: u32,
-    /// Room for the words of three sources that are not simply a vector register, and for a result.
-    spare: [[Lanes; 2]; 3],
+    /// Room for a result.
     output: Output<LANES>,
 }
 
 impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
-    pub fn new(code: &'i LaneCode, registers: &'i mut RegisterFile, block: &'i mut Block<'a, 'm>) -> Self {
-        Self { registers, block, code, words_written: 0, spare: [[[0; LANES]; 2]; 3], output: Output::ZERO }
+    pub fn new(
+        code: &'i LaneCode,
+        plan: &'i CodePlan,
+        registers: &'i mut RegisterFile,
+        block: &'i mut Block<'a, 'm>,
+    ) -> Self {
+        Self { registers, block, code, plan, words_written: 0, output: Output::ZERO }
     }
 
-    /// Runs the operations of one instruction, or the prologue.
+    /// Sets the registers up for the first instruction.
+    pub fn run_prologue(&mut self) -> Result<(), Stop> {
+        self.run_tasks(self.plan.prologue())
+    }
+
+    /// Runs the operations of instructions that follow one another, and leaves the run at the last.
     #[inline(always)]
-    pub fn run(&mut self, operations: &[LaneOperation]) -> Result<(), Stop> {
-        self.words_written = 0;
-        for operation in operations {
-            let lanes = self.registers.mask(operation.lanes);
-            self.act(&operation.action, lanes)?;
+    pub fn run(&mut self, instructions: Range<u32>) -> Result<(), Stop> {
+        let last = instructions.end - 1;
+        if self.block.is_fully_traced() {
+            return self.run_traced(instructions);
+        }
+        let tasks = self.plan.of(instructions);
+        if !tasks.is_empty() {
+            self.run_tasks(tasks)?;
+        }
+        self.block.come_to(last);
+        Ok(())
+    }
+
+    /// The tracer has been told of the first instruction's start.
+    #[inline(never)]
+    fn run_traced(&mut self, instructions: Range<u32>) -> Result<(), Stop> {
+        for instruction in instructions.clone() {
+            if instruction > instructions.start {
+                self.block.trace_step(instruction);
+            }
+            let tasks = self.plan.of(instruction..instruction + 1);
+            if !tasks.is_empty() {
+                self.run_tasks(tasks)?;
+            }
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn act(&mut self, action: &Action, lanes: Bits) -> Result<(), Stop> {
-        match *action {
-            Action::Compute(ref compute) => self.compute(compute, lanes),
+    #[inline(never)]
+    fn run_tasks(&mut self, tasks: &[PlanTask]) -> Result<(), Stop> {
+        self.words_written = 0;
+        for task in tasks {
+            match *task {
+                PlanTask::InLanes(ref applied, ref half) => self.compute_lanes(applied, half),
+                PlanTask::Once(ref applied, lanes) => self.compute_once(applied, self.registers.mask(lanes)),
+                PlanTask::Move { result, words, value, lanes } => {
+                    self.write_uniform(result, words, self.registers.uniform(value, words), self.registers.mask(lanes));
+                }
+                PlanTask::BankWord { result, bank, offset, lanes, instruction } => {
+                    self.block.come_to(instruction);
+                    self.load_bank_word(result, bank, offset, self.registers.mask(lanes))?;
+                }
+                PlanTask::Other(number) => self.act(plan::operation(self.code, number))?,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn act(&mut self, operation: &LaneOperation) -> Result<(), Stop> {
+        self.block.come_to(operation.instruction);
+        let lanes = self.registers.mask(operation.lanes);
+        match operation.action {
+            Action::Compute(_) => unreachable!("a function has tasks of its own"),
             Action::Combine { result, table, masks, is_uniform } => {
                 self.combine(result, table, masks, is_uniform, lanes);
             }
@@ -88,7 +145,13 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
                 self.load(result, shape, is_signed, limit, lanes)?;
             }
             Action::LoadBank { result, bank, ref offset, bytes, is_signed } => {
-                self.load_bank(result, bank, offset, bytes.into(), is_signed, lanes)?;
+                let shape = access::Shape {
+                    space: Space::Constant,
+                    address: offset,
+                    bytes: bytes.into(),
+                    alignment: bytes.into(),
+                };
+                self.load_bank(result, bank, shape, is_signed, lanes)?;
             }
             Action::Store { space, ref address, value, bytes, alignment } => {
                 let shape = access::Shape { space, address, bytes: bytes.into(), alignment: alignment.into() };

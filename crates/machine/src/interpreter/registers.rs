@@ -1,7 +1,10 @@
 //! The registers of one warp.
 
+use std::iter::repeat_n;
+
 use warpwave_lane::{LaneCode, Mask, MaskDst, Src};
 
+use super::plan::{CodePlan, MaskSlot, first_constant, zero_slot};
 use crate::lanes::{LANES, Lanes, Register, Stencil};
 
 /// One or two scalar registers, or a mask. A mask is defined lane by lane, so each bit is followed for itself.
@@ -19,6 +22,7 @@ impl Bits {
     }
 
     /// The value of one lane of a vector register.
+    #[inline]
     pub fn of_lane(register: &Register, lane: usize) -> Self {
         let undefined = ((register.undefined >> lane) & 1).wrapping_neg();
         Self { bits: register.lanes[lane].into(), undefined: undefined.into() }
@@ -61,6 +65,12 @@ impl Bits {
         })
     }
 
+    /// The word of a mask for one half of the warp, as a mask for the whole.
+    #[inline]
+    pub fn in_half(self, half: u8) -> Self {
+        Self { bits: self.bits << (32 * half), undefined: self.undefined << (32 * half) }
+    }
+
     /// Adds the word of one half of the warp.
     #[inline]
     pub fn add_half(&mut self, half: usize, bits: u32, undefined: u32) {
@@ -69,16 +79,26 @@ impl Bits {
     }
 }
 
-#[derive(Clone, Copy)]
-struct ScalarRegister {
-    bits: u32,
-    undefined: u32,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct ScalarRegister {
+    pub bits: u32,
+    pub undefined: u32,
 }
 
+impl From<ScalarRegister> for Bits {
+    #[inline(always)]
+    fn from(word: ScalarRegister) -> Self {
+        Self { bits: word.bits.into(), undefined: word.undefined.into() }
+    }
+}
+
+#[derive(Clone, PartialEq)]
 pub(crate) struct RegisterFile {
-    /// All registers of lanes 0 to 31, and then those of lanes 32 to 63.
+    /// All registers of lanes 0 to 31, then those of lanes 32 to 63, and then the slots that the [`CodePlan`] adds.
     vectors: Vec<Register>,
     vectors_per_half: usize,
+    first_spare: usize,
+    /// The registers, and then the constants.
     scalars: Vec<ScalarRegister>,
     /// A bit for each lane of the warp.
     all_lanes: u64,
@@ -88,13 +108,17 @@ pub(crate) struct RegisterFile {
 
 impl RegisterFile {
     /// Registers that hold `garbage`, and count as unwritten.
-    pub fn new(code: &LaneCode, garbage: u32) -> Self {
+    pub fn new(code: &LaneCode, plan: &CodePlan, garbage: u32) -> Self {
         let halves = code.warp_size as usize / LANES;
+        let mut vectors = vec![Register::unwritten(garbage); plan.vector_slots];
+        vectors[zero_slot(code)] = Register::ZERO;
+        let unwritten = repeat_n(ScalarRegister { bits: garbage, undefined: u32::MAX }, first_constant(code));
+        let constants = plan.constants.iter().map(|&bits| ScalarRegister { bits, undefined: 0 });
         Self {
-            vectors: vec![Register::unwritten(garbage); usize::from(code.vectors) * halves],
+            vectors,
             vectors_per_half: code.vectors.into(),
-            // One more lets two words be read wherever one is named.
-            scalars: vec![ScalarRegister { bits: garbage, undefined: u32::MAX }; usize::from(code.scalars) + 1],
+            first_spare: zero_slot(code) + 1,
+            scalars: unwritten.chain(constants).collect(),
             all_lanes: u64::MAX >> (64 - code.warp_size),
             halves: halves as u16,
             stencil: Stencil::default(),
@@ -119,8 +143,33 @@ impl RegisterFile {
         if words > 1 {
             return self.scalar_pair(first);
         }
-        let ScalarRegister { bits, undefined } = self.scalars[usize::from(first)];
-        Bits { bits: bits.into(), undefined: undefined.into() }
+        self.scalars[usize::from(first)].into()
+    }
+
+    #[inline(always)]
+    pub(super) fn scalar_slot(&self, slot: u32) -> &ScalarRegister {
+        &self.scalars[slot as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn vector_slot(&self, slot: u32) -> &Register {
+        &self.vectors[slot as usize]
+    }
+
+    /// Puts each of these scalar slots in all lanes of a spare vector slot.
+    #[inline(always)]
+    pub(super) fn spread(&mut self, slots: &[u32]) {
+        for (spare, &slot) in self.vectors[self.first_spare..].iter_mut().zip(slots) {
+            let ScalarRegister { bits, undefined } = self.scalars[slot as usize];
+            spare.lanes = [bits; LANES];
+            spare.undefined = u32::from(undefined != 0).wrapping_neg();
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn mask_word(&self, mask: MaskSlot) -> ScalarRegister {
+        let held = *self.scalar_slot(mask.slot);
+        ScalarRegister { bits: held.bits ^ mask.flip, ..held }
     }
 
     #[inline(always)]
@@ -161,16 +210,21 @@ impl RegisterFile {
     }
 
     /// Writes a condition that `lanes` have computed.
-    #[inline(always)]
+    #[inline]
     pub fn set_mask(&mut self, result: MaskDst, value: Bits, lanes: Bits) {
-        let (first, old) = match result {
-            MaskDst::Merged(first) => (first, self.scalar(first, self.halves())),
-            MaskDst::Cleared(first) => (first, Bits::new(0)),
-            MaskDst::Nowhere => return,
-        };
-        let merge = |new: u64, old: u64| (new & lanes.bits) | (old & !lanes.bits);
-        let undefined = merge(value.undefined, old.undefined) | lanes.undefined;
-        self.set_scalar(first, self.halves(), Bits { bits: merge(value.bits, old.bits), undefined });
+        for half in 0..self.halves as u8 {
+            self.set_mask_word(result, half, value.word(half.into()), lanes.word(half.into()));
+        }
+    }
+
+    /// The same for one half of the warp.
+    #[inline(always)]
+    pub(super) fn set_mask_word(&mut self, result: MaskDst, half: u8, value: Bits, lanes: Bits) {
+        let Some(first) = result.register() else { return };
+        let word = &mut self.scalars[usize::from(first) + usize::from(half)];
+        let kept = if result == MaskDst::Merged(first) { !lanes.bits as u32 } else { 0 };
+        word.bits = (word.bits & kept) | (value.bits & lanes.bits) as u32;
+        word.undefined = (word.undefined & kept) | ((value.undefined & lanes.bits) | lanes.undefined) as u32;
     }
 
     /// Writes a condition that was computed once, and is bit 0 of `value`.

@@ -6,7 +6,7 @@ mod lanes;
 
 use warpwave_lane::{Emitter, LaneCode, Mask};
 
-use super::{Bits, Interpreter, RegisterFile};
+use super::{Bits, CodePlan, Interpreter, RegisterFile};
 use crate::block::{Block, Layout};
 use crate::{Dimensions, Launch, Memory, PAGE_BYTES, Region, Run};
 
@@ -25,6 +25,10 @@ fn lowered(warp_size: u32, emit: impl FnOnce(&mut Emitter)) -> LaneCode {
     emitter.finish()
 }
 
+fn registers_for(code: &LaneCode, garbage: u32) -> RegisterFile {
+    RegisterFile::new(code, &CodePlan::new(code), garbage)
+}
+
 /// Runs it in `lanes`. Region 0 has 1,024 bytes, each of which is its offset's lowest byte.
 fn run(code: &LaneCode, registers: &mut RegisterFile, lanes: u64) -> Run {
     let mut memory =
@@ -35,7 +39,7 @@ fn run(code: &LaneCode, registers: &mut RegisterFile, lanes: u64) -> Run {
     let mut block = Block::new(&launch, layout, &mut memory, None);
     block.begin(52);
     registers.set_scalar(RUNNING, 2, Bits::new(lanes));
-    let outcome = Interpreter::new(code, registers, &mut block).run(code.of_instruction(0));
+    let outcome = Interpreter::new(code, &CodePlan::new(code), registers, &mut block).run(0..1);
     block.finish(outcome.err())
 }
 

@@ -81,6 +81,20 @@ impl<const N: usize> Output<N> {
         self.set_pairs(&pairs);
     }
 
+    /// A function of pairs that does not vectorise, in the lanes that run.
+    #[inline(never)]
+    pub fn in_running(&mut self, given: &Arguments<'_, N>, function: impl Fn(u64, u64, u64) -> u64) {
+        for lane in lanes_of(given.lanes).map(|lane| lane % N) {
+            self.set_pair(lane, function(given.a.pair(lane), given.b.pair(lane), given.c.pair(lane)));
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_pair(&mut self, lane: usize, pair: u64) {
+        self.lower[lane] = pair as u32;
+        self.upper[lane] = (pair >> 32) as u32;
+    }
+
     /// A costly function, in the lanes that run, and only once for neighbours with the same sources.
     #[inline(never)]
     pub fn by_lane(&mut self, given: &Arguments<'_, N>, function: impl Fn(u64, u64, u64) -> u64) {
@@ -93,8 +107,7 @@ impl<const N: usize> Output<N> {
                 _ => function(a, b, c),
             };
             last = Some((sources, result));
-            self.lower[lane] = result as u32;
-            self.upper[lane] = (result >> 32) as u32;
+            self.set_pair(lane, result);
         }
     }
 

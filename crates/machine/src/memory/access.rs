@@ -1,9 +1,64 @@
 //! An instruction's access to memory, and how it is cut up by space and by word.
 
-use std::ops::Range;
-
 use super::address::{LAUNCH_DATA, LOCAL_WINDOW, PAGE_BYTES, PROGRAM_DATA, SHARED_WINDOW, Space, WINDOW_BITS};
-use crate::lanes::{LANES, lanes_of, mask_of};
+use crate::lanes::{LANES, are_neighbours, lanes_of, mask_of, span_of};
+
+/// The address of each lane that takes part in an access. Those of the other lanes mean nothing.
+#[derive(Clone, Copy, Debug)]
+pub enum Addresses<'a> {
+    /// They rise evenly and without wrapping around, or are all the same.
+    Even {
+        /// What lane 0 would have.
+        start: u64,
+        /// How far each lies after the one before.
+        step: u32,
+    },
+    /// They follow no rule.
+    Each(&'a [u64; LANES]),
+}
+
+impl Addresses<'_> {
+    /// The same one in every lane.
+    #[inline]
+    pub const fn same(address: u64) -> Self {
+        Self::Even { start: address, step: 0 }
+    }
+
+    /// That of one lane.
+    #[inline(always)]
+    pub fn of(self, lane: usize) -> u64 {
+        match self {
+            Self::Even { start, step } => start.wrapping_add(lane as u64 * u64::from(step)),
+            Self::Each(addresses) => addresses[lane % LANES],
+        }
+    }
+
+    /// Those of all lanes.
+    #[inline]
+    pub fn all(self) -> [u64; LANES] {
+        match self {
+            Self::Even { .. } => std::array::from_fn(|lane| self.of(lane)),
+            Self::Each(addresses) => *addresses,
+        }
+    }
+
+    /// The bits that `bits_of` gives for the address of any of `lanes`.
+    #[inline(always)]
+    fn any_of(self, lanes: u32, bits_of: impl Fn(u64) -> u64) -> u64 {
+        match self {
+            Self::Each(addresses) if lanes == u32::MAX => {
+                addresses.iter().fold(0, |all, &address| all | bits_of(address))
+            }
+            _ => lanes_of(lanes).fold(0, |all, lane| all | bits_of(self.of(lane))),
+        }
+    }
+}
+
+/// The bits in which the address of any of `lanes` differs from `first`.
+#[inline(never)]
+fn spread_of(addresses: &[u64; LANES], lanes: u32, first: u64) -> u64 {
+    Addresses::Each(addresses).any_of(lanes, |address| address ^ first)
+}
 
 /// One access to memory by up to 32 lanes.
 #[derive(Clone, Copy, Debug)]
@@ -14,8 +69,8 @@ pub(crate) struct Access<'a> {
     pub half: u32,
     /// The lanes that take part.
     pub lanes: u32,
-    /// Each lane's address. The caller flags one that is undefined.
-    pub addresses: &'a [u64; LANES],
+    /// The caller flags one that is undefined.
+    pub addresses: Addresses<'a>,
     /// Bytes per lane.
     pub bytes: u32,
     /// The power of two that each address must be a multiple of. A misaligned access is flagged and carried out.
@@ -27,8 +82,7 @@ pub(crate) struct Access<'a> {
 pub(crate) struct Part<'a> {
     pub space: Space,
     pub lanes: u32,
-    /// Those of the other lanes mean nothing.
-    pub addresses: &'a [u64; LANES],
+    pub addresses: Addresses<'a>,
     /// That of the lowest lane.
     pub first_address: u64,
     /// The bits in which the addresses differ, and perhaps others between those.
@@ -43,7 +97,7 @@ pub(crate) struct Part<'a> {
 
 /// Neighbouring lanes whose words follow one another in one page.
 #[derive(Clone, Copy)]
-pub(super) struct Stretch {
+pub(super) struct LaneStretch {
     pub address: u64,
     pub first_lane: usize,
     pub lanes: usize,
@@ -70,48 +124,30 @@ impl<'a> Part<'a> {
     }
 
     /// Leaves out all but `lanes`, which must not be empty.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn keep(&mut self, lanes: u32) {
+        let span = span_of(lanes);
         self.lanes = lanes;
-        let addresses = &self.addresses[self.span()];
-        let first = addresses[0];
-        let last = addresses[addresses.len() - 1];
-        self.first_address = first;
-        let step = u64::from(self.bytes);
-        self.is_consecutive = last.wrapping_sub(first) == step * (addresses.len() as u64 - 1)
-            && first < last
-            && self.has_neighbouring_lanes()
-            && matches!(step, 4 | 8 | 16)
-            && first & (step - 1) == 0
-            && addresses.iter().zip(&addresses[1..]).fold(0, |all, (one, next)| all | (next.wrapping_sub(*one) ^ step))
-                == 0;
-        self.spread = if self.is_consecutive {
-            (u64::MAX >> (first ^ last).leading_zeros()) & !(step - 1)
-        } else {
-            self.any_of(|address| address ^ first)
-        };
+        self.first_address = self.addresses.of(span.start);
+        match self.addresses {
+            Addresses::Even { step, .. } => {
+                let differing = self.first_address ^ self.addresses.of(span.end - 1);
+                let up_to_highest = u64::MAX.unbounded_shr(differing.leading_zeros());
+                self.spread = up_to_highest & u64::MAX.unbounded_shl(step.trailing_zeros());
+                self.is_consecutive = step == self.bytes
+                    && matches!(step, 4 | 8 | 16)
+                    && self.is_aligned(step)
+                    && differing != 0
+                    && are_neighbours(lanes);
+            }
+            Addresses::Each(addresses) => self.spread = spread_of(addresses, lanes, self.first_address),
+        }
     }
 
     /// The bits that `bits_of` gives for the address of any lane.
     #[inline(always)]
     pub(super) fn any_of(&self, bits_of: impl Fn(u64) -> u64) -> u64 {
-        if self.has_neighbouring_lanes() {
-            self.addresses[self.span()].iter().fold(0, |all, &address| all | bits_of(address))
-        } else {
-            lanes_of(self.lanes).fold(0, |all, lane| all | bits_of(self.addresses[lane]))
-        }
-    }
-
-    /// From its lowest lane to its highest.
-    #[inline(always)]
-    pub(super) fn span(&self) -> Range<usize> {
-        self.lanes.trailing_zeros() as usize..LANES - self.lanes.leading_zeros() as usize
-    }
-
-    /// Whether every lane of that span takes part.
-    #[inline(always)]
-    pub(super) fn has_neighbouring_lanes(&self) -> bool {
-        self.lanes.wrapping_add(self.lanes & self.lanes.wrapping_neg()) & self.lanes == 0
+        self.addresses.any_of(self.lanes, bits_of)
     }
 
     /// Keeps the lanes that reach the same place as the lowest. Addresses that change with that are put in `room`.
@@ -128,23 +164,29 @@ impl<'a> Part<'a> {
             _ => (Space::Global, WINDOW_BITS),
         };
         if self.spread >> bits != 0 {
-            self.keep(self.lanes & mask_of(|lane| (self.addresses[lane] ^ first) >> bits == 0));
+            std::hint::cold_path();
+            let addresses = self.addresses.all();
+            self.keep(self.lanes & mask_of(|lane| (addresses[lane] ^ first) >> bits == 0));
         }
         if matches!(space, Space::Shared | Space::Local) {
-            self.addresses = room.insert(self.addresses.map(|address| address & u64::from(u32::MAX)));
-            self.first_address &= u64::from(u32::MAX);
+            let window = first >> 32 << 32;
+            self.first_address -= window;
+            self.addresses = match self.addresses {
+                Addresses::Even { start, step } => Addresses::Even { start: start.wrapping_sub(window), step },
+                Addresses::Each(addresses) => Addresses::Each(room.insert(addresses.map(|it| it.wrapping_sub(window)))),
+            };
         }
         self.space = space;
     }
 
     /// Cuts a part that is consecutive at the ends of pages.
     #[inline(always)]
-    pub(super) fn stretches(&self) -> impl Iterator<Item = Stretch> {
-        let mut left = self.span();
+    pub(super) fn stretches(&self) -> impl Iterator<Item = LaneStretch> {
+        let mut left = span_of(self.lanes);
         std::iter::from_fn(move || {
-            let address = *self.addresses[left.clone()].first()?;
+            let address = self.addresses.of(left.clone().next()?);
             let room = (PAGE_BYTES - address as usize % PAGE_BYTES) >> self.bytes.trailing_zeros();
-            let stretch = Stretch { address, first_lane: left.start, lanes: room.min(left.len()) };
+            let stretch = LaneStretch { address, first_lane: left.start, lanes: room.min(left.len()) };
             left.start += stretch.lanes;
             Some(stretch)
         })
@@ -174,7 +216,7 @@ impl<'a> Part<'a> {
     }
 
     pub(super) fn pieces(&self, lane: usize) -> impl Iterator<Item = Piece> + use<> {
-        let (address, bytes, mut done) = (self.addresses[lane], self.bytes, 0);
+        let (address, bytes, mut done) = (self.addresses.of(lane), self.bytes, 0);
         std::iter::from_fn(move || {
             let at = address.wrapping_add(done.into());
             let (in_word, in_register) = (at as u32 % 4, done % 4);
@@ -192,7 +234,7 @@ impl<'a> Part<'a> {
     }
 }
 
-impl Stretch {
+impl LaneStretch {
     /// Its lanes, as a mask.
     #[inline]
     pub fn mask(self) -> u32 {

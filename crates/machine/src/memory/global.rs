@@ -67,8 +67,7 @@ pub struct Difference {
 impl<'a> Memory<'a> {
     /// A memory without regions.
     pub fn new(contents: &'a dyn Contents) -> Self {
-        let table = FxHashMap::with_capacity_and_hasher(USUAL_PAGES, Default::default());
-        Self { contents, extents: Vec::new(), heap_end: HEAP, table, pages: Vec::with_capacity(USUAL_PAGES) }
+        Self { contents, extents: Vec::new(), heap_end: HEAP, table: FxHashMap::default(), pages: Vec::new() }
     }
 
     /// Adds the next region. An access at an offset outside `extent` is carried out, and flagged as an overrun.
@@ -186,6 +185,10 @@ impl<'a> Memory<'a> {
 
     #[inline(never)]
     fn add_page(&mut self, number: u64) -> usize {
+        if self.pages.is_empty() {
+            self.table.reserve(USUAL_PAGES);
+            self.pages.reserve(USUAL_PAGES);
+        }
         self.table.insert(number, self.pages.len() as u32);
         let page = self.pages.push_mut(Page::new(number * PAGE_BYTES as u64));
         if let Some((region, offset)) = Region::locate(page.address) {

@@ -3,7 +3,7 @@
 //! Most loads are from a region that nothing writes, or from shared memory between two barriers with no store. To list
 //! such a load is much quicker than to stamp its words, which can wait until a store comes.
 
-use super::access::{Access, Part};
+use super::access::{Access, Addresses, Part};
 use super::address::{Space, WINDOW_BITS};
 use super::race::Accessor;
 use crate::lanes::LANES;
@@ -26,23 +26,24 @@ struct Load {
     first_thread: u32,
     lanes: u32,
     bytes: u32,
-    first_address: u64,
-    others: OtherAddresses,
+    window: u64,
+    addresses: ListedAddresses,
 }
 
-/// The addresses of the lanes after the lowest.
 #[derive(Clone, Copy)]
-enum OtherAddresses {
-    /// Each lies this many bytes after the last.
-    Even(u32),
-    /// They are listed from here on, up to that of the highest lane.
-    Listed(u32),
+enum ListedAddresses {
+    Even {
+        start: u64,
+        step: u32,
+    },
+    /// They are those with this index in the list.
+    Each(u32),
 }
 
 #[derive(Default)]
 pub(super) struct Listed {
     loads: Vec<Load>,
-    addresses: Vec<u64>,
+    addresses: Vec<[u64; LANES]>,
     windows: u64,
 }
 
@@ -58,20 +59,22 @@ impl Listed {
         size_of_val(&self.loads[..]) + size_of_val(&self.addresses[..]) >= MOST_BYTES
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, part: &Part, by: Accessor) {
         let Part { first_thread, lanes, bytes, first_address, .. } = *part;
-        let others = if part.spread == 0 || part.is_consecutive {
-            OtherAddresses::Even(if part.is_consecutive { bytes } else { 0 })
-        } else {
-            let start = self.addresses.len();
-            self.addresses.reserve(USUAL_LOADS * LANES);
-            self.addresses.extend_from_slice(&part.addresses[part.span()][1..]);
-            OtherAddresses::Listed(start as u32)
+        let addresses = match part.addresses {
+            _ if part.spread == 0 => ListedAddresses::Even { start: first_address, step: 0 },
+            Addresses::Even { start, step } => ListedAddresses::Even { start, step },
+            Addresses::Each(addresses) => {
+                self.addresses.reserve(USUAL_LOADS);
+                self.addresses.push(*addresses);
+                ListedAddresses::Each(self.addresses.len() as u32 - 1)
+            }
         };
+        let window = window_of(first_address);
         self.loads.reserve(USUAL_LOADS);
-        self.loads.push(Load { by, first_thread, lanes, bytes, first_address, others });
-        self.windows |= window_of(first_address);
+        self.loads.push(Load { by, first_thread, lanes, bytes, window, addresses });
+        self.windows |= window;
     }
 
     /// Takes out the loads from `windows`, and hands them to `stamp` in order.
@@ -80,24 +83,15 @@ impl Listed {
             return;
         }
         self.windows &= !windows;
-        let mut addresses = [0; LANES];
-        self.loads.retain(|&Load { by, first_thread, lanes, bytes, first_address, others }| {
-            if windows & window_of(first_address) == 0 {
+        self.loads.retain(|&Load { by, first_thread, lanes, bytes, window, addresses }| {
+            if windows & window == 0 {
                 return true;
             }
-            let span = &mut addresses[lanes.trailing_zeros() as usize..=lanes.ilog2() as usize];
-            match others {
-                OtherAddresses::Even(step) => {
-                    span.iter_mut()
-                        .zip(0..)
-                        .for_each(|(address, lane)| *address = first_address + lane * u64::from(step));
-                }
-                OtherAddresses::Listed(start) => {
-                    span[0] = first_address;
-                    span[1..].iter_mut().zip(&self.addresses[start as usize..]).for_each(|(to, from)| *to = *from);
-                }
-            }
-            let access = Access { space: Space::Global, half: 0, lanes, addresses: &addresses, bytes, alignment: 1 };
+            let addresses = match addresses {
+                ListedAddresses::Even { start, step } => Addresses::Even { start, step },
+                ListedAddresses::Each(index) => Addresses::Each(&self.addresses[index as usize]),
+            };
+            let access = Access { space: Space::Global, half: 0, lanes, addresses, bytes, alignment: 1 };
             stamp(&Part::new(&access, lanes, first_thread), by);
             false
         });

@@ -5,24 +5,33 @@ use rustc_hash::FxHashMap;
 use super::access::{Bytes, Part};
 use crate::lanes::{LANES, Register, clear, lanes_of};
 
-/// The first of 32 threads in the upper word, and the number of a word of theirs in the lower.
+/// A table leads to this many neighbouring words, which is enough for most arrays.
+const TABLE_WORDS: u64 = 256;
+
+/// The first of 32 threads in the upper word, and the number of a table of theirs in the lower.
 type Place = u64;
 
 /// The local memory of a block. One word of 32 threads is kept as a register, since they mostly use the same address.
 pub(super) struct Local {
-    /// The index in `words` of each place.
-    table: FxHashMap<Place, u32>,
+    /// The index in `tables` of each place.
+    places: FxHashMap<Place, usize>,
+    /// The place that was used last, with its index.
+    last: Option<(Place, usize)>,
+    /// For each word, one more than its index in `words`, or zero.
+    tables: Vec<[u32; TABLE_WORDS as usize]>,
     words: Vec<Register>,
     garbage: u32,
 }
 
 impl Local {
     pub fn new(garbage: u32) -> Self {
-        Self { table: FxHashMap::default(), words: Vec::new(), garbage }
+        Self { places: FxHashMap::default(), last: None, tables: Vec::new(), words: Vec::new(), garbage }
     }
 
     pub fn clear(&mut self) {
-        self.table.clear();
+        self.places.clear();
+        self.last = None;
+        self.tables.clear();
         self.words.clear();
     }
 
@@ -32,17 +41,28 @@ impl Local {
 
     #[inline(always)]
     fn at(&mut self, part: &Part, address: u64) -> &mut Register {
-        let place = (u64::from(part.first_thread) << 32) | (address / 4);
-        let index = self.table.get(&place).copied().unwrap_or_else(|| self.add(place));
-        &mut self.words[index as usize]
+        let place = (u64::from(part.first_thread) << 32) | (address / 4 / TABLE_WORDS);
+        let table = match self.last {
+            Some((last, table)) if last == place => table,
+            _ => self.turn_to(place),
+        };
+        let entry = &mut self.tables[table][(address / 4 % TABLE_WORDS) as usize];
+        if *entry == 0 {
+            std::hint::cold_path();
+            self.words.push(Register::unwritten(self.garbage));
+            *entry = self.words.len() as u32;
+        }
+        &mut self.words[*entry as usize - 1]
     }
 
-    #[cold]
-    fn add(&mut self, place: Place) -> u32 {
-        let index = self.words.len() as u32;
-        self.table.insert(place, index);
-        self.words.push(Register::unwritten(self.garbage));
-        index
+    #[inline(never)]
+    fn turn_to(&mut self, place: Place) -> usize {
+        let table = *self.places.entry(place).or_insert(self.tables.len());
+        if table == self.tables.len() {
+            self.tables.push([0; TABLE_WORDS as usize]);
+        }
+        self.last = Some((place, table));
+        table
     }
 
     #[inline(never)]
@@ -55,7 +75,7 @@ impl Local {
                 into.merge(self.at(part, part.first_address + offset), part.lanes);
             } else {
                 lanes_of(part.lanes)
-                    .for_each(|lane| into.take_lane(self.at(part, part.addresses[lane] + offset), lane));
+                    .for_each(|lane| into.take_lane(self.at(part, part.addresses.of(lane) + offset), lane));
             }
         }
     }
@@ -81,7 +101,7 @@ impl Local {
                 self.at(part, part.first_address + offset).merge(value, part.lanes);
             } else {
                 lanes_of(part.lanes)
-                    .for_each(|lane| self.at(part, part.addresses[lane] + offset).take_lane(value, lane));
+                    .for_each(|lane| self.at(part, part.addresses.of(lane) + offset).take_lane(value, lane));
             }
         }
     }

@@ -13,6 +13,7 @@ mod race;
 mod shared;
 mod spaces;
 
+pub use access::Addresses;
 pub(crate) use access::{Access, Part};
 pub(crate) use address::{LAUNCH_DATA, LOCAL_WINDOW, PROGRAM_DATA, SHARED_WINDOW, Space};
 pub use address::{PAGE_BYTES, Region, Service, UNBOUND_ADDRESS};

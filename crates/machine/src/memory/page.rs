@@ -22,7 +22,7 @@ fn bits_of(words: &Range<usize>) -> u64 {
 }
 
 /// Words that follow one another, of which each of some neighbouring threads uses its own.
-pub(super) struct Row {
+pub(super) struct WordRow {
     pub words: Range<usize>,
     /// The thread of the first word.
     pub by: Accessor,
@@ -30,7 +30,7 @@ pub(super) struct Row {
     pub width: u32,
 }
 
-impl Row {
+impl WordRow {
     /// Who uses its word with this index.
     #[inline(always)]
     fn user(&self, index: usize) -> Accessor {
@@ -133,7 +133,7 @@ impl Page {
     }
 
     /// Remembers the first reads of words that nothing has written. If they are not such, it does nothing, and says so.
-    pub fn note_first_reads(&mut self, row: &Row) -> bool {
+    pub fn note_first_reads(&mut self, row: &WordRow) -> bool {
         let bits = bits_of(&row.words);
         if (self.read | self.written) & bits != 0 {
             return false;
@@ -148,7 +148,7 @@ impl Page {
 
     /// Carries out the first writes of defined `values` to words that no other thread has read. If they are not such, it
     /// does nothing, and says so.
-    pub fn store_first(&mut self, row: &Row, values: &[u32], instruction: u32) -> bool {
+    pub fn store_first(&mut self, row: &WordRow, values: &[u32], instruction: u32) -> bool {
         let bits = bits_of(&row.words);
         let was_defined = self.undefined & bits == 0;
         let write =
@@ -183,9 +183,9 @@ impl Page {
         true
     }
 
-    /// Checks a write against the word's last read and write, and carries it out.
+    /// Checks a write against the word's last read and write, carries it out, and says whether the word may have changed.
     #[inline(always)]
-    pub fn store(&mut self, word: usize, value: Stored, by: Accessor, hazards: &mut Hazards) {
+    pub fn store(&mut self, word: usize, value: Stored, by: Accessor, hazards: &mut Hazards) -> bool {
         let (old, bit) = (self.word(word), 1 << word);
         let new = old & !value.bytes.bits() | value.bits & value.bytes.bits();
         let is_silent = new == old && self.undefined & bit == 0;
@@ -213,6 +213,7 @@ impl Page {
         self.written |= bit;
         self.is_changed |= new != old;
         self.bytes.as_chunks_mut().0[word] = new.to_le_bytes();
+        !is_silent | value.is_undefined
     }
 }
 

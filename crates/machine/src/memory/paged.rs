@@ -1,9 +1,9 @@
 //! Loads and stores in the memory that threads share, where they can race.
 
-use super::access::{Access, Bytes, Part, Stretch};
+use super::access::{Access, Addresses, Bytes, LaneStretch, Part};
 use super::address::{PAGE_BYTES, Space};
 use super::listed::{Listed, window_of};
-use super::page::{Page, Row, Stored, word_of};
+use super::page::{Page, Stored, WordRow, word_of};
 use super::race::{Accessor, Manner};
 use crate::hazard::Hazards;
 use crate::lanes::{LANES, Register, clear, lanes_of};
@@ -25,6 +25,8 @@ pub(super) struct Paged<P> {
     listed: Listed,
     /// The windows with a store that a load can race with.
     written_windows: u64,
+    /// Whether a word may have changed since this was last cleared.
+    pub has_changed: bool,
 }
 
 /// Calls `visit` with the page and the address of each lane `left`, `offset` bytes on, and looks each page up once in a row.
@@ -37,11 +39,11 @@ fn each_lane(
     mut visit: impl FnMut(&mut Page, usize, u64),
 ) {
     while left != 0 {
-        let first = part.addresses[left.trailing_zeros() as usize % LANES] + offset;
+        let first = part.addresses.of(left.trailing_zeros() as usize) + offset;
         let page = pages.touch(first);
         while left != 0 {
             let lane = left.trailing_zeros() as usize % LANES;
-            let address = part.addresses[lane] + offset;
+            let address = part.addresses.of(lane) + offset;
             if address ^ first >= PAGE_BYTES as u64 {
                 break;
             }
@@ -53,15 +55,15 @@ fn each_lane(
 
 /// The words of a stretch in its page.
 #[inline(always)]
-fn row_of(part: &Part, stretch: Stretch, by: Accessor) -> Row {
+fn row_of(part: &Part, stretch: LaneStretch, by: Accessor) -> WordRow {
     let width = (part.bytes / 4).trailing_zeros();
     let first = word_of(stretch.address);
-    Row { words: first..first + (stretch.lanes << width), by: by.of(part.first_thread, stretch.first_lane), width }
+    WordRow { words: first..first + (stretch.lanes << width), by: by.of(part.first_thread, stretch.first_lane), width }
 }
 
 impl<P: Pages> Paged<P> {
     pub fn new(pages: P) -> Self {
-        Self { pages, listed: Listed::default(), written_windows: 0 }
+        Self { pages, listed: Listed::default(), written_windows: 0, has_changed: false }
     }
 
     /// Says that all accesses so far are ordered before all later ones.
@@ -76,6 +78,9 @@ impl<P: Pages> Paged<P> {
         if !part.stays_in_words() {
             return self.load_pieces(part, into);
         }
+        if into.len() > 1 && part.spread != 0 && part.stays_in_pages() {
+            return self.gather_several(part, into);
+        }
         for (into, offset) in into.iter_mut().zip((0..).step_by(4)) {
             self.gather(part, offset, into);
         }
@@ -84,7 +89,7 @@ impl<P: Pages> Paged<P> {
         {
             let mask = Bytes::new(0, part.bytes).bits();
             lanes_of(part.lanes)
-                .for_each(|lane| into.lanes[lane] = (into.lanes[lane] >> (part.addresses[lane] % 4 * 8)) & mask);
+                .for_each(|lane| into.lanes[lane] = (into.lanes[lane] >> (part.addresses.of(lane) % 4 * 8)) & mask);
         }
     }
 
@@ -104,8 +109,14 @@ impl<P: Pages> Paged<P> {
     /// Loads aligned words for one thread.
     pub fn load_scalar(&mut self, address: u64, thread: u32, by: Accessor, hazards: &mut Hazards, into: &mut [u32]) {
         let bytes = 4 * into.len() as u32;
-        let access =
-            Access { space: Space::Global, half: 0, lanes: 1, addresses: &[address; LANES], bytes, alignment: 4 };
+        let access = Access {
+            space: Space::Global,
+            half: 0,
+            lanes: 1,
+            addresses: Addresses::same(address),
+            bytes,
+            alignment: 4,
+        };
         self.note_load(&Part::new(&access, 1, thread), by, hazards);
         for (word, address) in into.iter_mut().zip((address..).step_by(4)) {
             *word = self.pages.touch(address).word(word_of(address));
@@ -123,6 +134,20 @@ impl<P: Pages> Paged<P> {
         self.listed.add(part, by);
     }
 
+    /// Loads several words in each lane, all from one page.
+    #[inline(never)]
+    fn gather_several(&mut self, part: &Part, into: &mut [Register]) {
+        into.iter_mut().for_each(|into| into.undefined &= !part.lanes);
+        each_lane(&mut self.pages, part, part.lanes, 0, |page, lane, address| {
+            for (into, word) in into.iter_mut().zip(word_of(address)..) {
+                into.lanes[lane] = page.word(word);
+                if page.undefined != 0 {
+                    into.undefined |= u32::from(page.is_undefined(word)) << lane;
+                }
+            }
+        });
+    }
+
     /// Loads the word around each lane's address, `offset` bytes on.
     #[inline(always)]
     fn gather(&mut self, part: &Part, offset: u64, into: &mut Register) {
@@ -137,13 +162,23 @@ impl<P: Pages> Paged<P> {
             for stretch in part.stretches() {
                 let page = self.pages.touch(stretch.address);
                 let word = word_of(stretch.address);
-                let lanes = &mut into.lanes[stretch.first_lane..][..stretch.lanes];
-                lanes
-                    .iter_mut()
-                    .zip(&page.bytes.as_chunks().0[word..])
-                    .for_each(|(to, from)| *to = u32::from_le_bytes(*from));
+                let words = &page.bytes.as_chunks().0[word..];
+                match words.first_chunk() {
+                    Some(all) if stretch.lanes == LANES => into.lanes = all.map(u32::from_le_bytes),
+                    _ => {
+                        let lanes = &mut into.lanes[stretch.first_lane..][..stretch.lanes];
+                        lanes.iter_mut().zip(words).for_each(|(to, from)| *to = u32::from_le_bytes(*from));
+                    }
+                }
                 undefined |= (((page.undefined >> word) as u32) << stretch.first_lane) & stretch.mask();
             }
+        } else if part.spread < PAGE_BYTES as u64
+            && part.lanes == u32::MAX
+            && offset == 0
+            && let Addresses::Each(addresses) = part.addresses
+            && let page @ Page { undefined: 0, .. } = self.pages.touch(first)
+        {
+            into.lanes.iter_mut().zip(addresses).for_each(|(to, &address)| *to = page.word(word_of(address)));
         } else {
             each_lane(&mut self.pages, part, part.lanes, offset, |page, lane, address| {
                 into.lanes[lane] = page.word(word_of(address));
@@ -200,7 +235,9 @@ impl<P: Pages> Paged<P> {
                 [only] => &only.lanes[stretch.first_lane..],
                 _ => &std::array::from_fn::<_, { PAGE_BYTES / 4 }, _>(word),
             };
-            if !self.pages.touch(stretch.address).store_first(&row, words, instruction) {
+            if self.pages.touch(stretch.address).store_first(&row, words, instruction) {
+                self.has_changed = true;
+            } else {
                 left |= stretch.mask();
             }
         }
@@ -226,7 +263,7 @@ impl<P: Pages> Paged<P> {
                 is_undefined: (value.undefined >> lane) & 1 != 0,
                 manner: if last == Some(address) { Manner::Repeated } else { Manner::Plain },
             };
-            page.store(word_of(address), stored, by.of(part.first_thread, lane), hazards);
+            self.has_changed |= page.store(word_of(address), stored, by.of(part.first_thread, lane), hazards);
             last = Some(address);
         });
     }
@@ -244,7 +281,7 @@ impl<P: Pages> Paged<P> {
             let value = &values[piece.register];
             let (bits, is_undefined) = (piece.place(value.lanes[lane]), (value.undefined >> lane) & 1 != 0);
             let stored = Stored { bits, bytes: piece.bytes, is_undefined, manner };
-            self.pages.touch(piece.address).store(
+            self.has_changed |= self.pages.touch(piece.address).store(
                 word_of(piece.address),
                 stored,
                 by.of(part.first_thread, lane),
@@ -264,7 +301,17 @@ impl<P: Pages> Paged<P> {
         update: impl FnOnce(u64) -> u64,
     ) -> (u64, bool) {
         self.begin_store(part, hazards);
-        let (mut old, mut is_undefined) = (0, false);
+        if part.bytes == 4 && part.is_aligned(4) {
+            let address = part.addresses.of(lane);
+            let page = self.pages.touch(address);
+            let old = page.word(word_of(address)).into();
+            let is_undefined = page.is_undefined(word_of(address));
+            let stored = Stored { bits: update(old) as u32, bytes: Bytes::ALL, is_undefined, manner };
+            self.has_changed |= page.store(word_of(address), stored, by.of(part.first_thread, lane), hazards);
+            return (old, is_undefined);
+        }
+        let mut old = 0;
+        let mut is_undefined = false;
         for piece in part.pieces(lane) {
             let (page, word) = (self.pages.touch(piece.address), word_of(piece.address));
             old |= u64::from(piece.extract(page.word(word))) << (32 * piece.register);
@@ -278,7 +325,7 @@ impl<P: Pages> Paged<P> {
                 is_undefined,
                 manner,
             };
-            self.pages.touch(piece.address).store(
+            self.has_changed |= self.pages.touch(piece.address).store(
                 word_of(piece.address),
                 stored,
                 by.of(part.first_thread, lane),

@@ -1,5 +1,6 @@
 //! Checks an access, and hands it to its space.
 
+use std::mem::take;
 use std::ops::Range;
 
 use super::access::Part;
@@ -19,7 +20,7 @@ use crate::stop::Stop;
 const MOST_SHARED_BYTES: u64 = 256 << 10;
 
 /// The spaces to which a warp has stores on their way.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct UnfinishedStores {
     pub global: bool,
     pub shared: bool,
@@ -42,6 +43,8 @@ pub(crate) struct Spaces<'a, 'm> {
     may_hold_lock: bool,
     /// The last instruction that loaded an undefined value.
     undefined_load: Option<u32>,
+    /// Whether local memory or the heap may have changed since [`Self::take_change`].
+    has_changed: bool,
 }
 
 impl<'a, 'm> Spaces<'a, 'm> {
@@ -61,6 +64,7 @@ impl<'a, 'm> Spaces<'a, 'm> {
             unfinished: UnfinishedStores::default(),
             may_hold_lock: false,
             undefined_load: None,
+            has_changed: false,
         }
     }
 
@@ -75,7 +79,7 @@ impl<'a, 'm> Spaces<'a, 'm> {
     }
 
     pub fn synchronise(&mut self) {
-        let unfinished = std::mem::take(&mut self.unfinished);
+        let unfinished = take(&mut self.unfinished);
         let pass = |accessor: Accessor, is_unfinished: bool, race| match is_unfinished {
             true => Accessor { race: HazardKind::UnfinishedStore, ..accessor },
             false => Accessor { race, epoch: accessor.epoch.saturating_add(1), ..accessor },
@@ -93,7 +97,13 @@ impl<'a, 'm> Spaces<'a, 'm> {
         self.hazards.flag(kind, self.undefined_load.filter(|_| kind == HazardKind::UnwrittenValue));
     }
 
+    /// Whether any memory may have changed since this was last asked.
+    pub fn take_change(&mut self) -> bool {
+        take(&mut self.has_changed) | take(&mut self.global.has_changed) | take(&mut self.shared.has_changed)
+    }
+
     pub fn allocate(&mut self, bytes: u64) -> u64 {
+        self.has_changed = true;
         self.global.pages.allocate(bytes)
     }
 
@@ -154,7 +164,10 @@ impl<'a, 'm> Spaces<'a, 'm> {
         let by = self.accessor(part.space);
         match part.space {
             Space::Shared => self.shared.store(part, by, &mut self.hazards, values),
-            Space::Local => self.local.store(part, values),
+            Space::Local => {
+                self.has_changed = true;
+                self.local.store(part, values);
+            }
             _ => {
                 if values.iter().any(|value| value.undefined & part.lanes != 0) {
                     self.flag(HazardKind::UnwrittenValue);
@@ -221,13 +234,14 @@ impl<'a, 'm> Spaces<'a, 'm> {
         }
         std::hint::cold_path();
         self.flag(overrun);
-        let inside = part.lanes & mask_of(|lane| margin(part.addresses[lane]) >= 0);
+        let inside = part.lanes & mask_of(|lane| margin(part.addresses.of(lane)) >= 0);
         if part.space != Space::Global && inside != 0 {
             part.keep(inside);
         }
         Ok(part.space == Space::Global || inside != 0)
     }
 
+    #[inline(always)]
     fn global_bounds(&mut self, address: u64) -> Result<Option<Range<u64>>, Stop> {
         let bounds = self.global.pages.bounds(address);
         if bounds.is_none() {
@@ -239,6 +253,7 @@ impl<'a, 'm> Spaces<'a, 'm> {
         Ok(bounds)
     }
 
+    #[inline]
     fn check_limit(&self) -> Result<(), Stop> {
         let touched = self.global.pages.touched_bytes() + self.local.touched_bytes();
         if touched > self.launch.limits.memory_bytes { Err(Stop::MemoryLimit) } else { Ok(()) }

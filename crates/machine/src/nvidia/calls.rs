@@ -15,6 +15,7 @@ const FRAME_ALIGNMENT: u32 = 128;
 const MOST_FRAMES: usize = 32 * 128;
 
 /// A call that some lanes made together.
+#[derive(Clone, PartialEq)]
 pub(super) struct Frame {
     /// Those that have not returned.
     lanes: u32,

@@ -4,12 +4,13 @@ mod calls;
 mod control;
 mod schedule;
 
+use warpwave_lane::Mask;
 use warpwave_nvidia::WarpProgram;
 
 use crate::block::Block;
 use crate::driver::Pause;
 use crate::hazard::HazardKind;
-use crate::interpreter::{Bits, Interpreter, RegisterFile};
+use crate::interpreter::{Bits, CodePlan, Interpreter, RegisterFile};
 use crate::stop::Stop;
 use calls::Frame;
 use control::Steering;
@@ -18,7 +19,31 @@ use schedule::Schedule;
 /// Each thread's local memory. The stack grows down from its end.
 pub(crate) const LOCAL_BYTES: u32 = 512 << 10;
 
+/// How a [`WarpProgram`] is run.
+pub(crate) struct WarpPlan {
+    plan: CodePlan,
+    /// For each step, how many from there on run as one: only the last steers, and only that can have a guard.
+    straight: Vec<u32>,
+}
+
+impl WarpPlan {
+    pub fn new(program: &WarpProgram) -> Self {
+        let mut straight = vec![1; program.steps.len()];
+        for (index, [step, next]) in program.steps.array_windows().enumerate().rev() {
+            let Some(instruction) = next.instruction.filter(|&it| it > 0 && step.instruction == Some(it - 1)) else {
+                continue;
+            };
+            let only_steers = program.code.of_instruction(instruction).is_empty();
+            if step.control.is_none() && step.guard == Mask::TRUE && (next.guard == Mask::TRUE || only_steers) {
+                straight[index] += straight[index + 1];
+            }
+        }
+        Self { plan: CodePlan::new(&program.code), straight }
+    }
+}
+
 /// A warp between two instructions.
+#[derive(Clone, PartialEq)]
 pub(crate) struct Warp {
     registers: RegisterFile,
     schedule: Schedule,
@@ -30,9 +55,9 @@ pub(crate) struct Warp {
 
 impl Warp {
     /// A warp with a thread in each of `lanes`.
-    pub fn new(program: &WarpProgram, lanes: u32, garbage: u32) -> Self {
+    pub fn new(program: &WarpProgram, plan: &WarpPlan, lanes: u32, garbage: u32) -> Self {
         Self {
-            registers: RegisterFile::new(&program.code, garbage),
+            registers: RegisterFile::new(&program.code, &plan.plan, garbage),
             schedule: Schedule::new(lanes),
             barrier_needs_all: false,
             frames: Vec::new(),
@@ -40,9 +65,9 @@ impl Warp {
     }
 
     /// Runs until the warp must pause.
-    pub fn resume(&mut self, program: &WarpProgram, block: &mut Block<'_, '_>) -> Result<Pause, Stop> {
+    pub fn resume(&mut self, program: &WarpProgram, plan: &WarpPlan, block: &mut Block<'_, '_>) -> Result<Pause, Stop> {
         let Self { registers, schedule, barrier_needs_all, frames } = self;
-        let mut interpreter = Interpreter::new(&program.code, registers, block);
+        let mut interpreter = Interpreter::new(&program.code, &plan.plan, registers, block);
         loop {
             if schedule.must_choose() {
                 let pause = schedule.choose()?;
@@ -55,20 +80,24 @@ impl Warp {
             }
             let step = program.steps.get(schedule.next as usize).ok_or(Stop::BadJump)?;
             let active = u64::from(schedule.active);
-            if let Some(index) = step.instruction {
-                interpreter.block.step(index, active)?;
-            }
-            schedule.next += 1;
-            let guard = interpreter.registers.mask(step.guard);
-            let running = Bits { bits: active & guard.bits, undefined: active & guard.undefined };
-            if running.bits | running.undefined == 0 {
-                continue;
-            }
-            if let Some(index) = step.instruction {
+            let most = plan.straight[schedule.next as usize].min(schedule.steps_to_meeting());
+            let begun = step.instruction.map(|first| interpreter.block.begin_steps(first, most, active)).transpose()?;
+            schedule.next += begun.as_ref().map_or(1, |begun| begun.end - begun.start);
+            let passing = |guard: Mask, registers: &RegisterFile| {
+                let guard = registers.mask(guard);
+                Bits { bits: active & guard.bits, undefined: active & guard.undefined }
+            };
+            let mut running = passing(step.guard, interpreter.registers);
+            if let Some(begun) = begun.filter(|_| running != Bits::default()) {
                 interpreter.registers.set_scalar(WarpProgram::RUNNING, 1, running);
-                interpreter.run(program.code.of_instruction(index))?;
+                interpreter.run(begun)?;
             }
-            if let Some(control) = &step.control {
+            let last = &program.steps[schedule.next as usize - 1];
+            let Some(control) = &last.control else { continue };
+            if !std::ptr::eq(step, last) {
+                running = passing(last.guard, interpreter.registers);
+            }
+            if running != Bits::default() {
                 let steering =
                     Steering { interpreter: &mut interpreter, schedule, barrier_needs_all, frames, program, running };
                 if let Some(pause) = steering.carry_out(control)? {

@@ -23,13 +23,14 @@ pub(super) enum Wait {
     Turn,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Group {
     next: u32,
     lanes: u32,
     wait: Wait,
 }
 
+#[derive(Clone, PartialEq)]
 pub(super) struct Schedule {
     /// The lanes that are running.
     pub active: u32,
@@ -101,8 +102,8 @@ impl Schedule {
     }
 
     pub fn pass_yield(&mut self, lanes: u32) {
-        self.yields += 1;
-        if self.yields.is_multiple_of(PATIENCE) {
+        self.yields = (self.yields + 1) % PATIENCE;
+        if self.yields == 0 {
             self.wait(lanes, Wait::Turn);
         }
     }
@@ -110,6 +111,12 @@ impl Schedule {
     #[inline]
     pub fn must_choose(&self) -> bool {
         self.is_stale || self.next == self.meeting
+    }
+
+    /// How many steps the active lanes may take before others join them, if they need not choose now.
+    #[inline]
+    pub fn steps_to_meeting(&self) -> u32 {
+        self.meeting.wrapping_sub(self.next).max(1)
     }
 
     /// Chooses the lanes to run, or says why none can.

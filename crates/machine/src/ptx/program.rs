@@ -12,7 +12,7 @@ use crate::driver::{Isa, Pause};
 use crate::lanes::LANES;
 use crate::launch::{Dimensions, Launch};
 use crate::memory::{PAGE_BYTES, UNBOUND_ADDRESS};
-use crate::nvidia::{LOCAL_BYTES, Warp};
+use crate::nvidia::{LOCAL_BYTES, Warp, WarpPlan};
 use crate::stop::Stop;
 
 /// The most that the machine keeps of a listing's own tables.
@@ -21,6 +21,7 @@ const MOST_DATA_BYTES: u64 = 1 << 24;
 /// A PTX kernel that is ready to run.
 pub struct Program {
     lowered: LoweredKernel,
+    plan: WarpPlan,
     /// A read-only copy of each variable that has an initialiser, for a launch that does not give it.
     data: Vec<u8>,
     /// Where each variable lies in `data`, if it does.
@@ -47,7 +48,8 @@ impl Program {
         let offsets = lowered.variables.iter().map(place).collect();
         let required_block = kernel.required_block.map(|[x, y, z]| Dimensions::new(x, y, z));
         let most_threads = kernel.max_threads.map_or(u64::MAX, u64::from);
-        let mut program = Self { lowered, data, offsets, required_block, most_threads };
+        let mut program =
+            Self { plan: WarpPlan::new(&lowered.program), lowered, data, offsets, required_block, most_threads };
         for (variable, start) in program.lowered.variables.iter().zip(&program.offsets) {
             let Some(start) = start else { continue };
             for pointer in &variable.pointers {
@@ -129,11 +131,11 @@ impl Isa for Program {
     }
 
     fn start(&self, block: &Block<'_, '_>, _first_thread: u32, lanes: u64) -> Warp {
-        Warp::new(&self.lowered.program, lanes as u32, block.launch.garbage)
+        Warp::new(&self.lowered.program, &self.plan, lanes as u32, block.launch.garbage)
     }
 
     fn resume(&self, warp: &mut Warp, block: &mut Block<'_, '_>) -> Result<Pause, Stop> {
-        warp.resume(&self.lowered.program, block).map_err(|stop| match stop {
+        warp.resume(&self.lowered.program, &self.plan, block).map_err(|stop| match stop {
             Stop::UnboundAddress => {
                 let mut unbound = self.variables().iter().enumerate().filter(|&(number, variable)| {
                     self.variable_address(number, block.launch).is_none() || !variable.pointers.is_empty()

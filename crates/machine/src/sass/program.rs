@@ -9,7 +9,7 @@ use crate::block::{Block, Layout};
 use crate::driver::{Isa, Pause};
 use crate::lanes::LANES;
 use crate::launch::{Dimensions, Launch};
-use crate::nvidia::{LOCAL_BYTES, Warp};
+use crate::nvidia::{LOCAL_BYTES, Warp, WarpPlan};
 use crate::stop::Stop;
 
 /// What a listing that names no architecture is taken for.
@@ -18,6 +18,7 @@ const USUAL_GENERATION: u32 = 89;
 /// A SASS kernel that is ready to run.
 pub struct Program {
     lowered: WarpProgram,
+    plan: WarpPlan,
     convention: Convention,
     /// Why it cannot be run at all.
     refusal: Option<Stop>,
@@ -29,13 +30,18 @@ impl Program {
     pub fn decode(function: &Function<'_>) -> Self {
         let arch = function.arch.as_deref();
         match arch.map_or(Some(USUAL_GENERATION), generation).and_then(Convention::of) {
-            Some(convention) => Self { lowered: lower(function, &convention), convention, refusal: None },
+            Some(convention) => Self::new(function, convention, None),
             None => {
                 let convention = Convention { generation: USUAL_GENERATION, fields: Vec::new() };
                 let refusal = Some(Stop::UnsupportedArchitecture(arch.unwrap_or_default().into()));
-                Self { lowered: lower(&Function::default(), &convention), convention, refusal }
+                Self::new(&Function::default(), convention, refusal)
             }
         }
+    }
+
+    fn new(function: &Function<'_>, convention: Convention, refusal: Option<Stop>) -> Self {
+        let lowered = lower(function, &convention);
+        Self { plan: WarpPlan::new(&lowered), lowered, convention, refusal }
     }
 
     /// Its lane operations.
@@ -86,10 +92,10 @@ impl Isa for Program {
     }
 
     fn start(&self, block: &Block<'_, '_>, _first_thread: u32, lanes: u64) -> Warp {
-        Warp::new(&self.lowered, lanes as u32, block.launch.garbage)
+        Warp::new(&self.lowered, &self.plan, lanes as u32, block.launch.garbage)
     }
 
     fn resume(&self, warp: &mut Warp, block: &mut Block<'_, '_>) -> Result<Pause, Stop> {
-        warp.resume(&self.lowered, block)
+        warp.resume(&self.lowered, &self.plan, block)
     }
 }

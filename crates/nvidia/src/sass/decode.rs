@@ -1,7 +1,7 @@
 //! Reads SASS operands from their text.
 
 use super::operand::{Address, BaseWidth, Constant, Operand, Predicate, Register, Value};
-use warpwave_isa::syntax::{between, decimal, index, integer, items, strip_sign, words};
+use warpwave_isa::syntax::{between, cut, decimal, index, integer, items, strip_sign, words};
 
 /// The operands of a list, without nvdisasm's notes such as `(*"BRANCH_TARGETS .L_x_3"*)`.
 pub(super) fn operands(list: &str) -> impl Iterator<Item = Operand<'_>> {
@@ -9,6 +9,10 @@ pub(super) fn operands(list: &str) -> impl Iterator<Item = Operand<'_>> {
 }
 
 pub(super) fn operand(text: &str) -> Operand<'_> {
+    // Most are a register with nothing around it.
+    if let Some(register) = register(text, "R") {
+        return plain(text, Value::Register(register));
+    }
     match whole_value(text) {
         Some(value) => plain(text, value),
         None => with_modifiers(text).unwrap_or(plain(text, Value::Unknown)),
@@ -47,7 +51,7 @@ fn whole_value(text: &str) -> Option<Value<'_>> {
         [b'B', b'0'..=b'9', ..] => Value::Convergence(index(&text[1..]).filter(|&number| number < 16)?),
         b"CC" => Value::Condition(""),
         [b'C', b'C', b'.', ..] => Value::Condition(text.strip_prefix("CC.")?),
-        [b'c', b'[', ..] if text.contains('`') => Value::Relocation,
+        [b'c', b'[', ..] if text.as_bytes().contains(&b'`') => Value::Relocation,
         _ if is_keyword(text) => Value::Keyword(text),
         _ => Value::Predicate(predicate(text)?),
     })
@@ -66,10 +70,10 @@ fn with_modifiers(text: &str) -> Option<Operand<'_>> {
     let (negated, rest) = strip_sign(text, '-');
     let (inverted, rest) = strip_sign(rest, '~');
     let (absolute, rest) = strip_sign(rest, '|');
-    let (inside, outside) = if absolute { rest.split_once('|')? } else { (rest, "") };
-    let core_length = match inside.rfind(']') {
+    let (inside, outside) = if absolute { cut(rest, b'|')? } else { (rest, "") };
+    let core_length = match inside.bytes().rposition(|byte| byte == b']') {
         Some(bracket) => bracket + 1,
-        None => inside.find('.').unwrap_or(inside.len()),
+        None => cut(inside, b'.').map_or(inside.len(), |(core, _)| core.len()),
     };
     let (core, suffixes) = inside.split_at(core_length);
     let mut operand = Operand { negated, inverted, absolute, ..plain(text, core_value(core)?) };
@@ -87,7 +91,7 @@ fn with_modifiers(text: &str) -> Option<Operand<'_>> {
 }
 
 fn core_value(text: &str) -> Option<Value<'_>> {
-    let Some((space, brackets)) = text.split_once('[') else {
+    let Some((space, brackets)) = cut(text, b'[') else {
         return Some(match text {
             "PR" => Value::AllPredicates { uniform: false },
             "UPR" => Value::AllPredicates { uniform: true },
@@ -95,7 +99,7 @@ fn core_value(text: &str) -> Option<Value<'_>> {
             _ => Value::Register(register(text, "R")?),
         });
     };
-    let (first, rest) = brackets.split_once(']')?;
+    let (first, rest) = cut(brackets, b']')?;
     if rest.is_empty() {
         let address = address(first)?;
         return match space {
@@ -128,10 +132,10 @@ fn address(text: &str) -> Option<Address> {
         offset: 0,
         descriptor: None,
     };
-    let (sum, subtracted) = text.split_once('-').unwrap_or((text, "0"));
+    let (sum, subtracted) = cut(text, b'-').unwrap_or((text, "0"));
     address.offset = integer(subtracted.trim_ascii())?.wrapping_neg();
     for term in words(sum, b'+').map(str::trim_ascii) {
-        let (name, suffixes) = term.split_once('.').unwrap_or((term, ""));
+        let (name, suffixes) = cut(term, b'.').unwrap_or((term, ""));
         if name.starts_with('U') {
             address.uniform = register(name, "UR")?;
         } else if name.starts_with('R') {

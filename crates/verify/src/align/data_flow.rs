@@ -3,7 +3,7 @@
 use warpwave_isa::{Outline, Registers};
 use warpwave_schema::record::Class;
 
-use super::decode::Decoded;
+use super::decode::{Decoded, Few};
 use super::reaching::{ReachingWrites, Write};
 use super::work::Work;
 
@@ -34,10 +34,10 @@ pub struct Operation {
     pub bytes: u32,
     /// The constant part of its address.
     pub offset: i64,
-    pub values: Vec<ValueSource>,
-    pub address: Vec<ValueSource>,
+    pub values: Few<ValueSource>,
+    pub address: Few<ValueSource>,
     /// The operations that use its result.
-    pub users: Vec<u32>,
+    pub users: Few<u32>,
 }
 
 impl Operation {
@@ -79,13 +79,13 @@ pub fn operations(outline: &Outline, decoded: &[Decoded]) -> Vec<Operation> {
                 offset: own.offset,
                 values,
                 address: reads.sources(&reads.all[index].address),
-                users: Vec::new(),
+                users: Few::new(),
             });
         }
     }
     for user in 0..operations.len() {
         if operations[user].work.is_some() {
-            for producer in operations[user].producers().collect::<Vec<_>>() {
+            for producer in operations[user].producers().collect::<Few<_>>() {
                 operations[producer as usize].users.push(user as u32);
             }
         }
@@ -95,8 +95,8 @@ pub fn operations(outline: &Outline, decoded: &[Decoded]) -> Vec<Operation> {
 
 /// The writes that one operation can see.
 struct Seen {
-    values: Vec<Write>,
-    address: Vec<Write>,
+    values: Few<Write>,
+    address: Few<Write>,
 }
 
 /// What every operation of a function reads.
@@ -115,7 +115,7 @@ impl<'k> Reads<'k> {
             reaching.enter(block);
             for index in graph.instructions(block) {
                 let mut seen = |registers: &[Registers]| {
-                    let mut writes = Vec::new();
+                    let mut writes = Few::new();
                     for location in registers.iter().flat_map(|registers| registers.locations()) {
                         writes.extend(reaching.of(location));
                     }
@@ -144,8 +144,8 @@ impl<'k> Reads<'k> {
         decoded.parameters.first().copied().filter(|_| is_copy)
     }
 
-    fn sources(&self, writes: &[Write]) -> Vec<ValueSource> {
-        let mut sources = Vec::new();
+    fn sources(&self, writes: &[Write]) -> Few<ValueSource> {
+        let mut sources = Few::new();
         for &write in writes {
             self.follow(write, MOST_MOVES, &mut sources);
         }
@@ -154,7 +154,7 @@ impl<'k> Reads<'k> {
         sources
     }
 
-    fn follow(&self, write: Write, moves_left: u32, sources: &mut Vec<ValueSource>) {
+    fn follow(&self, write: Write, moves_left: u32, sources: &mut Few<ValueSource>) {
         let index = write.operation as usize;
         if let Some(offset) = self.loaded_parameter(index) {
             sources.push(ValueSource::Parameter(offset.saturating_add(4 * write.word)));

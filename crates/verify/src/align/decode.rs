@@ -1,5 +1,6 @@
 //! Each vendor's instructions, reduced to what they read and write.
 
+use smallvec::SmallVec;
 use warpwave_amdgcn as amdgcn;
 use warpwave_features::device::{Code, wavefront_size};
 use warpwave_formats as formats;
@@ -7,18 +8,21 @@ use warpwave_isa::{Access, Effects, File, Registers};
 use warpwave_nvidia::{ptx, sass};
 use warpwave_schema::record::Class;
 
+/// A list with one entry for each of some operands, which seldom needs the heap.
+pub type Few<T> = SmallVec<[T; 4]>;
+
 /// One operation's operands, in the same terms for both vendors.
 #[derive(Debug, Default)]
 pub struct Decoded {
     /// The registers that hold the values that it works on.
-    pub values: Vec<Registers>,
+    pub values: Few<Registers>,
     /// The registers that form its address.
-    pub address: Vec<Registers>,
-    pub writes: Vec<Registers>,
+    pub address: Few<Registers>,
+    pub writes: Few<Registers>,
     /// The numbers among its operands, as the bits of their magnitude. A double gives its upper word.
-    pub constants: Vec<u32>,
+    pub constants: Few<u32>,
     /// The byte offsets of the kernel parameters among its operands.
-    pub parameters: Vec<u32>,
+    pub parameters: Few<u32>,
     /// The constant part of its address.
     pub offset: i64,
     /// Whether it is a scalar load, which reads parameters if its base is a register that the hardware set.
@@ -86,9 +90,9 @@ fn sass(parsed: &formats::sass::Instruction, class: Class, generation: Option<u3
 fn of_ptx(used: ptx::OperandUse, class: Class) -> Decoded {
     let moved = used.integers.into_iter().filter(|_| class == Class::Move).map(|bits| bits as i64);
     Decoded {
-        values: used.values,
-        address: used.address,
-        writes: used.writes,
+        values: used.values.into(),
+        address: used.address.into(),
+        writes: used.writes.into(),
         constants: used.floats.into_iter().map(i64::from).chain(moved).map(magnitude).collect(),
         parameters: used.parameter.into_iter().collect(),
         offset: used.offset,

@@ -54,14 +54,24 @@ impl<'k> Recorder<'k> {
     }
 
     /// The operation at `site` and its work, unless it is in a callee, is never linked, or there are events enough.
-    fn operation(&self, site: Site) -> Option<(u32, Work)> {
+    fn operation(&self, site: &Site) -> Option<(u32, Work)> {
         let work = self.operations.get(site.instruction as usize)?.work?;
         (self.events.len() < MOST_EVENTS).then_some((site.instruction, work))
     }
 
     #[inline(always)]
     fn push(&mut self, operation: u32, evidence: Evidence, thread: u32, what: impl Hash) {
-        self.events.push(Event { key: FxBuildHasher.hash_one((evidence, thread, what)), operation, evidence });
+        self.events.push(Event { key: FxBuildHasher.hash_one((evidence, what, thread)), operation, evidence });
+    }
+
+    /// What the watched lanes computed, unless it is too common to tell anything.
+    #[inline(always)]
+    fn push_values(&mut self, site: &Site, work: Work, value_of: impl Fn(usize) -> u32) {
+        for (lane, value) in watched(site).map(|lane| (lane, value_of(lane))) {
+            if !matches!(value, 0 | 1 | u32::MAX) {
+                self.push(site.instruction, Evidence::Value, site.first_thread + lane as u32, (work, value));
+            }
+        }
     }
 
     /// A word that moved to or from shared or local memory, where each compiler chooses its own layout.
@@ -75,13 +85,17 @@ impl<'k> Recorder<'k> {
 }
 
 impl Tracer for Recorder<'_> {
+    fn is_brief(&self) -> bool {
+        self.events.len() >= MOST_EVENTS
+    }
+
     fn interest(&self, instruction: u32) -> Interest {
         let work = self.operations.get(instruction as usize).and_then(|operation| operation.work);
         let has_values = |work| !matches!(work, Work::Load(Memory::Global | Memory::Texture) | Work::Atomic);
         Interest { in_start: work == Some(Work::Barrier), in_results: work.is_some_and(has_values) }
     }
 
-    fn executed(&mut self, site: Site) {
+    fn executed(&mut self, site: &Site) {
         if let Some((operation, _)) = self.operation(site) {
             for lane in watched(site) {
                 self.push(operation, Evidence::Arrival, site.first_thread + lane as u32, ());
@@ -89,34 +103,31 @@ impl Tracer for Recorder<'_> {
         }
     }
 
-    fn wrote(&mut self, site: Site, word: u32, values: &Lanes) {
+    fn wrote(&mut self, site: &Site, word: u32, values: &Lanes) {
         let Some((operation, work)) = self.operation(site) else { return };
-        for lane in watched(site) {
-            let (thread, bits) = (site.first_thread + lane as u32, values[lane]);
-            let value = match work {
-                Work::Load(Memory::Shared | Memory::Local) => {
-                    let address = self.loaded_from[lane] + 4 * u64::from(word);
-                    self.push_moved(operation, work, thread, address, bits);
-                    continue;
-                }
-                Work::Double if word == 0 => return,
-                // A negation moves freely between the operations that it stands between.
-                Work::Single | Work::Double | Work::Transcendental => rounded(bits & !(1 << 31)),
-                Work::CrossLane | Work::CompareSelect | Work::Conversion => rounded(bits),
-                // The upper word of an address or of an extended index is the same all over a kernel.
-                _ if word > 0 => return,
-                _ => bits,
-            };
-            if !matches!(value, 0 | 1 | u32::MAX) {
-                self.push(operation, Evidence::Value, thread, (work, value));
+        match work {
+            Work::Load(_) => watched(site).for_each(|lane| {
+                let address = self.loaded_from[lane] + 4 * u64::from(word);
+                self.push_moved(operation, work, site.first_thread + lane as u32, address, values[lane]);
+            }),
+            Work::Double if word == 0 => {}
+            // A negation moves freely between the operations that it stands between.
+            Work::Single | Work::Double | Work::Transcendental => {
+                self.push_values(site, work, |lane| rounded(values[lane] & !(1 << 31)))
             }
+            Work::CrossLane | Work::CompareSelect | Work::Conversion => {
+                self.push_values(site, work, |lane| rounded(values[lane]))
+            }
+            // The upper word of an address or of an extended index is the same all over a kernel.
+            _ if word > 0 => {}
+            _ => self.push_values(site, work, |lane| values[lane]),
         }
     }
 
-    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
+    fn touched(&mut self, site: &Site, touch: &Touch<'_>) {
         let Some((operation, work)) = self.operation(site) else { return };
         for lane in watched(site) {
-            let (thread, address) = (site.first_thread + lane as u32, touch.addresses[lane]);
+            let (thread, address) = (site.first_thread + lane as u32, touch.addresses.of(lane));
             let words = (0..touch.bytes.div_ceil(4)).map(|word| address.wrapping_add(4 * u64::from(word)));
             match (touch.space, touch.direction) {
                 (Space::Shared | Space::Local, Direction::Load) => self.loaded_from[lane] = address,
@@ -143,7 +154,7 @@ impl Tracer for Recorder<'_> {
 }
 
 /// The watched lanes among the active ones. If none is active, the first active lane stands in.
-fn watched(site: Site) -> impl Iterator<Item = usize> {
+fn watched(site: &Site) -> impl Iterator<Item = usize> {
     let usual = site.lanes & if site.first_thread % 256 < 64 { FIRST_WARPS_LANES } else { OTHER_WARPS_LANES };
     lanes_of(if usual == 0 { site.lanes & site.lanes.wrapping_neg() } else { usual })
 }

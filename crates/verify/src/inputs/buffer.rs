@@ -132,14 +132,8 @@ impl<'a> Draw<'a> {
         Self { buffer, seed, floats: values.floats, integers, planted, has_long_words }
     }
 
-    /// The page at `offset`.
-    pub fn page(&self, offset: i64) -> Box<[u8; PAGE_BYTES]> {
-        let mut page = Box::new([0; PAGE_BYTES]);
-        self.fill(offset, &mut page);
-        page
-    }
-
-    fn fill(&self, offset: i64, page: &mut [u8; PAGE_BYTES]) {
+    /// Fills the page at `offset`.
+    pub fn fill(&self, offset: i64, page: &mut [u8; PAGE_BYTES]) {
         let buffer = self.buffer;
         match buffer.filler {
             filler if filler.bytes() == 1 => self.fill_evenly::<1>(filler, offset, page),
@@ -164,6 +158,7 @@ impl<'a> Draw<'a> {
     /// The commonest kinds of value are constants of their own loops, which then have no branch.
     fn fill_evenly<const BYTES: usize>(&self, element: Element, offset: i64, page: &mut [u8; PAGE_BYTES]) {
         let is_plain = self.planted.is_empty() && !self.has_long_words;
+        let index = |offset: i64| offset >> BYTES.ilog2();
         match (element, self.floats, self.integers) {
             (Element::FLOAT, Floats::Positive, _) if is_plain && BYTES == 4 => {
                 fill::<BYTES>(offset, page, |at| Floats::Positive.draw(F32, self.random(at)))
@@ -177,7 +172,10 @@ impl<'a> Draw<'a> {
             (Element::Integer { .. } | Element::Word, _, Integers::Small) if is_plain => {
                 fill::<BYTES>(offset, page, |at| Integers::Small.draw(Element::INT, 0, self.random(at)));
             }
-            _ => fill::<BYTES>(offset, page, |at| self.value(element, at, at / BYTES as i64)),
+            (Element::Integer { .. } | Element::Word, _, integers) if is_plain => {
+                fill::<BYTES>(offset, page, |at| integers.draw(element, index(at), self.random(at)));
+            }
+            _ => fill::<BYTES>(offset, page, |at| self.value(element, at, index(at))),
         }
     }
 

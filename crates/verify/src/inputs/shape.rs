@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
 use warpwave_machine::Dimensions;
 
 /// A number for each of the axes x, y and z.
@@ -89,12 +90,12 @@ impl Shape {
     }
 
     /// The linear numbers of the blocks of `portion`, or `None` if that is all of them.
-    pub fn blocks_of(&self, portion: &Portion) -> Option<Vec<u32>> {
+    pub fn blocks_of(&self, portion: &Portion) -> Option<SmallVec<[u32; 3]>> {
         let [x, y, z] = [0, 1, 2].map(|axis| portion.focus[axis].min(self.grid[axis] - 1));
         let focus = x + self.grid[0] * (y + self.grid[1] * z);
-        let mut blocks = match portion.others {
-            Others::None => vec![focus],
-            Others::Ends => vec![0, focus, (self.blocks() - 1) as u32],
+        let mut blocks: SmallVec<_> = match portion.others {
+            Others::None => smallvec![focus],
+            Others::Ends => smallvec![0, focus, (self.blocks() - 1) as u32],
             Others::All => return None,
         };
         blocks.dedup();

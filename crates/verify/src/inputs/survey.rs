@@ -25,11 +25,11 @@ pub(crate) struct Survey {
 }
 
 impl Tracer for Survey {
-    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
+    fn touched(&mut self, site: &Site, touch: &Touch<'_>) {
         if touch.space != Space::Global || touch.direction == Direction::Store {
             return;
         }
-        let mut places = lanes_of(site.lanes).filter_map(|lane| Region::locate(touch.addresses[lane])).peekable();
+        let mut places = lanes_of(site.lanes).filter_map(|lane| Region::locate(touch.addresses.of(lane))).peekable();
         let Some(&(region, first)) = places.peek() else { return };
         let reach =
             self.reaches.entry((region, site.instruction)).or_insert(Reach { first, stride: 0, bytes: touch.bytes });

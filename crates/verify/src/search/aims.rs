@@ -7,7 +7,8 @@
 use std::rc::Rc;
 
 use warpwave_machine::{
-    Compared, Direction, LANES, LaneType, Memory, Orders, Region, Relation, Site, Space, Touch, Tracer, lanes_of,
+    Addresses, Direction, LANES, LaneComparison, LaneType, Memory, Orders, PAGE_BYTES, Region, Relation, Site, Space,
+    Touch, Tracer, lanes_of,
 };
 
 use crate::element::Element;
@@ -71,7 +72,15 @@ struct Load {
     first_thread: u32,
     lanes: u32,
     bytes: u32,
-    addresses: [u64; LANES],
+    /// The rule that its addresses follow, if they are not in `listed`.
+    rule: Option<Addresses<'static>>,
+    listed: [u64; LANES],
+}
+
+impl Load {
+    fn address(&self, lane: usize) -> u64 {
+        self.rule.unwrap_or(Addresses::Each(&self.listed)).of(lane)
+    }
 }
 
 /// A comparison of a constant with values that differ from lane to lane, and the loads that came before it.
@@ -97,18 +106,24 @@ pub(super) struct Observer {
 }
 
 impl Tracer for Observer {
-    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
+    fn touched(&mut self, site: &Site, touch: &Touch<'_>) {
         if touch.space == Space::Global && touch.direction == Direction::Load {
             let load = &mut self.loads[self.load_count % RECENT_LOADS];
             load.first_thread = site.first_thread;
             load.lanes = site.lanes;
             load.bytes = touch.bytes;
-            load.addresses = *touch.addresses;
+            load.rule = match touch.addresses {
+                Addresses::Even { start, step } => Some(Addresses::Even { start, step }),
+                Addresses::Each(addresses) => {
+                    load.listed = *addresses;
+                    None
+                }
+            };
             self.load_count += 1;
         }
     }
 
-    fn compared(&mut self, site: Site, compared: &Compared<'_>) {
+    fn compared(&mut self, site: &Site, compared: &LaneComparison<'_>) {
         let instruction = site.instruction as usize;
         if self.watched.len() <= instruction {
             self.watched.resize_with(instruction + 1, || None);
@@ -121,7 +136,7 @@ impl Tracer for Observer {
         if watched.last == Some((block, compared.holds)) {
             return;
         }
-        let Compared { kind, relation, holds, operands } = *compared;
+        let LaneComparison { kind, relation, holds, operands } = *compared;
         let Orders { less, equal, greater } = operands.orders();
         for (seen, lanes) in watched.seen.iter_mut().zip([equal, less, greater]) {
             *seen |= lanes & site.lanes != 0;
@@ -334,17 +349,25 @@ impl Sample {
     /// The same, if the values come from an element of `load`.
     fn trace(&self, load: &Load, pair: &Pair, initial: &Memory) -> Option<Planted> {
         let lanes = self.lanes & load.lanes;
-        let (region, start) = Region::locate(load.addresses[lanes_of(lanes).next()?])?;
+        let (region, start) = Region::locate(load.address(lanes_of(lanes).next()?))?;
         let buffer = pair.buffers.get(region).filter(|buffer| !buffer.has_initial_value)?;
+        let mut page = [0; PAGE_BYTES];
+        let mut page_start = None;
         let mut within = 0;
         while within < i64::from(load.bytes) {
             let element = buffer.field_at(start + within).element;
             let mut loaded = [0.0; LANES];
             for lane in lanes_of(lanes) {
-                let mut bytes = [0; 8];
-                let offset = load.addresses[lane].wrapping_sub(region.address()) as i64;
-                initial.read(region, offset.wrapping_add(within), &mut bytes[..element.bytes()]);
-                loaded[lane] = element.value(u64::from_le_bytes(bytes));
+                let offset = (load.address(lane).wrapping_sub(region.address()) as i64).wrapping_add(within);
+                let bytes = element.bytes() as i64;
+                // Neighbouring lanes mostly read one page, which is then fetched once.
+                let is_held = |start: &i64| (0..=PAGE_BYTES as i64 - bytes).contains(&offset.wrapping_sub(*start));
+                let start = page_start.filter(is_held).unwrap_or_else(|| {
+                    let start = if offset % bytes == 0 { offset & -(PAGE_BYTES as i64) } else { offset };
+                    initial.read(region, start, &mut page);
+                    *page_start.insert(start)
+                });
+                loaded[lane] = element.value(element.read(&page[(offset - start) as usize..]));
             }
             if let Some(line) = Line::through(lanes_of(lanes).map(|lane| (loaded[lane], self.values[lane]))) {
                 let value = element.value(element.bits_of(line.input_for(self.constant)));

@@ -17,7 +17,7 @@ mod verdict;
 
 pub use verdict::compare;
 use warpwave_machine::{
-    Compared, HazardKind, Interest, Lanes, PAGE_BYTES, Region, Run, Site, Stop, Touch, Tracer, Traffic,
+    HazardKind, Interest, LaneComparison, Lanes, PAGE_BYTES, Region, Run, Site, Stop, Touch, Tracer, Traffic,
 };
 use warpwave_schema::Settings;
 use warpwave_schema::record::InputKind;
@@ -333,26 +333,26 @@ struct Both<'t> {
 
 impl Tracer for Both<'_> {
     fn is_brief(&self) -> bool {
-        self.other.is_none()
+        self.other.as_ref().is_none_or(|other| other.is_brief())
     }
 
     fn interest(&self, instruction: u32) -> Interest {
         self.other.as_ref().map_or_else(Interest::default, |other| other.interest(instruction))
     }
 
-    fn executed(&mut self, site: Site) {
+    fn executed(&mut self, site: &Site) {
         self.other.iter_mut().for_each(|other| other.executed(site));
     }
 
-    fn wrote(&mut self, site: Site, word: u32, values: &Lanes) {
+    fn wrote(&mut self, site: &Site, word: u32, values: &Lanes) {
         self.other.iter_mut().for_each(|other| other.wrote(site, word, values));
     }
 
-    fn compared(&mut self, site: Site, compared: &Compared<'_>) {
+    fn compared(&mut self, site: &Site, compared: &LaneComparison<'_>) {
         self.observer.compared(site, compared);
     }
 
-    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
+    fn touched(&mut self, site: &Site, touch: &Touch<'_>) {
         self.observer.touched(site, touch);
         self.other.iter_mut().for_each(|other| other.touched(site, touch));
     }

@@ -6,7 +6,7 @@ use warpwave_lane::{
     Approximation, Dst, Float8, FloatMode, Format, Integer, Mask, MaskDst, ModeSrc, Relation, Rounding, Src,
 };
 
-use super::{Bits, RegisterFile, fill, lowered, random, run};
+use super::{Bits, fill, lowered, random, run};
 
 const S8: Integer = Integer::signed(8);
 const U8: Integer = Integer::unsigned(8);
@@ -96,7 +96,7 @@ fn check_both(function: LaneFunction, mode: FloatMode, expected: impl Fn(Case) -
         let value = |index: u16, lane: usize| {
             operand(seed + u64::from(index) + if is_scalar(index) { 0 } else { 3 * lane as u64 })
         };
-        let mut registers = RegisterFile::new(&code, 0);
+        let mut registers = super::registers_for(&code, 0);
         for index in 0..3 {
             fill(&mut registers, 2 * index, |lane| value(index, lane));
             registers.set_scalar(2 * index, 2, Bits::new(value(index, 0)));

@@ -19,7 +19,7 @@ const RESULT: Dst = Dst::Vector(4);
 /// Runs in `lanes` of a warp of 64, with each lane's number in [`LANE`].
 fn outcome(lanes: u64, emit: impl FnOnce(&mut Emitter)) -> (RegisterFile, Run) {
     let code = lowered(64, emit);
-    let mut registers = RegisterFile::new(&code, 0xdead);
+    let mut registers = super::registers_for(&code, 0xdead);
     fill(&mut registers, 0, |lane| lane as u64);
     let run = run(&code, &mut registers, lanes);
     (registers, run)

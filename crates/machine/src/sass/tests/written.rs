@@ -213,16 +213,16 @@ impl Tracer for Log {
         Interest { in_start: true, in_results: true }
     }
 
-    fn executed(&mut self, site: Site) {
-        self.executed.push(site);
+    fn executed(&mut self, site: &Site) {
+        self.executed.push(*site);
     }
 
-    fn wrote(&mut self, site: Site, word: u32, values: &Lanes) {
+    fn wrote(&mut self, site: &Site, word: u32, values: &Lanes) {
         self.written.push((site.instruction, word, values[1]));
     }
 
-    fn touched(&mut self, site: Site, touch: &Touch<'_>) {
-        self.touched.push((site, touch.space, touch.direction, touch.addresses[1], touch.stored[0].lanes[1]));
+    fn touched(&mut self, site: &Site, touch: &Touch<'_>) {
+        self.touched.push((*site, touch.space, touch.direction, touch.addresses.of(1), touch.stored[0].lanes[1]));
     }
 }
 
