@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use warpwave_analysis::{Options, analyse};
 use warpwave_formats::source::Platform;
 use warpwave_formats::{amdgcn, fatbin, host, ptx, repair, sass, source, symbol};
-use warpwave_machine::{self as machine, Bank, Dimensions, Kernel, Launch, Limits, Memory, PAGE_BYTES, Region};
+use warpwave_machine::{self as machine, Bank, Dimensions, Executable, Launch, Limits, Memory, PAGE_BYTES, Region};
 use warpwave_schema::Cell;
 
 static TARGET: LazyLock<String> = LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("set FUZZ_TARGET"));
@@ -19,7 +19,7 @@ fn in_row(text: &str, columns: &[usize]) {
 }
 
 /// Runs a kernel twice on small numbers, with pointers and counts in turn as its arguments.
-fn run(kernel: &dyn Kernel) {
+fn run(kernel: &dyn Executable) {
     let contents =
         |_: Region, _: i64, page: &mut [u8; PAGE_BYTES]| page.iter_mut().step_by(4).for_each(|byte| *byte = 3);
     let [first, second] = [(); 2].map(|()| {

@@ -119,7 +119,9 @@ impl<'a, 'm> Block<'a, 'm> {
     }
 
     pub(crate) fn switch_to(&mut self, first_thread: u32, votes: Votes) {
-        (self.warp_start, self.votes, self.turn_end) = (first_thread, votes, self.run.steps + TURN_STEPS);
+        self.warp_start = first_thread;
+        self.votes = votes;
+        self.turn_end = self.run.steps + TURN_STEPS;
         if self.is_fully_traced && self.tracer.as_ref().is_some_and(|tracer| tracer.is_brief()) {
             self.is_fully_traced = false;
             self.are_results_traced = false;

@@ -11,13 +11,13 @@ use crate::trace::Tracer;
 const MOST_THREADS_PER_BLOCK: u64 = 1024;
 
 /// A decoded kernel of either vendor.
-pub trait Kernel {
+pub trait Executable {
     /// Runs one launch, and leaves what it wrote in `memory`.
     fn run(&self, launch: &Launch<'_>, memory: &mut Memory<'_>, tracer: Option<&mut dyn Tracer>) -> Run;
 }
 
-/// What the core needs from an instruction set. Whatever implements it is a [`Kernel`].
-pub(crate) trait Isa {
+/// What the core needs from an instruction set. Whatever implements it is an [`Executable`].
+pub(crate) trait InstructionSet {
     /// The registers and the position of one warp.
     type Warp: Clone + PartialEq;
 
@@ -106,7 +106,7 @@ struct Barrier {
     votes: Votes,
 }
 
-impl<T: Isa> Kernel for T {
+impl<T: InstructionSet> Executable for T {
     fn run(&self, launch: &Launch<'_>, memory: &mut Memory<'_>, tracer: Option<&mut dyn Tracer>) -> Run {
         let threads = launch.block.count().saturating_mul(launch.grid.count());
         let fits =
@@ -130,8 +130,9 @@ impl<T: Isa> Kernel for T {
     }
 }
 
-fn run_block<T: Isa>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
-    let (threads, warp_size) = (block.launch.block.count() as u32, block.layout.warp_size);
+fn run_block<T: InstructionSet>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
+    let threads = block.launch.block.count() as u32;
+    let warp_size = block.layout.warp_size;
     let running = block.launch.threads.map_or(0..threads, |part| part.start..part.end.min(threads));
     let start = |first_thread: u32| {
         let lanes_below = |thread: u32| !u64::MAX.unbounded_shl(thread.saturating_sub(first_thread).min(warp_size));
@@ -180,7 +181,8 @@ fn run_block<T: Isa>(isa: &T, block: &mut Block<'_, '_>) -> Result<(), Stop> {
                 block.synchronise();
                 have_all_yielded = false;
                 for waiter in residents.iter_mut().filter(|it| it.state == State::Waiting { barrier: barrier.number }) {
-                    (waiter.state, waiter.votes) = (State::Ready, barrier.votes);
+                    waiter.state = State::Ready;
+                    waiter.votes = barrier.votes;
                 }
             }
         }

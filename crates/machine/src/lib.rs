@@ -1,6 +1,6 @@
 //! Runs SASS, PTX and AMDGCN kernels on the CPU.
 //!
-//! A [`Kernel`] is decoded once and run many times. Each run takes a [`Launch`] and a [`Memory`], changes the memory,
+//! An [`Executable`] is decoded once and run many times. Each run takes a [`Launch`] and a [`Memory`], changes the memory,
 //! and gives a [`Run`]: why it stopped early, if it did, its hazards, and what it executed. A run is deterministic.
 //! Blocks run one after another, and the warps of a block take turns from one barrier to the next.
 
@@ -20,7 +20,7 @@ pub mod sass;
 mod stop;
 mod trace;
 
-pub use driver::Kernel;
+pub use driver::Executable;
 pub use hazard::{Hazard, HazardKind};
 pub use lanes::{LANES, Lanes, Register, lanes_of};
 pub use launch::{Bank, Dimensions, Launch, Limits, Variable};

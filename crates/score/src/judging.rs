@@ -58,7 +58,9 @@ pub(crate) fn judge(
     wants_example: &dyn Fn(&Ruling) -> bool,
 ) -> Vec<(Scored, Option<Example>)> {
     let target = target(predictions[0].task);
-    let (cells, headers, vendor) = (row.cells(), row.headers(), target.vendor);
+    let cells = row.cells();
+    let headers = row.headers();
+    let vendor = target.vendor;
     let reference = Reference {
         compilers,
         source: cells[ColumnName::SOURCES[vendor] as usize],
@@ -89,7 +91,8 @@ pub(crate) fn judge(
     let judged = guarded(&attempts).unwrap_or_else(|| attempts.iter().map(alone).collect());
 
     let record = |prediction: &Prediction, kernel, mut judgement: Judgement| {
-        let (is_shown, difference) = (wants_example(&judgement.ruling), judgement.difference.take());
+        let is_shown = wants_example(&judgement.ruling);
+        let difference = judgement.difference.take();
         let scored = scored(prediction, kernel, judgement);
         let example = is_shown.then(|| Example::new(scored.row_id, &scored.score, &prediction.text, difference));
         (scored, example)

@@ -166,7 +166,8 @@ fn judge_all(
     let mut by_row = predictions.chunk_by(|a, b| a.row_id == b.row_id).peekable();
     let row_ids: Vec<i64> = by_row.clone().map(|some| some[0].row_id).collect();
     let mut progress = Progress { total_bytes: predictions.len() as u64, ..Progress::default() };
-    let (mut scores, mut causes) = (Vec::new(), Causes::default());
+    let mut scores = Vec::new();
+    let mut causes = Causes::default();
     let (mut batch, mut batch_bytes): (Vec<(InputRow, &[Prediction])>, u64) = (Vec::new(), 0);
     index.read_rows(&row_ids, &options.inputs, |_, row| -> Result<()> {
         batch_bytes += row.text_bytes();

@@ -15,8 +15,11 @@ pub(crate) fn chrf(prediction: &str, reference: &str) -> f64 {
     if prediction.is_empty() {
         return 0.0;
     }
-    let (prediction, reference) = (longest_runs(prediction), longest_runs(reference));
-    let (mut precision, mut recall, mut lengths) = (0.0, 0.0, 0.0);
+    let prediction = longest_runs(prediction);
+    let reference = longest_runs(reference);
+    let mut precision = 0.0;
+    let mut recall = 0.0;
+    let mut lengths = 0.0;
     for length in 1..=LONGEST_RUN.min(prediction.len()).min(reference.len()) {
         let shared = count_shared(runs(&prediction, length), runs(&reference, length)) as f64;
         precision += shared / (prediction.len() + 1 - length) as f64;
@@ -26,7 +29,9 @@ pub(crate) fn chrf(prediction: &str, reference: &str) -> f64 {
     if precision == 0.0 {
         return 0.0;
     }
-    let (precision, recall, weight) = (precision / lengths, recall / lengths, BETA * BETA);
+    let precision = precision / lengths;
+    let recall = recall / lengths;
+    let weight = BETA * BETA;
     100.0 * (1.0 + weight) * precision * recall / (weight * precision + recall)
 }
 
@@ -49,7 +54,9 @@ fn runs(longest: &[u128], length: usize) -> impl Iterator<Item = u128> {
 }
 
 fn count_shared(a: impl Iterator<Item = u128>, b: impl Iterator<Item = u128>) -> usize {
-    let (mut a, mut b, mut shared) = (a.peekable(), b.peekable(), 0);
+    let mut a = a.peekable();
+    let mut b = b.peekable();
+    let mut shared = 0;
     while let Some(order) = a.peek().zip(b.peek()).map(|(a, b)| a.cmp(b)) {
         shared += usize::from(order == Ordering::Equal);
         a.next_if(|_| order.is_le());

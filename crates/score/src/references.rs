@@ -166,7 +166,8 @@ impl References {
         };
         let row = self.rows.get(&row_id).ok_or_else(|| format!("the index has no row with the row_id {row_id}"))?;
         if let Some((given, own)) = key.filename.as_ref().zip(row.filename.as_ref()).filter(|(a, b)| a != b) {
-            let (given, own) = (excerpt(given), excerpt(own));
+            let given = excerpt(given);
+            let own = excerpt(own);
             return Err(format!("row {row_id} is `{own}`, and not `{given}`; give the index that was exported"));
         }
         match pair_id.filter(|&pair_id| row.kernels.iter().all(|kernel| kernel.pair_id != pair_id)) {

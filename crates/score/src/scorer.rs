@@ -62,7 +62,8 @@ impl Scorer {
             settings.checked().map_err(|error| Error::Usage(error.to_string()))?;
             let (row_id, pair_id) = self.references.find(&key).map_err(Error::Usage)?;
             let task = task.or(key.task()).unwrap_or_default();
-            let (ending, labels) = (Ending::Usual, Vec::new());
+            let ending = Ending::Usual;
+            let labels = Vec::new();
             let prediction =
                 Prediction { id: Some(0), row_id, pair_id, task, is_task_stated: true, text, ending, labels };
             let judged = judging::judge(
@@ -94,7 +95,8 @@ impl Scorer {
             read.insert(id, Arc::new(row.detached()));
             Ok::<_, Error>(())
         })?;
-        let (wanted, mut kept) = (read[&row_id].clone(), kept());
+        let wanted = read[&row_id].clone();
+        let mut kept = kept();
         if kept.bytes > KEPT_BYTES {
             *kept = Kept::default();
         }

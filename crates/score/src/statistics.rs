@@ -33,10 +33,12 @@ impl Share {
         let mut rows: BTreeMap<i64, Cluster> = BTreeMap::new();
         for (row_id, value) in values {
             let row = rows.entry(row_id).or_default();
-            (row.sum, row.count) = (row.sum + value, row.count + 1.0);
+            row.sum = row.sum + value;
+            row.count = row.count + 1.0;
         }
         let count: f64 = rows.values().map(|row| row.count).reduce(|a, b| a + b)?;
-        let (share, clusters) = (rows.values().map(|row| row.sum).sum::<f64>() / count, rows.len() as f64);
+        let share = rows.values().map(|row| row.sum).sum::<f64>() / count;
+        let clusters = rows.len() as f64;
         let variance = rows.values().map(|row| (row.sum - share * row.count).powi(2)).sum::<f64>() / count.powi(2);
         let trials = if variance > 0.0 { (share * (1.0 - share) / variance).clamp(clusters, count) } else { clusters };
         let pull = Z * Z / trials;

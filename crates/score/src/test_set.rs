@@ -113,7 +113,8 @@ impl TestSet {
         self.examples.iter().for_each(|example| by_output.entry(&example.output).or_default().push(example));
         for (place, record) in records.iter_mut().enumerate() {
             let Some(ExampleTexts { prompt, label }) = &record.texts else { continue };
-            let (prompt, label) = (squeezed(prompt), squeezed(label));
+            let prompt = squeezed(prompt);
+            let label = squeezed(label);
             let is_asked = |example: &&Example| !example.input.is_empty() && prompt.contains(&example.input);
             // LLaMA-Factory keeps the examples' order, and cuts both texts at its limit of tokens.
             let in_turn = &self.examples[place % self.examples.len()];

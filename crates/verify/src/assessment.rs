@@ -51,13 +51,16 @@ impl Assessment {
     };
 
     pub(crate) fn unknown(cause: &Cause) -> Self {
-        let (reason, explanation) = (Some(cause.to_string()), Some(cause.explanation()));
+        let reason = Some(cause.to_string());
+        let explanation = Some(cause.explanation());
         let stop = if let Cause::Stopped(stop) = cause { Some(stop.clone()) } else { None };
         Self { conclusion: Conclusion::Unknown, reason, explanation, stop, ..Self::SAME }
     }
 
     pub(crate) fn differs(discrepancy: &Discrepancy, shown: Shown, counterexample: Counterexample) -> Self {
-        let (reason, shown, counterexample) = (Some(discrepancy.reason()), Some(shown), Some(counterexample));
+        let reason = Some(discrepancy.reason());
+        let shown = Some(shown);
+        let counterexample = Some(counterexample);
         Self { conclusion: Conclusion::Differs, reason, shown, counterexample, ..Self::SAME }
     }
 
@@ -128,7 +131,8 @@ impl Counterexample {
             instructions[fault.side] = fault.instruction;
         }
         let element = mismatch.and_then(|mismatch| {
-            let (buffer, field) = (buffers.get(mismatch.region)?, mismatch.field);
+            let buffer = buffers.get(mismatch.region)?;
+            let field = mismatch.field;
             let is_array = buffer.is_declared && buffer.filler == field.element && field.element != Element::Word;
             Some(match is_array {
                 true => format!("element {} of {}", field.offset / field.element.bytes() as i64, buffer.name),

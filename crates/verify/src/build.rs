@@ -68,7 +68,8 @@ impl<'a> Build<'a> {
         };
         if kind == Kind::Amdgcn {
             build.is_from_python = names_python_file(text);
-            (build.amdgcn, build.objects) = (amdgcn::parse(text).functions, amdgcn::objects(text));
+            build.amdgcn = amdgcn::parse(text).functions;
+            build.objects = amdgcn::objects(text);
             for function in build.amdgcn.iter_mut().filter(|function| function.arch.is_none()) {
                 function.arch = arch.map(Into::into);
             }
@@ -192,7 +193,8 @@ impl<'a> Build<'a> {
         let objects = if self.objects.is_empty() { &lender.objects } else { &self.objects };
         let program = machine::amdgcn::Program::decode_as(function, described, functions, objects);
         let slot = |argument: &amdgcn::Argument| {
-            let (offset, bytes) = (argument.offset? as usize, argument.size? as usize);
+            let offset = argument.offset? as usize;
+            let bytes = argument.size? as usize;
             Some(Slot { offset, bytes, is_pointer: argument.kind == "global_buffer" })
         };
         let arguments = described.arguments.as_ref().or(original.arguments.as_ref());

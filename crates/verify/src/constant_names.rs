@@ -5,7 +5,9 @@ use warpwave_formats::source::{Source, TokenKind};
 /// Their names, or `None` if a header or a macro may declare more.
 pub(super) fn constant_names(source: &Source) -> Option<Vec<String>> {
     let mut names = Vec::new();
-    let (mut is_declaring, mut is_initialiser, mut depth) = (false, false, 0usize);
+    let mut is_declaring = false;
+    let mut is_initialiser = false;
+    let mut depth = 0usize;
     let tokens: Vec<_> = source.tokens.iter().filter(|token| token.active).collect();
     for (at, token) in tokens.iter().enumerate() {
         let next = tokens.get(at + 1).map_or("", |next| next.text(source.text));
@@ -15,7 +17,9 @@ pub(super) fn constant_names(source: &Source) -> Option<Vec<String>> {
                 if line.trim_start().starts_with('#') {
                     return None;
                 }
-                (is_declaring, is_initialiser, depth) = (true, false, 0);
+                is_declaring = true;
+                is_initialiser = false;
+                depth = 0;
             }
             _ if !is_declaring => {}
             "(" | "[" | "{" => depth += 1,

@@ -97,7 +97,8 @@ fn described(launch: &LaunchFile) -> Buffers {
     let mut buffers = Buffers::default();
     for buffer in launch.all_buffers() {
         let name = numbers.next().map(|number| format!("argument {number}")).or(buffer.name.clone());
-        let (bytes, signed) = (buffer.element.bytes() as u8, buffer.element.is_signed());
+        let bytes = buffer.element.bytes() as u8;
+        let signed = buffer.element.is_signed();
         let element = buffer.element.format().map_or(Element::Integer { bytes, signed }, Element::Float);
         let declared = Declared { indirections: 0, base: Some(Vector { element, width: 1 }) };
         // At depth 0, no index is suspected of having overflowed: the user's buffers have ends.

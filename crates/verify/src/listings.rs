@@ -100,7 +100,8 @@ pub fn compare_listings(request: Request) -> Result<Compared, ListingsError> {
     let read = |side| prepare(request.listings[side]).map_err(|error| ListingsError::Unreadable(side, error));
     let prepared = Sides { reference: read(Side::Reference)?.0, candidate: read(Side::Candidate)?.0 };
     let prepare_cell = |text: Option<_>| Prepared::new(text.map_or(Cell::Null, Cell::Text));
-    let (sources, host) = (Sides::from_fn(|side| prepare_cell(request.sources[side])), prepare_cell(request.host));
+    let sources = Sides::from_fn(|side| prepare_cell(request.sources[side]));
+    let host = prepare_cell(request.host);
     let mut symbols = Symbols::default();
     let cells = Sides::from_fn(|side| prepared[side].parse(ColumnName::CudaDevice, None, &mut symbols));
     let sources = Sides::from_fn(|side| {
@@ -141,7 +142,8 @@ pub fn compare_listings(request: Request) -> Result<Compared, ListingsError> {
     for (pair_id, codes) in (0..).zip(pairs) {
         match codes {
             Sides { reference: Some(reference), candidate: Some(candidate) } => {
-                let (name, codes) = (name(&codes).into(), Sides { reference, candidate });
+                let name = name(&codes).into();
+                let codes = Sides { reference, candidate };
                 compared.pairs.push(match request.launch {
                     Some(launch) => verifier.verify_on(pair_id, name, codes, launch).map_err(ListingsError::Launch)?,
                     None => verifier.verify(pair_id, name, codes, None),

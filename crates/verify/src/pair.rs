@@ -187,7 +187,8 @@ impl Runnable for Loaded<'_> {
         let variables = pair.variables.all.iter().filter(|placed| !placed.defined[side].is_read_only);
         let variables: Vec<_> =
             variables.map(|placed| Variable { symbol: &placed.defined[side].symbol, region: placed.region }).collect();
-        let (blocks, threads) = (shape.blocks_of(&case.portion), shape.threads_of(&case.portion));
+        let blocks = shape.blocks_of(&case.portion);
+        let threads = shape.threads_of(&case.portion);
         let padding = if shape.dynamic_shared_bytes > 0 { 15 } else { 0 };
         let mut launch = Launch {
             dynamic_shared_bytes: shape.dynamic_shared_bytes,

@@ -54,7 +54,8 @@ impl<'a> Verifier<'a> {
         let builds = Sides::from_fn(|side| {
             let Cells { device, source, host } = cells[side];
             let mut build = Build::read(device.code_text, device.kind.unwrap_or(warpwave_formats::Kind::Sass), None);
-            (build.source, build.fatbin) = (source.source.as_ref(), host.fatbin);
+            build.source = source.source.as_ref();
+            build.fatbin = host.fatbin;
             build
         });
         Self { builds, names, settings, block: None }

@@ -129,11 +129,13 @@ impl Writer<'_> {
     fn arguments(&self, case: &Case, buffers: &mut BTreeMap<Region, Buffer>) -> Vec<Argument> {
         let parameters = &self.pair.parameters;
         let mut passed = |index: usize| {
-            let (element, bits) = (parameters.fields[index].element, case.arguments[index]);
+            let element = parameters.fields[index].element;
+            let bits = case.arguments[index];
             let Element::Pointer(own) = element else {
                 return Passed::Number(Number::read(number_type(element), &bits.to_le_bytes()[..element.bytes()]));
             };
-            let (buffer, target) = (own.and_then(|own| buffers.remove(&own)), Region::locate(bits));
+            let buffer = own.and_then(|own| buffers.remove(&own));
+            let target = Region::locate(bits);
             let is_named = case.arguments.iter().filter(|&&other| other == bits).count() > 1;
             match buffer.filter(|_| own == target.map(|(region, _)| region)) {
                 Some(mut buffer) => {

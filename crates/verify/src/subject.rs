@@ -4,7 +4,7 @@ use warpwave_formats::fatbin::{Address, Data};
 use warpwave_formats::source::{Size, Sizes};
 use warpwave_formats::symbol::Symbol;
 use warpwave_formats::{amdgcn, ptx, sass};
-use warpwave_machine::{Kernel, Launch, Memory, Run, Stop, Tracer};
+use warpwave_machine::{Executable, Launch, Memory, Run, Stop, Tracer};
 use warpwave_schema::record::Isa;
 
 use super::assessment::Cited;
@@ -14,7 +14,7 @@ use super::usage::Usage;
 /// A kernel of either vendor.
 pub struct Subject<'a> {
     pub(super) function: Function<'a>,
-    pub(super) kernel: Box<dyn Kernel + 'a>,
+    pub(super) kernel: Box<dyn Executable + 'a>,
     pub(super) signature: Symbol,
     pub(super) usage: Usage,
     /// Where its parameters lie, if its listing says.

@@ -44,7 +44,8 @@ impl Exact {
             (_, 0) => return self,
             _ => {}
         }
-        let (a, b) = (self.aligned_high(), other.aligned_high());
+        let a = self.aligned_high();
+        let b = other.aligned_high();
         let (large, small) = if (a.exponent, a.significand) >= (b.exponent, b.significand) { (a, b) } else { (b, a) };
         let gap = (large.exponent - small.exponent).min(127);
         let kept = small.significand >> gap;
@@ -97,7 +98,8 @@ impl Exact {
             128.. => u64::from(away),
             _ => {
                 let kept = (self.significand >> dropped) as u64;
-                let (rest, half) = (self.significand & ((1 << dropped) - 1), 1 << (dropped - 1));
+                let rest = self.significand & ((1 << dropped) - 1);
+                let half = 1 << (dropped - 1);
                 let up = match rounding {
                     Rounding::Nearest => rest > half || rest == half && kept & 1 == 1,
                     _ => away && rest != 0,

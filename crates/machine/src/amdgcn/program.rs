@@ -11,7 +11,7 @@ use super::link::{Image, Linker};
 use super::straight::Straight;
 use super::wave::Wave;
 use crate::block::{Block, Layout};
-use crate::driver::{Isa, Pause};
+use crate::driver::{InstructionSet, Pause};
 use crate::interpreter::{Bits, CodePlan, RegisterFile};
 use crate::launch::Launch;
 use crate::stop::Stop;
@@ -96,7 +96,7 @@ impl Program {
     }
 }
 
-impl Isa for Program {
+impl InstructionSet for Program {
     type Warp = Wave;
 
     fn layout(&self, launch: &Launch<'_>) -> Result<Layout<'_>, Stop> {

@@ -216,10 +216,13 @@ impl<'a> Part<'a> {
     }
 
     pub(super) fn pieces(&self, lane: usize) -> impl Iterator<Item = Piece> + use<> {
-        let (address, bytes, mut done) = (self.addresses.of(lane), self.bytes, 0);
+        let address = self.addresses.of(lane);
+        let bytes = self.bytes;
+        let mut done = 0;
         std::iter::from_fn(move || {
             let at = address.wrapping_add(done.into());
-            let (in_word, in_register) = (at as u32 % 4, done % 4);
+            let in_word = at as u32 % 4;
+            let in_register = done % 4;
             let length = (4 - in_word.max(in_register)).min(bytes - done);
             let piece = Piece {
                 address: at & !3,

@@ -79,12 +79,14 @@ impl<'a> Memory<'a> {
 
     /// Copies the bytes at `offset` of `region` into `into`.
     pub fn read(&self, region: Region, offset: i64, into: &mut [u8]) {
-        let (mut address, mut left) = (region.address().wrapping_add_signed(offset), into);
+        let mut address = region.address().wrapping_add_signed(offset);
+        let mut left = into;
         while !left.is_empty() {
             let within = address as usize % PAGE_BYTES;
             let (part, rest) = left.split_at_mut(left.len().min(PAGE_BYTES - within));
             part.copy_from_slice(&self.bytes(address - within as u64)[within..][..part.len()]);
-            (address, left) = (address.wrapping_add(part.len() as u64), rest);
+            address = address.wrapping_add(part.len() as u64);
+            left = rest;
         }
     }
 
@@ -132,7 +134,8 @@ impl<'a> Memory<'a> {
         addresses.dedup();
         addresses.into_iter().filter_map(|address| {
             let (region, offset) = Region::locate(address)?;
-            let (ours, theirs) = (self.bytes(address), other.bytes(address));
+            let ours = self.bytes(address);
+            let theirs = other.bytes(address);
             (ours != theirs).then_some(Difference { region, offset, ours, theirs })
         })
     }

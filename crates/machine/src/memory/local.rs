@@ -109,7 +109,9 @@ impl Local {
     fn store_pieces(&mut self, part: &Part, values: &[Register]) {
         for lane in lanes_of(part.lanes) {
             for piece in part.pieces(lane) {
-                let (word, value, bits) = (self.at(part, piece.address), &values[piece.register], piece.bytes.bits());
+                let word = self.at(part, piece.address);
+                let value = &values[piece.register];
+                let bits = piece.bytes.bits();
                 word.lanes[lane] = word.lanes[lane] & !bits | piece.place(value.lanes[lane]) & bits;
                 // A word is undefined only if no byte of it is defined.
                 if value.undefined & (1 << lane) == 0 || piece.bytes == Bytes::ALL {

@@ -12,6 +12,8 @@ mod paged;
 mod race;
 mod shared;
 mod spaces;
+#[cfg(test)]
+mod tests;
 
 pub use access::Addresses;
 pub(crate) use access::{Access, Part};

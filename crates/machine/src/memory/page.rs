@@ -87,7 +87,8 @@ impl Page {
 
     /// Says that all accesses so far are ordered before all later ones.
     pub fn settle(&mut self) {
-        (self.read, self.written) = (0, 0);
+        self.read = 0;
+        self.written = 0;
     }
 
     pub fn is_written(&self) -> bool {
@@ -186,7 +187,8 @@ impl Page {
     /// Checks a write against the word's last read and write, carries it out, and says whether the word may have changed.
     #[inline(always)]
     pub fn store(&mut self, word: usize, value: Stored, by: Accessor, hazards: &mut Hazards) -> bool {
-        let (old, bit) = (self.word(word), 1 << word);
+        let old = self.word(word);
+        let bit = 1 << word;
         let new = old & !value.bytes.bits() | value.bits & value.bytes.bits();
         let is_silent = new == old && self.undefined & bit == 0;
         let write = Write { by, bytes: value.bytes, manner: value.manner, is_silent };

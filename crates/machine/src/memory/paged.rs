@@ -279,7 +279,8 @@ impl<P: Pages> Paged<P> {
     ) {
         for piece in part.pieces(lane) {
             let value = &values[piece.register];
-            let (bits, is_undefined) = (piece.place(value.lanes[lane]), (value.undefined >> lane) & 1 != 0);
+            let bits = piece.place(value.lanes[lane]);
+            let is_undefined = (value.undefined >> lane) & 1 != 0;
             let stored = Stored { bits, bytes: piece.bytes, is_undefined, manner };
             self.has_changed |= self.pages.touch(piece.address).store(
                 word_of(piece.address),
@@ -313,7 +314,8 @@ impl<P: Pages> Paged<P> {
         let mut old = 0;
         let mut is_undefined = false;
         for piece in part.pieces(lane) {
-            let (page, word) = (self.pages.touch(piece.address), word_of(piece.address));
+            let page = self.pages.touch(piece.address);
+            let word = word_of(piece.address);
             old |= u64::from(piece.extract(page.word(word))) << (32 * piece.register);
             is_undefined |= page.is_undefined(word);
         }

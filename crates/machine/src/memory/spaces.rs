@@ -192,11 +192,13 @@ impl<'a, 'm> Spaces<'a, 'm> {
         } else if !self.check(part, Constants::default())? {
             return Ok(());
         }
-        let (by, manner) = (self.accessor(part.space), if is_ordered { Manner::OrderedAtomic } else { Manner::Atomic });
+        let by = self.accessor(part.space);
+        let manner = if is_ordered { Manner::OrderedAtomic } else { Manner::Atomic };
         let is_reversed = self.launch.is_reversed;
         for turn in lanes_of(if is_reversed { part.lanes.reverse_bits() } else { part.lanes }) {
             let lane = if is_reversed { LANES - 1 - turn } else { turn };
-            let (hazards, update) = (&mut self.hazards, |old| update(lane, old));
+            let hazards = &mut self.hazards;
+            let update = |old| update(lane, old);
             let (value, is_undefined) = match part.space {
                 Space::Shared => self.shared.update(part, lane, by, manner, hazards, update),
                 _ => self.global.update(part, lane, by, manner, hazards, update),
@@ -228,7 +230,8 @@ impl<'a, 'm> Spaces<'a, 'm> {
         // Only addresses far below 2^63 have memory, so a difference is negative just when its top bit is set.
         let last = bounds.end.wrapping_sub(part.bytes.into());
         let margin = |address: u64| (address.wrapping_sub(bounds.start) | last.wrapping_sub(address)) as i64;
-        let (lowest, highest) = (part.first_address & !part.spread, part.first_address | part.spread);
+        let lowest = part.first_address & !part.spread;
+        let highest = part.first_address | part.spread;
         if margin(lowest) | margin(highest) >= 0 || part.any_of(|it| margin(it) as u64) as i64 >= 0 {
             return Ok(true);
         }

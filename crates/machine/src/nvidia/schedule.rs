@@ -191,7 +191,9 @@ impl Schedule {
         if first.wait != Wait::Nothing {
             self.release(|wait| wait == first.wait);
         }
-        (self.next, self.meeting, self.is_stale) = (first.next, u32::MAX, false);
+        self.next = first.next;
+        self.meeting = u32::MAX;
+        self.is_stale = false;
         self.parked.retain(|group| {
             let joins = group.wait == Wait::Nothing && group.next == first.next;
             if joins {

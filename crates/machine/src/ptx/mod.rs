@@ -1,7 +1,7 @@
 //! NVIDIA's PTX, as the manual defines it.
 //!
 //! ```
-//! use warpwave_machine::{Dimensions, Kernel, Launch, Memory, PAGE_BYTES, Region, ptx};
+//! use warpwave_machine::{Dimensions, Executable, Launch, Memory, PAGE_BYTES, Region, ptx};
 //!
 //! let text = ".entry number(.param .u64 out) {
 //!     .reg .b32 t; .reg .b64 at;

@@ -4,11 +4,11 @@ use warpwave_formats::ptx::{Function, Module};
 use warpwave_lane::LaneCode;
 use warpwave_nvidia::Routine;
 use warpwave_nvidia::ptx::{
-    DYNAMIC_SHARED_BYTES_FIELD, DYNAMIC_SHARED_START_FIELD, InitialData, LoweredKernel, VARIABLES_FIELD, lower,
+    DYNAMIC_SHARED_BYTES_FIELD, DYNAMIC_SHARED_START_FIELD, InitialData, LoweredEntry, VARIABLES_FIELD, lower,
 };
 
 use crate::block::{Block, LAUNCH_DATA, Layout, PROGRAM_DATA};
-use crate::driver::{Isa, Pause};
+use crate::driver::{InstructionSet, Pause};
 use crate::lanes::LANES;
 use crate::launch::{Dimensions, Launch};
 use crate::memory::{PAGE_BYTES, UNBOUND_ADDRESS};
@@ -20,7 +20,7 @@ const MOST_DATA_BYTES: u64 = 1 << 24;
 
 /// A PTX kernel that is ready to run.
 pub struct Program {
-    lowered: LoweredKernel,
+    lowered: LoweredEntry,
     plan: WarpPlan,
     /// A read-only copy of each variable that has an initialiser, for a launch that does not give it.
     data: Vec<u8>,
@@ -107,7 +107,7 @@ impl Program {
     }
 }
 
-impl Isa for Program {
+impl InstructionSet for Program {
     type Warp = Warp;
 
     fn layout(&self, launch: &Launch<'_>) -> Result<Layout<'_>, Stop> {

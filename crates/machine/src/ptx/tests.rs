@@ -3,7 +3,7 @@
 use warpwave_formats::ptx::modules;
 
 use super::Program;
-use crate::{Dimensions, HazardKind, Kernel, Launch, Memory, PAGE_BYTES, Region, Run, Stop, Variable};
+use crate::{Dimensions, Executable, HazardKind, Launch, Memory, PAGE_BYTES, Region, Run, Stop, Variable};
 
 /// A module whose kernel gives each of 32 threads its number in `t`, and stores its `d`.
 fn module_text(declarations: &str, body: &str) -> String {

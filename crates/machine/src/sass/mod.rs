@@ -1,7 +1,7 @@
 //! NVIDIA's SASS, from sm_70 to sm_120.
 //!
 //! ```
-//! use warpwave_machine::{Dimensions, Kernel, Launch, Memory, PAGE_BYTES, Region, sass};
+//! use warpwave_machine::{Dimensions, Executable, Launch, Memory, PAGE_BYTES, Region, sass};
 //!
 //! let text = "code for sm_89
 //!     Function : number

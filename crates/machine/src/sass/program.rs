@@ -6,7 +6,7 @@ use warpwave_nvidia::WarpProgram;
 use warpwave_nvidia::sass::{Convention, LaunchField, lower, parameters_start, reserved_shared_bytes};
 
 use crate::block::{Block, Layout};
-use crate::driver::{Isa, Pause};
+use crate::driver::{InstructionSet, Pause};
 use crate::lanes::LANES;
 use crate::launch::{Dimensions, Launch};
 use crate::nvidia::{LOCAL_BYTES, Warp, WarpPlan};
@@ -72,7 +72,7 @@ impl Program {
     }
 }
 
-impl Isa for Program {
+impl InstructionSet for Program {
     type Warp = Warp;
 
     fn layout(&self, launch: &Launch<'_>) -> Result<Layout<'_>, Stop> {

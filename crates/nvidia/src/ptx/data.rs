@@ -69,10 +69,21 @@ impl InitialData {
 
 fn without_comments(mut text: &str) -> String {
     let mut kept = String::new();
-    while let Some(start) = text.find('/').filter(|&start| text[start + 1..].starts_with(['/', '*'])) {
+    while let Some(start) = text.match_indices('/').map(|(at, _)| at).find(|&at| text[at + 1..].starts_with(['/', '*']))
+    {
         kept += &text[..start];
         let close = if text[start..].starts_with("//") { "\n" } else { "*/" };
         text = text[start + 2..].split_once(close).map_or("", |(_, rest)| rest);
     }
     kept + text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_comments;
+
+    #[test]
+    fn a_slash_that_opens_no_comment_hides_none() {
+        assert_eq!(without_comments("{8/2, /* 3, */ 4 // 5\n, 6/}"), "{8/2,  4 , 6/}");
+    }
 }

@@ -18,12 +18,12 @@ use warpwave_isa::refusal::{Cause, Objection, Refusal};
 pub const DYNAMIC_SHARED_BYTES_FIELD: usize = 0;
 /// Where it has the address of that memory, as a word.
 pub const DYNAMIC_SHARED_START_FIELD: usize = 4;
-/// Where it has the address of each of [`LoweredKernel::variables`], in 8 bytes. The parameters come after those.
+/// Where it has the address of each of [`LoweredEntry::variables`], in 8 bytes. The parameters come after those.
 pub const VARIABLES_FIELD: usize = 8;
 
 /// A kernel with the functions that it can reach.
 #[derive(Debug)]
-pub struct LoweredKernel {
+pub struct LoweredEntry {
     /// Its code. The kernel is the first routine, and its instructions come first.
     pub program: WarpProgram,
     /// The `.global` and `.const` variables that it can reach.
@@ -33,7 +33,7 @@ pub struct LoweredKernel {
 }
 
 /// Lowers a kernel whose variables and functions are those of `module`. An instruction that is not known becomes a stop.
-pub fn lower<'a>(kernel: &Function<'a>, module: &Module<'a>) -> LoweredKernel {
+pub fn lower<'a>(kernel: &Function<'a>, module: &Module<'a>) -> LoweredEntry {
     let mut emit = Emitter::new(32);
     let mut linker = Linker::new(kernel, module);
     let mut allocator = Allocator::new(FIRST_PREDICATE);
@@ -45,7 +45,7 @@ pub fn lower<'a>(kernel: &Function<'a>, module: &Module<'a>) -> LoweredKernel {
     emit.code.vectors = allocator.vectors + 1;
     emit.code.scalars = allocator.scalars;
     emit.code.first_parameter = linker.first_parameter;
-    LoweredKernel {
+    LoweredEntry {
         program: lay_out(emit.finish(), routines),
         shared_bytes: linker.static_shared_bytes(),
 

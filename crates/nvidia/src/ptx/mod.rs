@@ -21,7 +21,7 @@ mod types;
 pub use data::{InitialData, InitialPointer};
 pub use effects::{OperandUse, operand_uses};
 pub use kernel::{
-    DYNAMIC_SHARED_BYTES_FIELD, DYNAMIC_SHARED_START_FIELD, LoweredKernel, VARIABLES_FIELD, lower, validate,
+    DYNAMIC_SHARED_BYTES_FIELD, DYNAMIC_SHARED_START_FIELD, LoweredEntry, VARIABLES_FIELD, lower, validate,
 };
 pub use link::parameter_offsets;
 pub use opcodes::help;

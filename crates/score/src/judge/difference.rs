@@ -21,7 +21,8 @@ pub(super) struct Located<'c, 'a> {
 pub(super) fn of_machine_code(reference: Located, reply: Located, fault: Option<usize>) -> Difference {
     // What a reply leaves out it borrows from the reference, and that is no difference.
     let own_code = reply.text.with_callees(reply.code, reference.text).into_iter().filter(|it| reply.text.holds(it));
-    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let mut before = Vec::new();
+    let mut after = Vec::new();
     for (place, own) in own_code.enumerate() {
         let theirs = if place == 0 { Some(reference.code) } else { reference.text.function(&own.symbol) };
         before.extend(theirs.into_iter().flat_map(|code| instructions(reference.text, code)));
@@ -57,7 +58,8 @@ fn without_register_numbers(instruction: &str) -> String {
 
 /// A branch is compared by which of its function's targets it has, since labels and addresses are the writer's choice.
 fn instructions(text: &Text, code: &Code) -> Vec<TextLine<'static>> {
-    let (operations, flow) = (&code.outline.operations, &code.outline.flow);
+    let operations = &code.outline.operations;
+    let flow = &code.outline.flow;
     let mut targets: Vec<usize> = (0..operations.len()).filter_map(|at| flow.target(at)).collect();
     targets.sort_unstable();
     targets.dedup();

@@ -216,7 +216,8 @@ pub fn judge(target: Target, reference: Reference, attempts: &[Attempt]) -> Vec<
     let vendor = target.vendor;
     let mut source = Prepared::new(reference.source);
     source.headers = reference.headers;
-    let (host, device) = (Prepared::new(reference.host), Prepared::new(reference.device));
+    let host = Prepared::new(reference.host);
+    let device = Prepared::new(reference.device);
     let mut symbols = Symbols::default();
     let device = device.parse(ColumnName::DEVICES[vendor], None, &mut symbols);
     let kernels = device.kernels_to_pair();

@@ -90,7 +90,8 @@ impl<'s> Translation<'s> {
         original: &SpelledFunction,
         is_whole: bool,
     ) -> Difference {
-        let (theirs, own) = (reference.source.text, self.program.source.text);
+        let theirs = reference.source.text;
+        let own = self.program.source.text;
         if is_whole && found.tokens == original.tokens {
             let own = Stretch { text: own, first_line: self.lines_before + 1 };
             let compare = || difference::of_source(Stretch { text: theirs, first_line: 1 }, own);

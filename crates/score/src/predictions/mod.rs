@@ -49,7 +49,8 @@ pub(crate) fn resolve(
         let (row_id, pair_id) = references.find(&record.key).map_err(|cause| refusal(path, id, &cause))?;
         let stated = record.task.or(task);
         let Reply { text, ending } = record.reply;
-        let (task, is_task_stated) = (stated.unwrap_or_default(), stated.is_some());
+        let task = stated.unwrap_or_default();
+        let is_task_stated = stated.is_some();
         Ok(Prediction { id: Some(id), row_id, pair_id, task, is_task_stated, text, ending, labels: record.labels })
     };
     records.into_iter().enumerate().map(prediction).collect()
@@ -64,7 +65,8 @@ fn check_fit_the_default(records: &[Record]) -> Result<()> {
     if 2 * kinds.iter().filter(|&&kind| kind == Kind::Amdgcn).count() >= kinds.len() {
         return Ok(());
     }
-    let (default, tasks) = (Task::default(), Task::ALL.map(Task::as_str).join(", "));
+    let default = Task::default();
+    let tasks = Task::ALL.map(Task::as_str).join(", ");
     Err(Error::Usage(format!(
         "most predictions are not AMDGCN, so the model had another task than {default}, or repeats its input; give \
          --examples, or say with --task what it was asked for: {tasks}"

@@ -179,7 +179,8 @@ fn expected_places(steps: &ByVendor<Vec<Step>>, links: &Links) -> Vec<f32> {
     let places = |ends: ByVendor<u32>| ByVendor::from_fn(|vendor| place(vendor, ends[vendor]));
     let mut known: Vec<_> = links.all.iter().map(|link| (link.ends.nvidia, places(link.ends))).collect();
     known.sort_by_key(|(operation, _)| *operation);
-    let (start, end) = (ByVendor::default(), steps.as_ref().map(|steps| steps.len() as f32));
+    let start = ByVendor::default();
+    let end = steps.as_ref().map(|steps| steps.len() as f32);
     let expected = |(own, step): (usize, &Step)| {
         let next = known.partition_point(|(operation, _)| *operation < step.operation);
         let before = next.checked_sub(1).map_or(start, |last| known[last].1);

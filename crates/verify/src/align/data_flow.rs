@@ -59,7 +59,8 @@ impl Operation {
 pub fn operations(outline: &Outline, decoded: &[Decoded]) -> Vec<Operation> {
     let reads = Reads::find(outline, decoded);
     let mut operations: Vec<Operation> = Vec::with_capacity(decoded.len());
-    let (loops, mut instructions) = (&outline.flow.loops, 0u32);
+    let loops = &outline.flow.loops;
+    let mut instructions = 0u32;
     for block in outline.flow.graph.blocks() {
         for index in outline.flow.graph.instructions(block) {
             let outlined = outline.operations[index];

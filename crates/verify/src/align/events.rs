@@ -127,7 +127,8 @@ impl Tracer for Recorder<'_> {
     fn touched(&mut self, site: &Site, touch: &Touch<'_>) {
         let Some((operation, work)) = self.operation(site) else { return };
         for lane in watched(site) {
-            let (thread, address) = (site.first_thread + lane as u32, touch.addresses.of(lane));
+            let thread = site.first_thread + lane as u32;
+            let address = touch.addresses.of(lane);
             let words = (0..touch.bytes.div_ceil(4)).map(|word| address.wrapping_add(4 * u64::from(word)));
             match (touch.space, touch.direction) {
                 (Space::Shared | Space::Local, Direction::Load) => self.loaded_from[lane] = address,

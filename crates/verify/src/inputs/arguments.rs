@@ -47,7 +47,8 @@ impl Parameters {
             return None;
         }
         let use_at = |offset| both.iter().filter_map(|subject| subject.usage.parameter(offset)).max();
-        let (mut all, mut spans) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut spans = Vec::new();
         for (index, slot) in slots.into_iter().enumerate() {
             let declared = types.get(index).copied().filter(|declared| declared.bytes() == Some(slot.bytes));
             let declared = declared.unwrap_or(Declared { indirections: slot.is_pointer.into(), base: None });
@@ -148,7 +149,8 @@ fn are_alike(ours: &[Declared], theirs: &[Declared]) -> bool {
 
 /// Where the compiler puts parameters of these types. From the first of unknown size on, all the rest is one slot.
 fn lay_out(types: &[Declared], read_bytes: usize) -> Vec<Slot> {
-    let (mut slots, mut end) = (Vec::new(), 0usize);
+    let mut slots = Vec::new();
+    let mut end = 0usize;
     for (bytes, alignment) in types.iter().map_while(|declared| declared.bytes().zip(declared.alignment())) {
         let offset = end.next_multiple_of(alignment);
         slots.push(Slot { offset, bytes, is_pointer: false });
@@ -174,7 +176,9 @@ fn fields(
         let region = buffers.add(name, 1, Declared { indirections, ..declared });
         return vec![Field { offset: slot.offset as i64, element: Element::Pointer(region) }];
     }
-    let (mut fields, mut offset, end) = (Vec::new(), slot.offset, slot.offset + slot.bytes);
+    let mut fields = Vec::new();
+    let mut offset = slot.offset;
+    let end = slot.offset + slot.bytes;
     while offset < end {
         let room = (end - offset).min(1 << offset.trailing_zeros().min(3));
         let element = match declared.base {

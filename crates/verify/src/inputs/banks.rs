@@ -107,7 +107,8 @@ impl Guesses {
 
     /// For SASS whose variables the other side's listing names.
     pub fn named(sass: &Subject, other: &Subject, variables: &Variables) -> Self {
-        let (usage, declared) = (&sass.usage, other.constant_names.as_deref().or(sass.constant_names.as_deref()));
+        let usage = &sass.usage;
+        let declared = other.constant_names.as_deref().or(sass.constant_names.as_deref());
         let slots = slots(usage);
         let own: Vec<&Placed> = variables.all.iter().filter(|placed| !placed.defined.reference.is_runtime()).collect();
         let (layouts, mut is_complete) = layouts(&own, usage, declared);

@@ -65,7 +65,8 @@ impl Buffers {
             }
             None => declared.base.map(|base| base.element),
         };
-        let (is_declared, filler) = (filler.is_some(), filler.unwrap_or(Element::Word));
+        let is_declared = filler.is_some();
+        let filler = filler.unwrap_or(Element::Word);
         self.0.push(Buffer {
             name,
             depth,
@@ -146,7 +147,8 @@ impl<'a> Draw<'a> {
         let records = if stride > 0 { offset.div_euclid(stride)..=(end - 1).div_euclid(stride) } else { 0..=0 };
         for record in records.filter(|_| !buffer.fields.is_empty()) {
             for field in &buffer.fields {
-                let (at, bytes) = (record * stride + field.offset, field.element.bytes());
+                let at = record * stride + field.offset;
+                let bytes = field.element.bytes();
                 if at >= offset && at + bytes as i64 <= end {
                     let bits = self.value(field.element, at, record);
                     page[(at - offset) as usize..][..bytes].copy_from_slice(&bits.to_le_bytes()[..bytes]);

@@ -138,7 +138,8 @@ impl LaunchSite {
     pub fn shapes(&self, case: &Case, parameters: &Parameters) -> Option<Sides<Shape>> {
         let value = |size| self.value(size, &case.arguments, parameters);
         let shape = |side: Side| {
-            let (sizes, other) = (&self.sizes[side], &self.sizes[side.other()]);
+            let sizes = &self.sizes[side];
+            let other = &self.sizes[side.other()];
             let (mut grid, mut block) = (case.open_grid, [1; 3]);
             for axis in 0..3 {
                 block[axis] = value(&sizes.block[axis])?.try_into().ok()?;

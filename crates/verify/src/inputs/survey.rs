@@ -81,7 +81,8 @@ fn add_field(buffers: &mut Buffers, number: usize, Field { offset, mut element }
         return false;
     }
     if let Element::Pointer(_) = element {
-        let (name, depth) = (format!("the pointer at byte {offset} of {}", buffer.name), buffer.depth + 1);
+        let name = format!("the pointer at byte {offset} of {}", buffer.name);
+        let depth = buffer.depth + 1;
         element = Element::Pointer(buffers.add(name, depth, Declared::UNKNOWN));
     }
     let buffer = &mut buffers.0[number];

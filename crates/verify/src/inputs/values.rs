@@ -111,7 +111,8 @@ impl Integers {
 
 /// Half are any bits, a quarter have fewer, and a quarter lie next to a power of two at which some type ends.
 fn full_range(element: Element, random: u64) -> i64 {
-    let (bits, choice) = (8 * element.bytes() as i64, mix(random, 0));
+    let bits = 8 * element.bytes() as i64;
+    let choice = mix(random, 0);
     match choice % 4 {
         0 | 1 => random as i64,
         2 => random as i64 >> (64 - within(choice >> 8, 1..=bits)),

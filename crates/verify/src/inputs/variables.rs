@@ -70,7 +70,8 @@ impl<'a> Variables<'a> {
     /// port may keep a table in its code, and only the host knows whether the two are equal.
     pub fn has_lone_input(&self, subjects: Sides<&Subject>) -> bool {
         let is_lone = |placed: &Placed, side: Side| {
-            let (own, other) = (placed.defined[side], subjects[side.other()]);
+            let own = placed.defined[side];
+            let other = subjects[side.other()];
             let defines = |subject: &Subject, variable| subject.variables.iter().any(|it| std::ptr::eq(it, variable));
             let is_used =
                 own.is_used && (subjects[side].cubin.is_none() || !subjects[side].usage.bank_reads.is_empty());

@@ -127,7 +127,8 @@ impl Trial<'_> {
     /// Why the other side, which looks clean, most likely has the same fault without the machine seeing it.
     fn excuse(&self, fault: &Fault) -> Option<Cause> {
         use HazardKind::*;
-        let (own, other) = (self.terms.subjects[fault.side], self.terms.subjects[fault.side.other()]);
+        let own = self.terms.subjects[fault.side];
+        let other = self.terms.subjects[fault.side.other()];
         let clean = &self.executions[fault.side.other()].run;
         let is_hidden = match fault.cause {
             Cause::Hazard(MissingWait) | Cause::Stopped(Stop::BadLaunch) => return None,
@@ -169,7 +170,8 @@ impl Trial<'_> {
                 Some(offset / buffer.filler.bytes().min(4) as i64)
             })
         });
-        let (mut lowest, mut highest) = (0, 0);
+        let mut lowest = 0;
+        let mut highest = 0;
         indices.reference.for_each(|index| (lowest, highest) = (index.min(lowest), index.max(highest)));
         let is_widened = { indices.candidate }.any(|index| index >= INT_END);
         let has_passed = lowest <= -WRAPPED || highest >= INT_END;

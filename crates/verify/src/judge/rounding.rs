@@ -156,7 +156,8 @@ fn conclude(gaps: &[Gap], stored: u64) -> Weighed {
 }
 
 fn neighbours(mismatch: &Mismatch, format: Format, memory: &Memory) -> Neighbours {
-    let (element, start) = (Element::Float(format), mismatch.field.offset & -(PAGE_BYTES as i64));
+    let element = Element::Float(format);
+    let start = mismatch.field.offset & -(PAGE_BYTES as i64);
     let mut page = [0; PAGE_BYTES];
     memory.read(mismatch.region, start, &mut page);
     let places = (0..PAGE_BYTES).step_by(element.bytes());
@@ -184,7 +185,8 @@ impl Trial<'_> {
     fn is_ignored(&self, mismatch: &Mismatch) -> bool {
         let Some(format) = mismatch.field.element.format() else { return false };
         let sizes = Sides::from_fn(|side| format.value(mismatch.bits[side]).abs());
-        let (width, larger) = (Gap::new(*mismatch, false).width, sizes.reference.max(sizes.candidate));
+        let width = Gap::new(*mismatch, false).width;
+        let larger = sizes.reference.max(sizes.candidate);
         let has = |kind| self.terms.kind == kind || self.terms.kind == InputKind::Given;
         // Atomic additions flush denormals on one vendor's hardware alone.
         let may_flush = !has(InputKind::Denormals) || !mismatch.is_firm;

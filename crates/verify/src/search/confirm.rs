@@ -117,7 +117,8 @@ impl Search<'_, '_> {
     /// Whether a launch has inputs that the reference was not written for. `expected` is the steps that it would take
     /// with ordinary ones.
     pub(super) fn breaks_precondition(&mut self, launched: &Launched, expected: u64) -> bool {
-        let (parameters, arguments) = (&self.pair.parameters, &launched.case.arguments);
+        let parameters = &self.pair.parameters;
+        let arguments = &launched.case.arguments;
         let has_descriptors = self.pair.subjects.iter().any(|subject| subject.usage.has_descriptors);
         if has_descriptors && launched.furthest > DESCRIPTOR_BYTES {
             return true;
@@ -193,7 +194,8 @@ impl Shrinker<'_, '_, '_> {
         if value <= 1 || self.attempt(|case| set(case, 1)) {
             return;
         }
-        let (mut low, mut high) = (1i64, value);
+        let mut low = 1i64;
+        let mut high = value;
         while high - low > 1 && self.search.work < self.end {
             // The geometric mean finds the magnitude first.
             let middle = if high / 4 > low { (low as f64 * high as f64).sqrt() as i64 } else { low.midpoint(high) };

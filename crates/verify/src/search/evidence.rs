@@ -42,7 +42,7 @@ pub(super) struct Evidence {
     /// The launches that left different values with an excuse, though their inputs were not extreme.
     disputed_runs: u32,
     /// Whether a block other than the first has been judged, and whether a bad address has kept one from being judged.
-    pub is_later_block_judged: bool,
+    is_later_block_judged: bool,
     is_later_block_spoilt: bool,
     /// The agreeing launch that is shown: of those with whole blocks, the one that reached the most code.
     pub best: Option<Launched>,
@@ -115,18 +115,23 @@ impl Evidence {
 
     fn add_later_blocks(&mut self, launched: &Launched) {
         use HazardKind::{GlobalOverrun, Misaligned, WildAddress};
-        let (portion, shape) = (&launched.case.portion, launched.shapes.reference);
+        let portion = &launched.case.portion;
+        let shape = launched.shapes.reference;
         if shape.blocks() == 1 || portion.focus == [0; 3] && portion.others == Others::None {
             return;
         }
-        match &launched.outcome {
-            // The first block may have done all the work of a launch that includes it.
-            Outcome::Agreed => self.is_later_block_judged |= portion.others == Others::None,
-            Outcome::SetAside(Cause::Hazard(GlobalOverrun | Misaligned | WildAddress)) => {
-                self.is_later_block_spoilt |= !launched.kind.is_extreme();
-            }
-            _ => {}
+        let is_bad =
+            matches!(launched.outcome, Outcome::SetAside(Cause::Hazard(GlobalOverrun | Misaligned | WildAddress)));
+        self.is_later_block_spoilt |= is_bad && !launched.kind.is_extreme();
+        // The first block may have done all the work of a launch that includes it.
+        if portion.others == Others::None {
+            self.add_work_of_later_block(launched);
         }
+    }
+
+    /// Notes that a launch gave a block other than the first work to do.
+    pub fn add_work_of_later_block(&mut self, launched: &Launched) {
+        self.is_later_block_judged |= launched.has_agreed();
     }
 
     fn count(&mut self, cause: &Cause) {

@@ -16,7 +16,8 @@ pub(super) struct Bound {
 
 /// The least number from 1 to the end of `int` for which `holds`, if it holds from there on.
 fn least(holds: impl Fn(i64) -> bool) -> Option<i64> {
-    let (mut low, mut high) = (0, i64::from(i32::MAX));
+    let mut low = 0;
+    let mut high = i64::from(i32::MAX);
     while high - low > 1 {
         let middle = low.midpoint(high);
         if holds(middle) { high = middle } else { low = middle }
@@ -34,7 +35,8 @@ impl Search<'_, '_> {
     /// last block is then partly filled.
     pub(super) fn raise_grid(&mut self, case: &mut Case, axis: usize, blocks: i64) {
         let random = self.random();
-        let (site, parameters) = (&self.sites[case.site], &self.pair.parameters);
+        let site = &self.sites[case.site];
+        let parameters = &self.pair.parameters;
         for field in site.grid_fields(axis, parameters) {
             let extent = |value: i64| {
                 let mut arguments = case.arguments.clone();
@@ -132,7 +134,8 @@ impl Search<'_, '_> {
     /// Chooses as much of the grid as `share` of work pays for: all of it, some blocks, or some threads from `first` on.
     /// The blocks that `least` names run in any case.
     pub(super) fn fit(&self, case: &mut Case, share: u64, least: Others, first: u32) -> Option<()> {
-        let (shape, base) = (self.shapes(case)?.reference, self.base.as_ref()?);
+        let shape = self.shapes(case)?.reference;
+        let base = self.base.as_ref()?;
         let affordable = self.settings.scaled(share) * base.threads().max(LEAST_THREADS.into()) / base.work;
         let with = |others| Portion { focus: case.portion.focus, others, threads: None };
         let fits = |portion: &Portion| shape.size_of(portion) <= affordable;

@@ -8,6 +8,7 @@ mod aims;
 mod confirm;
 mod evidence;
 mod growth;
+mod long_words;
 mod opening;
 mod outside;
 mod schedule;
@@ -287,7 +288,8 @@ impl<'s, 'a> Search<'s, 'a> {
         if !matches!(launched.outcome, Outcome::SetAside(Cause::Hazard(HazardKind::Misaligned))) {
             return None;
         }
-        let (parameters, mut case) = (&self.pair.parameters, launched.case.clone());
+        let parameters = &self.pair.parameters;
+        let mut case = launched.case.clone();
         let fixed = &self.sites[case.site].fixed;
         let is_fixed = |field| fixed.iter().any(|it| parameters.integer_field(it.index) == Some(field));
         for field in parameters.integer_fields().filter(|&field| !is_fixed(field)) {
@@ -301,7 +303,8 @@ impl<'s, 'a> Search<'s, 'a> {
         if !is_race(&launched.outcome) || launched.kind == InputKind::AliasedPointers {
             return None;
         }
-        let (shape, portion) = (launched.shapes.reference, &launched.case.portion);
+        let shape = launched.shapes.reference;
+        let portion = &launched.case.portion;
         let one_block = Portion { others: Others::None, ..portion.clone() };
         let first = shape.threads_of(portion).map_or(0, |threads| threads.start);
         let lone = first + within(self.random(), 0..=LONE_THREADS - 1) as u32;

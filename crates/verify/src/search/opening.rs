@@ -3,7 +3,6 @@
 use warpwave_machine::{HazardKind, Stop, Tracer};
 
 use super::{Launched, Search};
-use crate::element::Element;
 use crate::inputs::{Case, Floats, Grain, Integers, Others, Portion, Scalars, Survey, Values};
 use crate::judge::{Outcome, is_the_kernels_doing};
 use crate::pair::{Disturbance, Runnable};
@@ -63,7 +62,8 @@ impl Search<'_, '_> {
         let is_typed =
             self.pair.buffers.0.iter().all(|it| it.has_initial_value || it.is_declared && it.filler.bytes() > 1);
         let mut surveys = if is_typed { 0 } else { SURVEYS };
-        let (mut site, mut too_long) = (0, None);
+        let mut site = 0;
+        let mut too_long = None;
         for number in 0..OPENING_DRAWS {
             let (scalars, integers, floats) = DRAWS[number % DRAWS.len()];
             let (scalars, integers) =
@@ -115,43 +115,9 @@ impl Search<'_, '_> {
 
     fn try_opening(&mut self, case: Case) -> Option<Launched> {
         let launched = self.try_case(case, self.settings.scaled(OPENING_STEPS))?;
-        match &launched.outcome {
-            Outcome::SetAside(Cause::Hazard(HazardKind::WildAddress)) | Outcome::Disputed(Cause::Overflow) => {
-                let words = self.pair.parameters.fields.iter().map(|field| field.element);
-                let words = words.chain(self.pair.buffers.0.iter().map(|buffer| buffer.filler));
-                if { words }.any(|element| element == Element::Word) {
-                    self.pair.has_long_words ^= true;
-                    self.aims.waiting.clear();
-                }
-            }
-            _ => self.offer_as_base(&launched),
-        }
+        self.reconsider_long_words(&launched);
+        self.offer_as_base(&launched);
         Some(launched)
-    }
-
-    /// Tries a launch with a wild address again, with two untyped words as one 64-bit number. The opening cannot tell
-    /// that of a pitch, which the first block multiplies by zero.
-    pub(super) fn try_long_words(&mut self, launched: &Launched) -> Option<Launched> {
-        use HazardKind::{GlobalOverrun, WildAddress};
-        let is_wild = matches!(launched.outcome, Outcome::SetAside(Cause::Hazard(WildAddress | GlobalOverrun)));
-        if !is_wild || self.pair.has_long_words || self.evidence.differing.is_some() {
-            return None;
-        }
-        let mut case = launched.case.clone();
-        for (field, bits) in self.pair.parameters.fields.iter().zip(&mut case.arguments) {
-            if field.element.may_be_upper_half(field.offset) {
-                *bits = 0;
-            }
-        }
-        if case == launched.case {
-            return None;
-        }
-        self.pair.has_long_words = true;
-        let again = self.try_case(case, self.settings.scaled(OPENING_STEPS));
-        let again = again.filter(|it| matches!(it.outcome, Outcome::Agreed | Outcome::Differs(_)));
-        self.pair.has_long_words = again.is_some();
-        self.base = again.clone().filter(Launched::has_agreed).or(self.base.take());
-        again
     }
 
     /// Whether another block may avoid what spoiled a launch. A kernel that assumes one size has hazards with others.
@@ -193,7 +159,8 @@ impl Search<'_, '_> {
     /// Watches the start of a launch, and says whether it showed new types.
     fn survey(&mut self, case: &Case, surveys_left: &mut u32) -> bool {
         let Some(shapes) = self.shapes(case) else { return false };
-        let (mut is_new, mut has_read) = (false, false);
+        let mut is_new = false;
+        let mut has_read = false;
         for side in Side::BOTH {
             let mut survey = Survey::default();
             let loaded = self.pair.with(case, shapes);

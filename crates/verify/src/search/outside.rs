@@ -74,7 +74,8 @@ impl Search<'_, '_> {
             self.grow(&mut case, &bound, position + 2)?;
             let Some(launched) = self.launch_block(&mut case, axis, position as u32, false) else { continue };
             let stored = |run: &warpwave_machine::Run| run.global.stored > 0;
-            let (reference, candidate) = (&launched.runs.reference, &launched.runs.candidate);
+            let reference = &launched.runs.reference;
+            let candidate = &launched.runs.candidate;
             if matches!(launched.outcome, Outcome::Differs(_)) && !stored(candidate) && candidate.stop.is_none() {
                 self.evidence.veto = Some(Cause::OutsideLaunch);
             }

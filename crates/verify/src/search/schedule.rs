@@ -132,7 +132,8 @@ const LATER_DRAWS: [Probe; 7] = [
 
 impl Search<'_, '_> {
     fn schedule(&self, site: usize) -> VecDeque<(Priority, Probe)> {
-        let (parameters, buffers) = (&self.pair.parameters, &self.pair.buffers.0);
+        let parameters = &self.pair.parameters;
+        let buffers = &self.pair.buffers.0;
         let axes = || (0..3).filter(|&axis| self.has_axis(axis));
         let far = |site, distance| axes().map(move |axis| Probe::Far { site, axis, distance });
         let inputs = || (0..).map(Region).zip(buffers).filter(|(_, buffer)| !buffer.has_initial_value);
@@ -224,7 +225,8 @@ impl Search<'_, '_> {
     pub(super) fn follow_schedule(&mut self, round: u64) {
         let Some(site) = self.base.as_ref().map(|base| base.case.site) else { return };
         let mut schedule = self.schedule(site);
-        let (start, budget) = (self.work, self.settings.scaled(BUDGET) / self.settings.rounds());
+        let start = self.work;
+        let budget = self.settings.scaled(BUDGET) / self.settings.rounds();
         if round > 0 {
             // A later round starts from other arguments, if they lead as far.
             let case = self.draw(site, Scalars::Mixed, Integers::Varied, Floats::Signed);
@@ -307,7 +309,8 @@ impl Search<'_, '_> {
         let random = self.random();
         match probe {
             Probe::Neighbours { site } => {
-                (case.site, case.values.floats) = (site, Floats::Signed);
+                case.site = site;
+                case.values.floats = Floats::Signed;
                 self.try_neighbours(case).inspect(|launched| self.offer_as_base(launched));
             }
             Probe::Far { site, axis, distance } => return self.try_far(Case { site, ..case }, axis, distance),
@@ -425,13 +428,14 @@ impl Search<'_, '_> {
         let launched = self.try_case(case, self.settings.scaled(AIMED_STEPS))?;
         let launched = self.try_long_words(&launched).unwrap_or(launched);
         // Each of these blocks was given work.
-        self.evidence.is_later_block_judged |= launched.has_agreed();
+        self.evidence.add_work_of_later_block(&launched);
         Some(launched)
     }
 
     fn try_far(&mut self, mut case: Case, axis: usize, distance: Distance) -> Option<(Priority, Probe)> {
         (0..3).for_each(|axis| self.raise_grid(&mut case, axis, 1));
-        let (random, shape) = (self.random(), self.shapes(&case)?.reference);
+        let random = self.random();
+        let shape = self.shapes(&case)?.reference;
         let position = match distance {
             Distance::Middle => within(random, MIDDLE_BLOCKS),
             Distance::Far => within(random, FAR_BLOCKS),

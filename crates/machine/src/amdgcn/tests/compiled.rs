@@ -4,7 +4,7 @@ use warpwave_amdgcn::{DefinedNames, validate};
 use warpwave_formats::amdgcn::{objects, parse};
 
 use crate::amdgcn::Program;
-use crate::{Dimensions, Kernel, Launch, Memory, PAGE_BYTES, Region};
+use crate::{Dimensions, Executable, Launch, Memory, PAGE_BYTES, Region};
 
 const COMPRESSED: [&[u8]; 6] = [
     include_bytes!("../../../../../data/amdgcn/gfx90a.s.zst"),

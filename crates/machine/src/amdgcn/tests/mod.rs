@@ -14,7 +14,7 @@ mod scalar;
 use warpwave_formats::amdgcn::{objects, parse};
 
 use super::Program;
-use crate::{Dimensions, HazardKind, Kernel, Launch, Memory, PAGE_BYTES, Region, Run, Stop, Variable};
+use crate::{Dimensions, Executable, HazardKind, Launch, Memory, PAGE_BYTES, Region, Run, Stop, Variable};
 
 /// Each thread has three inputs and a result, of 8 bytes each.
 const THREAD_BYTES: usize = 32;

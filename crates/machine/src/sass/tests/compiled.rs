@@ -6,7 +6,7 @@ use warpwave_formats::ptx::{Module, modules};
 use warpwave_formats::sass::{SassListing, parse};
 
 use crate::sass::Program;
-use crate::{Bank, Dimensions, Kernel, Launch, Memory, PAGE_BYTES, Region, Run, Service};
+use crate::{Bank, Dimensions, Executable, Launch, Memory, PAGE_BYTES, Region, Run, Service};
 
 pub const BLOCK_THREADS: usize = 64;
 pub const THREADS: usize = 4 * BLOCK_THREADS;
@@ -70,9 +70,9 @@ pub fn run_with(kernel: &str, operands: &[Operands], cells: &[u64], service: Ser
     let addresses = [service.address().to_le_bytes(); 16];
     let banks = [Bank { number: 4, bytes: addresses.as_flattened() }];
     let functions = LISTINGS.iter().flat_map(|listing| &listing.functions).filter(|function| function.symbol == kernel);
-    let sass = functions.map(|it| (it.arch.as_deref().unwrap(), Box::new(Program::decode(it)) as Box<dyn Kernel>));
+    let sass = functions.map(|it| (it.arch.as_deref().unwrap(), Box::new(Program::decode(it)) as Box<dyn Executable>));
     let ptx = PTX.functions.iter().filter(|function| function.symbol == kernel);
-    let ptx = ptx.map(|it| ("PTX", Box::new(crate::ptx::Program::decode(it, &PTX)) as Box<dyn Kernel>));
+    let ptx = ptx.map(|it| ("PTX", Box::new(crate::ptx::Program::decode(it, &PTX)) as Box<dyn Executable>));
     let outcomes = sass.chain(ptx).map(|(target, program)| {
         let mut memory = Memory::new(&contents);
         let regions = [3 * THREADS, THREADS, CELLS].map(|words| memory.add_region(0..8 * words as i64));

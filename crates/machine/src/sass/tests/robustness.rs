@@ -8,7 +8,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::compiled::LISTINGS;
 use super::written::{launch, memory, program};
-use crate::{Bank, Dimensions, Kernel, Launch, Limits};
+use crate::{Bank, Dimensions, Executable, Launch, Limits};
 
 const STRANGE_OPERANDS: &[&str] = &[
     "R0",

@@ -4,7 +4,8 @@ use warpwave_formats::sass::parse;
 
 use crate::sass::Program;
 use crate::{
-    Bank, Count, Dimensions, Direction, HazardKind, Interest, Kernel, Lanes, Launch, Limits, Memory, PAGE_BYTES, Region,
+    Bank, Count, Dimensions, Direction, Executable, HazardKind, Interest, Lanes, Launch, Limits, Memory, PAGE_BYTES,
+    Region,
 };
 use crate::{Run, Site, Space, Stop, Touch, Tracer, Traffic, UNBOUND_ADDRESS};
 
@@ -236,4 +237,26 @@ fn a_tracer_sees_values_and_accesses() {
     assert_eq!(log.executed, [0, 1, 2, 3].map(site));
     assert_eq!(log.written, [(0, 0, 1), (1, 0, address as u32), (1, 1, (address >> 32) as u32)]);
     assert_eq!(log.touched, [(site(2), Space::Global, Direction::Store, address, 1)]);
+}
+
+#[test]
+fn a_run_that_repeats_itself_reaches_any_limit_at_once() {
+    let endless = Launch { limits: Limits { steps: u64::MAX, ..Limits::default() }, ..launch() };
+    let spins = ["BRA 0x20", "YIELD; LDG.E R4, [R2.64]; STG.E [R2.64], R4; BRA 0x20"];
+    for body in spins {
+        let (run, _) = run_as(body, &endless);
+        assert_eq!((run.stop, run.steps), (Some(Stop::StepLimit), u64::MAX), "{body}");
+    }
+    // Its registers are the same at each branch, but its memory is not.
+    let counts = "MOV R4, 0x1; RED.E.ADD [R2.64], R4; LDG.E R5, [R2.64]; LOP3.LUT P0, RZ, R5, 0x7fff, RZ, 0xc0, !PT; \
+        MOV R5, RZ; @P0 BRA 0x30";
+    let (run, memory) = run_as(counts, &Launch { block: Dimensions::new(1, 1, 1), ..endless });
+    assert_eq!((run.stop, word(&memory, 0)), (None, 0x0302_8000));
+}
+
+#[test]
+fn a_run_that_stops_counts_only_what_it_reached() {
+    let (run, _) = run_as("MOV R4, R0; TEX R4, R0; MOV R5, R0", &launch());
+    assert_eq!(run.counts.iter().map(|count| count.threads).collect::<Vec<_>>(), [32, 32, 32, 32, 0, 0]);
+    assert_eq!(run.steps, 4);
 }

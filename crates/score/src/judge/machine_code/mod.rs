@@ -50,7 +50,8 @@ impl<'c, 'a> Originals<'c, 'a> {
             Vendor::Cuda => text.parsed.kind.filter(|&kind| kind == Kind::Ptx).unwrap_or(Kind::Sass),
         };
         let mut build = Build::read(text.parsed.code_text, kind, None);
-        (build.source, build.fatbin) = (source.source.as_ref(), host.fatbin);
+        build.source = source.source.as_ref();
+        build.fatbin = host.fatbin;
         let (assembly, excuses) = match kind {
             Kind::Amdgcn => Assembly::of_reference(&text.listing()),
             _ => Default::default(),
