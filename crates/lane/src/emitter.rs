@@ -42,6 +42,12 @@ impl Emitter {
         }
     }
 
+    /// Makes room for so many instructions, most of which have one operation or two.
+    pub fn reserve(&mut self, instructions: usize) {
+        self.code.starts.reserve(instructions);
+        self.code.operations.reserve(instructions * 3 / 2);
+    }
+
     /// Begins the next instruction, or the prologue, which these lanes run.
     pub fn begin(&mut self, lanes: Mask) {
         self.lanes = lanes;
@@ -96,11 +102,10 @@ impl Emitter {
     /// The kernel's code.
     pub fn finish(self) -> LaneCode {
         let mut code = self.code;
-        let mut all: Vec<_> = code.prologue.iter_mut().chain(&mut code.operations).collect();
         for are_temporary in [false, true] {
             code.named_vectors = code.vectors;
             code.named_scalars = code.scalars.max(code.number_scalars.end);
-            for operation in &mut all {
+            for operation in code.prologue.iter_mut().chain(&mut code.operations) {
                 operation.visit_registers(code.warp_size, |used| {
                     let (count, named) = match used.kind {
                         RegisterKind::Vector => (&mut code.vectors, code.named_vectors),

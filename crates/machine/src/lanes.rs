@@ -53,13 +53,6 @@ impl Register {
         self.merge_lanes(&from.lanes, from.undefined, mask);
     }
 
-    /// Takes one lane from `from`.
-    #[inline(always)]
-    pub(crate) fn take_lane(&mut self, from: &Self, lane: usize) {
-        self.lanes[lane] = from.lanes[lane];
-        self.undefined ^= (self.undefined ^ from.undefined) & (1 << lane);
-    }
-
     /// Takes the lanes of `mask` from a register's two parts.
     #[inline]
     pub fn merge_lanes(&mut self, lanes: &Lanes, undefined: u32, mask: u32) {

@@ -24,7 +24,10 @@ pub use driver::Executable;
 pub use hazard::{Hazard, HazardKind};
 pub use lanes::{LANES, Lanes, Register, lanes_of};
 pub use launch::{Bank, Dimensions, Launch, Limits, Variable};
-pub use memory::{Addresses, Contents, Difference, Memory, PAGE_BYTES, Region, Service, UNBOUND_ADDRESS, WrittenPage};
+pub use memory::{
+    Addresses, Contents, Difference, KeptAddresses, KeptPages, Memory, PAGE_BYTES, Region, Service, UNBOUND_ADDRESS,
+    WrittenPage,
+};
 pub use run::{Count, Run, Traffic};
 pub use stop::Stop;
 pub use trace::{Direction, Interest, LaneComparison, Operands, Orders, Site, Touch, Tracer};

@@ -1,10 +1,8 @@
 //! Two kernels with the inputs that they share, and how one of them is run.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use warpwave_machine::{Bank, Contents, Launch, Limits, Memory, PAGE_BYTES, Region, Run, Tracer, Variable};
+use warpwave_machine::{Bank, Contents, KeptPages, Launch, Limits, Memory, PAGE_BYTES, Region, Run, Tracer, Variable};
 use warpwave_schema::record::Isa;
 
 use crate::inputs::{Binding, Buffers, Case, Draw, Guesses, Parameters, Shape, Variables, dimensions};
@@ -14,9 +12,6 @@ use crate::subject::Subject;
 
 /// As a float, a half or the upper word of a double, this is an ordinary number.
 const GARBAGE: u32 = 0x4049_c0db;
-
-/// Room for this many pages spares a short launch from growing its table.
-const USUAL_PAGES: usize = 28;
 
 /// A change that a sound kernel's result does not depend on, or only slightly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,8 +104,7 @@ impl<'a> Pair<'a> {
 
     /// Both kernels, ready to run `case` in these shapes.
     pub fn with<'s>(&'s self, case: &'s Case, shapes: Sides<Shape>) -> Loaded<'s> {
-        let indices = FxHashMap::with_capacity_and_hasher(USUAL_PAGES, Default::default());
-        let drawn = Rc::new(RefCell::new(DrawnPages { indices, pages: Vec::with_capacity(USUAL_PAGES) }));
+        let drawn = Rc::default();
         let contents = Sides::from_fn(|side| Initial { pair: self, case, side, drawn: Rc::clone(&drawn) });
         Loaded { arguments: self.parameters.block(&case.arguments), contents, shapes }
     }
@@ -128,14 +122,8 @@ pub(crate) struct Initial<'s> {
     pair: &'s Pair<'s>,
     case: &'s Case,
     side: Side,
-    drawn: Rc<RefCell<DrawnPages>>,
-}
-
-/// The pages that have been drawn for a case. Both sides need the same, and so does each repetition.
-struct DrawnPages {
-    /// By address.
-    indices: FxHashMap<u64, usize>,
-    pages: Vec<[u8; PAGE_BYTES]>,
+    /// Both sides need the same pages, and so does each repetition.
+    drawn: Rc<KeptPages>,
 }
 
 impl Initial<'_> {
@@ -153,16 +141,9 @@ impl Contents for Initial<'_> {
     fn fill(&self, region: Region, offset: i64, page: &mut [u8; PAGE_BYTES]) {
         match self.pair.buffers.get(region) {
             Some(buffer) if buffer.has_initial_value => self.pair.variables.fill(self.side, region, offset, page),
-            Some(buffer) => {
-                let DrawnPages { indices, pages } = &mut *self.drawn.borrow_mut();
-                let index = *indices.entry(region.address().wrapping_add_signed(offset)).or_insert(pages.len());
-                if let Some(drawn) = pages.get(index) {
-                    *page = *drawn;
-                } else {
-                    Draw::new(&self.case.values, region, buffer, self.pair.has_long_words).fill(offset, page);
-                    pages.push(*page);
-                }
-            }
+            Some(buffer) => self.drawn.fill(region, offset, page, |page| {
+                Draw::new(&self.case.values, region, buffer, self.pair.has_long_words).fill(offset, page);
+            }),
             None => {}
         }
     }

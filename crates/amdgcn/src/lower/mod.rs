@@ -111,6 +111,7 @@ pub fn lower(
     };
 
     let mut emitter = Emitter::new(setup.warp_size);
+    emitter.reserve(decoded.len());
     emitter.code.scalars = registers::symbol(0);
     emitter.code.number_scalars = 0..SGPRS;
     emitter.begin(Mask::TRUE);

@@ -69,6 +69,7 @@ pub(super) struct Outstanding {
     shared: Queue,
     /// What the scalar loads fill.
     scalar: RegisterSet,
+    scalar_digest: u64,
     /// The [`RegisterSet::digest`] of what any of them fills.
     digest: u64,
 }
@@ -81,6 +82,7 @@ impl Outstanding {
             stores: Queue::default(),
             shared: Queue::default(),
             scalar: RegisterSet::default(),
+            scalar_digest: 0,
             digest: 0,
         }
     }
@@ -104,7 +106,7 @@ impl Outstanding {
 
     /// Whether an earlier load could still arrive after one that `counter` counts, and fill these registers last.
     pub fn could_overtake(&self, counter: Counter, fills: &Range<u16>) -> bool {
-        let meets = |set: &RegisterSet| set.meets_bits(fills.clone());
+        let meets = |set: &RegisterSet| self.digest != 0 && set.meets_bits(fills.clone());
         match counter {
             Counter::Scalar => meets(&self.scalar),
             Counter::Shared => meets(&self.loads.fills),
@@ -117,7 +119,10 @@ impl Outstanding {
         let digest = RegisterSet::digest_of_bits(pending.fills.clone());
         self.digest |= digest;
         let (queue, most) = match counter {
-            Counter::Scalar => return self.scalar.add_bits(pending.fills),
+            Counter::Scalar => {
+                self.scalar_digest |= digest;
+                return self.scalar.add_bits(pending.fills);
+            }
             Counter::Loads => (&mut self.loads, MOST_OUTSTANDING),
             Counter::Stores => (&mut self.stores, MOST_OUTSTANDING),
             Counter::Shared => {
@@ -136,12 +141,13 @@ impl Outstanding {
         for (queue, most) in
             [(&mut self.loads, wait.loads), (&mut self.stores, wait.stores), (&mut self.shared, wait.shared)]
         {
-            if let Some(most) = most {
+            if let Some(most) = most.filter(|&most| queue.pending.len() > most.into()) {
                 queue.shorten_to(most.into());
             }
         }
         if wait.scalar_loads {
             self.scalar = RegisterSet::default();
+            self.scalar_digest = 0;
         }
         self.gather_digests();
     }
@@ -159,7 +165,7 @@ impl Outstanding {
     }
 
     fn gather_digests(&mut self) {
-        self.digest = self.scalar.digest() | self.loads.digest | self.shared.digest;
+        self.digest = self.scalar_digest | self.loads.digest | self.shared.digest;
     }
 
     pub fn unfinished_stores(&self) -> UnfinishedStores {

@@ -13,6 +13,13 @@ use super::{Interpreter, compared, special};
 use crate::block::Block;
 use crate::lanes::{LANES, Register, mask_of_first};
 
+/// The flag of a function that has none of its own.
+#[inline(never)]
+fn nonzero_lanes<const N: usize>(output: &Output<N>, result_words: u8) -> u32 {
+    let upper = if result_words > 1 { u32::MAX } else { 0 };
+    mask_of_first::<N>(|lane| output.lower[lane] | (output.upper[lane] & upper) != 0)
+}
+
 impl Application {
     /// The whole function, for what needs more than the plan says. The run is then at its instruction.
     #[inline]
@@ -43,7 +50,10 @@ impl Application {
         std::hint::cold_path();
         let compute = self.compute(code, block);
         let mode = special::mode(compute, registers);
-        special::prepare(compute, mode, given, room.insert([None; 3]));
+        given.rounding = mode.rounding;
+        if mode.flushes_sources {
+            special::flush_sources(compute, given, room.insert([None, None, None]));
+        }
         apply(self.function, given, is_flag_wanted, output);
         special::follow_up(compute, mode, given, block, output);
     }
@@ -51,10 +61,7 @@ impl Application {
     /// Its flag, once it has been applied.
     #[inline(always)]
     fn flag_of<const N: usize>(&self, output: &Output<N>) -> u32 {
-        let upper = if self.result_words > 1 { u32::MAX } else { 0 };
-        output
-            .flags
-            .unwrap_or_else(|| mask_of_first::<N>(|lane| output.lower[lane] | (output.upper[lane] & upper) != 0))
+        output.flags.unwrap_or_else(|| nonzero_lanes(output, self.result_words))
     }
 }
 
@@ -100,7 +107,8 @@ impl Interpreter<'_, '_, '_> {
             applied.evaluate(&mut given, &mut room, &mut output, self.code, registers, self.block);
         }
         let mut result = Bits::new(u64::from(output.lower[0]) | (u64::from(output.upper[0]) << 32));
-        let mut flag = Bits::new(applied.flag_of(&output).into());
+        let is_flag_read = applied.flag != MaskDst::Nowhere || applied.relation.is_some();
+        let mut flag = Bits::new(if is_flag_read { applied.flag_of(&output).into() } else { 0 });
         if undefined != 0 {
             let sources = applied.sources.map(|words| words.map(|slot| [registers.scalar_slot(slot).undefined]));
             let unwritten = Unwritten { sources, condition: condition.undefined & 1 };
@@ -122,9 +130,10 @@ impl Interpreter<'_, '_, '_> {
         }
     }
 
-    /// Computes a function in each lane that runs of one half of the warp.
+    /// Computes a function in each lane that runs of one half of the warp. Most are [`PlanTask::OfWords`](super::PlanTask::OfWords),
+    /// and get a copy of this without what they never need.
     #[inline(always)]
-    pub(super) fn compute_lanes(&mut self, applied: &Application, half: &WarpHalf) {
+    pub(super) fn compute_lanes<const IS_OF_WORDS: bool>(&mut self, applied: &Application, half: &WarpHalf) {
         if half.spread_count > 0 {
             self.registers.spread(&half.spread[..half.spread_count.into()]);
         }
@@ -132,21 +141,32 @@ impl Interpreter<'_, '_, '_> {
         if applied.flops > 0 {
             self.count_rounding(applied, running.bits, half.number == 0);
         }
-        let flag = if running == Bits::default() { running } else { self.compute_running(applied, half, running) };
+        let flag = if running == Bits::default() {
+            running
+        } else {
+            self.compute_running::<IS_OF_WORDS>(applied, half, running)
+        };
         if self.block.are_results_traced() {
             let before = self.words_written;
             self.trace_result(applied.result, applied.result_words.into(), running.in_half(half.number));
             self.words_written = if half.is_last { self.words_written } else { before };
         }
-        self.registers.set_mask_word(applied.flag, half.number, flag, running);
+        if !IS_OF_WORDS {
+            self.registers.set_mask_word(applied.flag, half.number, flag, running);
+        }
     }
 
     /// Writes the result, and gives the flag.
     #[inline(always)]
-    fn compute_running(&mut self, applied: &Application, half: &WarpHalf, running: Bits) -> Bits {
+    fn compute_running<const IS_OF_WORDS: bool>(
+        &mut self,
+        applied: &Application,
+        half: &WarpHalf,
+        running: Bits,
+    ) -> Bits {
         let registers = &*self.registers;
-        let condition = registers.mask_word(applied.condition);
-        let mut undefined = condition.undefined;
+        let condition = if IS_OF_WORDS { Bits::default() } else { registers.mask_word(applied.condition).into() };
+        let mut undefined = condition.undefined as u32;
         let mut word = |slot: u32| {
             let register = registers.vector_slot(slot);
             undefined |= register.undefined;
@@ -162,11 +182,11 @@ impl Interpreter<'_, '_, '_> {
             a: source(0),
             b: source(1),
             c: source(2),
-            condition: condition.bits,
+            condition: condition.bits as u32,
             lanes: running.bits as u32,
             rounding: Rounding::Nearest,
         };
-        if half.has_pairs {
+        if !IS_OF_WORDS && half.has_pairs {
             given.a.upper = word(applied.sources[0][1]);
             given.b.upper = word(applied.sources[1][1]);
             given.c.upper = word(applied.sources[2][1]);
@@ -176,14 +196,14 @@ impl Interpreter<'_, '_, '_> {
             0 => SpoiledLanes::default(),
             _ => spoiled(applied, applied.compute(self.code, self.block), &given, registers),
         };
-        let flag = if applied.flag == MaskDst::Nowhere { 0 } else { applied.flag_of(&self.output) };
-        if let Some(relation) = applied.relation.filter(|_| self.block.is_traced()) {
+        let flag = if IS_OF_WORDS || applied.flag == MaskDst::Nowhere { 0 } else { applied.flag_of(&self.output) };
+        if let Some(relation) = applied.relation.filter(|_| !IS_OF_WORDS && self.block.is_traced()) {
             let compute = applied.compute(self.code, self.block);
             compared::trace(compute, relation, &given, flag, running.in_half(half.number), self.block);
         }
         if let Dst::Vector(first) = applied.result {
             self.registers.merge(first, half.number.into(), &self.output.lower, spoiled.lower, running);
-            if applied.result_words > 1 {
+            if !IS_OF_WORDS && applied.result_words > 1 {
                 self.registers.merge(first + 1, half.number.into(), &self.output.upper, spoiled.upper, running);
             }
         }

@@ -96,7 +96,8 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
         self.words_written = 0;
         for task in tasks {
             match *task {
-                PlanTask::InLanes(ref applied, ref half) => self.compute_lanes(applied, half),
+                PlanTask::InLanes(ref applied, ref half) => self.compute_lanes::<false>(applied, half),
+                PlanTask::OfWords(ref applied, ref half) => self.compute_lanes::<true>(applied, half),
                 PlanTask::Once(ref applied, lanes) => self.compute_once(applied, self.registers.mask(lanes)),
                 PlanTask::Move { result, words, value, lanes } => {
                     self.write_uniform(result, words, self.registers.uniform(value, words), self.registers.mask(lanes));

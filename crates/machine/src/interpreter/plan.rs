@@ -33,6 +33,8 @@ pub(crate) struct CodePlan {
 pub(super) enum PlanTask {
     /// A function of vectors, in one half of the warp.
     InLanes(Application, WarpHalf),
+    /// The same for a plain function of words that reads no condition, compares nothing and has no flag.
+    OfWords(Application, WarpHalf),
     /// A function of what is the same in all lanes.
     Once(Application, Mask),
     /// A move of such a value.
@@ -200,7 +202,17 @@ impl Planner<'_> {
                 spread_count: if number == 0 { spread_count as u8 } else { 0 },
             };
             let application = self.application(compute, sources, number);
-            self.plan.tasks.push(PlanTask::InLanes(application, half));
+            let is_of_words = application.is_plain
+                && !half.has_pairs
+                && application.result_words == 1
+                && application.relation.is_none()
+                && compute.condition == Mask::FALSE
+                && compute.flag == MaskDst::Nowhere;
+            self.plan.tasks.push(if is_of_words {
+                PlanTask::OfWords(application, half)
+            } else {
+                PlanTask::InLanes(application, half)
+            });
         }
     }
 

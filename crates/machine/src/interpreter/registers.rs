@@ -159,7 +159,8 @@ impl RegisterFile {
     /// Puts each of these scalar slots in all lanes of a spare vector slot.
     #[inline(always)]
     pub(super) fn spread(&mut self, slots: &[u32]) {
-        for (spare, &slot) in self.vectors[self.first_spare..].iter_mut().zip(slots) {
+        for (index, &slot) in slots.iter().enumerate() {
+            let spare = &mut self.vectors[self.first_spare + index];
             let ScalarRegister { bits, undefined } = self.scalars[slot as usize];
             spare.lanes = [bits; LANES];
             spare.undefined = u32::from(undefined != 0).wrapping_neg();

@@ -25,17 +25,15 @@ fn flush<const N: usize>(format: Format, lower: &mut [u32; N], upper: &mut [u32;
     }
 }
 
-/// Gives the sources the function's mode. Those that are flushed are put in `room`.
+/// Puts the sources that are floats in `room`, with their subnormal numbers flushed.
 #[inline(never)]
-pub(super) fn prepare<'v, const N: usize>(
+pub(super) fn flush_sources<'v, const N: usize>(
     compute: &Compute,
-    mode: FloatMode,
     given: &mut Arguments<'v, N>,
     room: &'v mut [Option<Output<N>>; 3],
 ) {
-    given.rounding = mode.rounding;
     let sources = [&mut given.a, &mut given.b, &mut given.c].into_iter().zip(room);
-    for ((source, room), kind) in sources.zip(compute.signature.sources).filter(|_| mode.flushes_sources) {
+    for ((source, room), kind) in sources.zip(compute.signature.sources) {
         if let Some(format) = kind.format() {
             let copy = Output { lower: *source.lower, upper: *source.upper, flags: None };
             let Output { lower, upper, .. } = room.insert(copy);

@@ -54,6 +54,34 @@ impl Addresses<'_> {
     }
 }
 
+/// [`Addresses`] that outlive their access.
+#[derive(Clone, Copy, Default)]
+pub struct KeptAddresses {
+    /// The rule that they follow, if they are not in `listed`.
+    rule: Option<Addresses<'static>>,
+    listed: [u64; LANES],
+}
+
+impl KeptAddresses {
+    /// Takes these in place of its own.
+    #[inline]
+    pub fn set(&mut self, addresses: Addresses<'_>) {
+        self.rule = match addresses {
+            Addresses::Even { start, step } => Some(Addresses::Even { start, step }),
+            Addresses::Each(listed) => {
+                self.listed = *listed;
+                None
+            }
+        };
+    }
+
+    /// That of one lane.
+    #[inline]
+    pub fn of(&self, lane: usize) -> u64 {
+        self.rule.unwrap_or(Addresses::Each(&self.listed)).of(lane)
+    }
+}
+
 /// The bits in which the address of any of `lanes` differs from `first`.
 #[inline(never)]
 fn spread_of(addresses: &[u64; LANES], lanes: u32, first: u64) -> u64 {

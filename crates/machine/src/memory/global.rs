@@ -1,5 +1,6 @@
 //! Global memory: sparse regions, whose pages are filled when they are first touched.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -27,6 +28,40 @@ pub trait Contents {
 impl<F: Fn(Region, i64, &mut [u8; PAGE_BYTES])> Contents for F {
     fn fill(&self, region: Region, offset: i64, page: &mut [u8; PAGE_BYTES]) {
         self(region, offset, page);
+    }
+}
+
+/// Keeps the pages of [`Contents`] that are slow to make, for other runs on the same inputs.
+#[derive(Default)]
+pub struct KeptPages {
+    /// The index in `pages` of each page's address.
+    table: RefCell<FxHashMap<u64, usize>>,
+    pages: RefCell<Vec<[u8; PAGE_BYTES]>>,
+}
+
+impl KeptPages {
+    /// Fills a page as `make` does, which is asked only the first time.
+    #[inline]
+    pub fn fill(
+        &self,
+        region: Region,
+        offset: i64,
+        page: &mut [u8; PAGE_BYTES],
+        make: impl FnOnce(&mut [u8; PAGE_BYTES]),
+    ) {
+        let mut table = self.table.borrow_mut();
+        let mut pages = self.pages.borrow_mut();
+        if pages.is_empty() {
+            table.reserve(USUAL_PAGES);
+            pages.reserve(USUAL_PAGES);
+        }
+        match pages.get(*table.entry(region.address().wrapping_add_signed(offset)).or_insert(pages.len())) {
+            Some(kept) => *page = *kept,
+            None => {
+                make(page);
+                pages.push(*page);
+            }
+        }
     }
 }
 

@@ -23,6 +23,23 @@ pub(super) struct Local {
     garbage: u32,
 }
 
+/// The word at an address that `table` covers, which is added to `words` on its first use.
+#[inline(always)]
+fn word_in<'w>(
+    table: &mut [u32; TABLE_WORDS as usize],
+    words: &'w mut Vec<Register>,
+    address: u64,
+    garbage: u32,
+) -> &'w mut Register {
+    let entry = &mut table[(address / 4 % TABLE_WORDS) as usize];
+    if *entry == 0 {
+        std::hint::cold_path();
+        words.push(Register::unwritten(garbage));
+        *entry = words.len() as u32;
+    }
+    &mut words[*entry as usize - 1]
+}
+
 impl Local {
     pub fn new(garbage: u32) -> Self {
         Self { places: FxHashMap::default(), last: None, tables: Vec::new(), words: Vec::new(), garbage }
@@ -40,19 +57,34 @@ impl Local {
     }
 
     #[inline(always)]
-    fn at(&mut self, part: &Part, address: u64) -> &mut Register {
+    fn table_of(&mut self, part: &Part, address: u64) -> usize {
         let place = (u64::from(part.first_thread) << 32) | (address / 4 / TABLE_WORDS);
-        let table = match self.last {
+        match self.last {
             Some((last, table)) if last == place => table,
             _ => self.turn_to(place),
-        };
-        let entry = &mut self.tables[table][(address / 4 % TABLE_WORDS) as usize];
-        if *entry == 0 {
-            std::hint::cold_path();
-            self.words.push(Register::unwritten(self.garbage));
-            *entry = self.words.len() as u32;
         }
-        &mut self.words[*entry as usize - 1]
+    }
+
+    #[inline(always)]
+    fn at(&mut self, part: &Part, address: u64) -> &mut Register {
+        let table = self.table_of(part, address);
+        word_in(&mut self.tables[table], &mut self.words, address, self.garbage)
+    }
+
+    /// Calls `visit` with each lane and its word, `offset` bytes on, and looks each table up once in a row.
+    #[inline(always)]
+    fn each_lane(&mut self, part: &Part, offset: u64, mut visit: impl FnMut(usize, &mut Register)) {
+        let addresses = part.addresses;
+        let mut lanes = lanes_of(part.lanes).map(|lane| (lane, addresses.of(lane) + offset));
+        let mut next = lanes.next();
+        while let Some((_, first)) = next {
+            let table = self.table_of(part, first);
+            let table = &mut self.tables[table];
+            while let Some((lane, address)) = next.filter(|(_, address)| address ^ first < 4 * TABLE_WORDS) {
+                visit(lane, word_in(table, &mut self.words, address, self.garbage));
+                next = lanes.next();
+            }
+        }
     }
 
     #[inline(never)]
@@ -74,8 +106,12 @@ impl Local {
             if part.spread == 0 {
                 into.merge(self.at(part, part.first_address + offset), part.lanes);
             } else {
-                lanes_of(part.lanes)
-                    .for_each(|lane| into.take_lane(self.at(part, part.addresses.of(lane) + offset), lane));
+                let mut undefined = into.undefined & !part.lanes;
+                self.each_lane(part, offset, |lane, word| {
+                    into.lanes[lane] = word.lanes[lane];
+                    undefined |= word.undefined & (1 << lane);
+                });
+                into.undefined = undefined;
             }
         }
     }
@@ -100,8 +136,10 @@ impl Local {
             if part.spread == 0 {
                 self.at(part, part.first_address + offset).merge(value, part.lanes);
             } else {
-                lanes_of(part.lanes)
-                    .for_each(|lane| self.at(part, part.addresses.of(lane) + offset).take_lane(value, lane));
+                self.each_lane(part, offset, |lane, word| {
+                    word.lanes[lane] = value.lanes[lane];
+                    word.undefined ^= (word.undefined ^ value.undefined) & (1 << lane);
+                });
             }
         }
     }

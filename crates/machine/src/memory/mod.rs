@@ -15,10 +15,10 @@ mod spaces;
 #[cfg(test)]
 mod tests;
 
-pub use access::Addresses;
 pub(crate) use access::{Access, Part};
+pub use access::{Addresses, KeptAddresses};
 pub(crate) use address::{LAUNCH_DATA, LOCAL_WINDOW, PROGRAM_DATA, SHARED_WINDOW, Space};
 pub use address::{PAGE_BYTES, Region, Service, UNBOUND_ADDRESS};
 pub(crate) use constants::Constants;
-pub use global::{Contents, Difference, Memory, WrittenPage};
+pub use global::{Contents, Difference, KeptPages, Memory, WrittenPage};
 pub(crate) use spaces::{Spaces, UnfinishedStores};

@@ -213,6 +213,10 @@ impl<'t> Trial<'t> {
         let may_depend = has(&candidate.run, HazardKind::AtomicOrder) || candidate.run.shared.stored > 0;
         if !self.terms.checks_order || !may_depend || has(&reference.run, HazardKind::AtomicOrder) {
             return None;
+        } else if !self.terms.subjects.candidate.usage.has_atomics {
+            // The run could show nothing. It is paid for all the same, or the budget would buy more launches.
+            self.work.set(self.work.get() + candidate.work());
+            return None;
         }
         let again = self.again(Side::Candidate, Disturbance::Reversed);
         let hazard = again.run.hazards.iter().find(|hazard| hazard.kind == HazardKind::AtomicOrder)?;

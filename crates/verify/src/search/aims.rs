@@ -7,8 +7,8 @@
 use std::rc::Rc;
 
 use warpwave_machine::{
-    Addresses, Direction, LANES, LaneComparison, LaneType, Memory, Orders, PAGE_BYTES, Region, Relation, Site, Space,
-    Touch, Tracer, lanes_of,
+    Direction, KeptAddresses, LANES, LaneComparison, LaneType, Memory, Orders, PAGE_BYTES, Region, Relation, Site,
+    Space, Touch, Tracer, lanes_of,
 };
 
 use crate::element::Element;
@@ -72,15 +72,7 @@ struct Load {
     first_thread: u32,
     lanes: u32,
     bytes: u32,
-    /// The rule that its addresses follow, if they are not in `listed`.
-    rule: Option<Addresses<'static>>,
-    listed: [u64; LANES],
-}
-
-impl Load {
-    fn address(&self, lane: usize) -> u64 {
-        self.rule.unwrap_or(Addresses::Each(&self.listed)).of(lane)
-    }
+    addresses: KeptAddresses,
 }
 
 /// A comparison of a constant with values that differ from lane to lane, and the loads that came before it.
@@ -112,13 +104,7 @@ impl Tracer for Observer {
             load.first_thread = site.first_thread;
             load.lanes = site.lanes;
             load.bytes = touch.bytes;
-            load.rule = match touch.addresses {
-                Addresses::Even { start, step } => Some(Addresses::Even { start, step }),
-                Addresses::Each(addresses) => {
-                    load.listed = *addresses;
-                    None
-                }
-            };
+            load.addresses.set(touch.addresses);
             self.load_count += 1;
         }
     }
@@ -163,14 +149,15 @@ impl Tracer for Observer {
         if std::mem::replace(&mut watched.has_been_traced, true) || watched.seen == [true; 3] || self.load_count == 0 {
             return;
         }
-        let left = std::array::from_fn(|lane| operands.left(lane));
-        let right = std::array::from_fn(|lane| operands.right(lane));
-        for (values, constant) in [(left, right), (right, left)] {
-            if lanes_of(site.lanes).all(|lane| constant[lane] == constant[first]) && constant[first].is_finite() {
+        let sides: [&dyn Fn(usize) -> f64; 2] = [&|lane| operands.left(lane), &|lane| operands.right(lane)];
+        for (varying, fixed) in [(sides[0], sides[1]), (sides[1], sides[0])] {
+            let constant = fixed(first);
+            if constant.is_finite() && lanes_of(site.lanes).all(|lane| fixed(lane) == constant) {
+                let values = std::array::from_fn(varying);
                 let recent =
                     (0..self.load_count).rev().take(RECENT_LOADS).map(|number| self.loads[number % RECENT_LOADS]);
                 let loads = recent.filter(|load| load.first_thread == site.first_thread).collect();
-                self.samples.push(Sample { instruction, lanes: site.lanes, constant: constant[first], values, loads });
+                self.samples.push(Sample { instruction, lanes: site.lanes, constant, values, loads });
             }
         }
     }
@@ -349,7 +336,7 @@ impl Sample {
     /// The same, if the values come from an element of `load`.
     fn trace(&self, load: &Load, pair: &Pair, initial: &Memory) -> Option<Planted> {
         let lanes = self.lanes & load.lanes;
-        let (region, start) = Region::locate(load.address(lanes_of(lanes).next()?))?;
+        let (region, start) = Region::locate(load.addresses.of(lanes_of(lanes).next()?))?;
         let buffer = pair.buffers.get(region).filter(|buffer| !buffer.has_initial_value)?;
         let mut page = [0; PAGE_BYTES];
         let mut page_start = None;
@@ -358,7 +345,7 @@ impl Sample {
             let element = buffer.field_at(start + within).element;
             let mut loaded = [0.0; LANES];
             for lane in lanes_of(lanes) {
-                let offset = (load.address(lane).wrapping_sub(region.address()) as i64).wrapping_add(within);
+                let offset = (load.addresses.of(lane).wrapping_sub(region.address()) as i64).wrapping_add(within);
                 let bytes = element.bytes() as i64;
                 // Neighbouring lanes mostly read one page, which is then fetched once.
                 let is_held = |start: &i64| (0..=PAGE_BYTES as i64 - bytes).contains(&offset.wrapping_sub(*start));

@@ -120,6 +120,7 @@ pub(crate) struct Usage {
     pub may_write: bool,
     /// Whether it loads through one of AMD's buffer descriptors.
     pub has_descriptors: bool,
+    pub has_atomics: bool,
     pub has_floats: bool,
     pub has_doubles: bool,
     pub bank_reads: BTreeSet<BankRead>,

@@ -95,6 +95,7 @@ impl Pass<'_> {
                 self.store(instruction, space, address, value, bytes)
             }
             Action::Atomic { result, space, ref address, operation, value, bytes, .. } => {
+                self.flow.usage.has_atomics = true;
                 self.store(instruction, space, address, value, bytes);
                 if let Atomic::FloatAdd(format) | Atomic::FloatMin(format) | Atomic::FloatMax(format) = operation {
                     self.flow.store_floats(instruction, format);

@@ -45,6 +45,7 @@ pub fn lower(function: &Function<'_>, convention: &Convention) -> WarpProgram {
         driver_fields: convention.driver_fields(),
     };
     let mut emit = Emitter::new(32);
+    emit.reserve(function.instructions.len());
     emit.code.first_parameter = parameters_start(convention.generation);
     emit.code.scalars = registers::FIRST_UNIFORM;
     let mut steps = Vec::with_capacity(function.instructions.len());
