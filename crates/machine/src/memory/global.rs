@@ -169,6 +169,9 @@ impl<'a> Memory<'a> {
         addresses.dedup();
         addresses.into_iter().filter_map(|address| {
             let (region, offset) = Region::locate(address)?;
+            if self.page(address).zip(other.page(address)).is_some_and(|(ours, theirs)| ours.bytes == theirs.bytes) {
+                return None;
+            }
             let ours = self.bytes(address);
             let theirs = other.bytes(address);
             (ours != theirs).then_some(Difference { region, offset, ours, theirs })

@@ -101,6 +101,10 @@ fn of_ptx(used: ptx::OperandUse, class: Class) -> Decoded {
 }
 
 fn amdgcn(parsed: &formats::amdgcn::Instruction, class: Class, wavefront_size: u32) -> Decoded {
+    // Waits and delays are a third of all instructions. They write no register, and are never linked.
+    if class == Class::WaitHint && ["s_wait", "s_delay"].iter().any(|start| parsed.mnemonic.starts_with(start)) {
+        return Decoded::default();
+    }
     let instruction = amdgcn::Instruction::decode(parsed);
     let mut decoded = Decoded::new(instruction.effects(wavefront_size), |read| read.is_address);
     decoded.is_scalar_load = class == Class::LoadConstant;

@@ -148,7 +148,7 @@ mod tests {
     #[test]
     fn a_part_widens_to_the_whole_grid() {
         let first = Portion { focus: [2, 9, 0], others: Others::None, threads: Some(120..152) };
-        assert_eq!((SHAPE.blocks_of(&first), SHAPE.threads_of(&first)), (Some(vec![17]), Some(96..128)));
+        assert_eq!((SHAPE.blocks_of(&first), SHAPE.threads_of(&first)), (Some(smallvec![17]), Some(96..128)));
         let parts = std::iter::successors(Some(first), Portion::wider);
         let sizes: Vec<_> = parts.map(|portion| (SHAPE.size_of(&portion), SHAPE.grain_of(&portion))).collect();
         assert_eq!(sizes, [(32, Grain::Threads), (128, Grain::Blocks), (384, Grain::Blocks), (2560, Grain::Grid)]);
