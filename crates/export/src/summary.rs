@@ -131,7 +131,7 @@ impl Summary {
         if splits.input_has_splits && splits.shares.is_some() {
             let effect =
                 "so rows that the input holds out may now be in train; leave out --split and --split-by to keep them";
-            self.warnings.push(format!("the input has splits of its own, and the call has split it anew, {effect}"));
+            self.warnings.push(format!("the input has splits of its own, and the call has made new ones, {effect}"));
         }
         if let Some(kernels) = self.dropped.get(&Reason::Misplaced) {
             self.warnings.push(format!(

@@ -51,7 +51,7 @@ impl Report {
         text::markdown(&self.study.figures)
     }
 
-    /// The verdict, the funnel and the findings, for a terminal.
+    /// The fitness, the funnel and the findings, for a terminal.
     pub fn text(&self) -> String {
         text::plain(&self.study.figures)
     }

@@ -39,7 +39,7 @@ fn they_are_kept_and_training_loses_what_copies_a_held_out_row() {
 
     let anew = Export::of(&sandbox, "out", &["--split", "100,0,0"]);
     assert_eq!(placed(&anew), [(0, "train"), (1, "train"), (4, "train")]);
-    assert!(anew.summary["warnings"][0].as_str().unwrap().contains("split it anew"));
+    assert!(anew.summary["warnings"][0].as_str().unwrap().contains("has made new ones"));
     assert!(!sandbox.path("pairs/test_hard").exists());
 }
 

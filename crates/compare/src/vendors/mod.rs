@@ -195,11 +195,11 @@ impl Review {
     /// A sentence for each thing that the review could not look at.
     pub fn gaps(&self) -> Vec<String> {
         let runs = match self.unknown {
-            None => Some("Results and executed work were not compared; make the index with --verify.".into()),
+            None => Some(
+                "The kernels were not run, so their results and work are unknown; make the index with --verify.".into(),
+            ),
             Some(0) => None,
-            Some(count) => {
-                Some(format!("Kernels whose results could not be compared: {count}. The verdicts table says why."))
-            }
+            Some(count) => Some(format!("Kernels whose verdict is unknown: {count}. The verdicts table says why.")),
         };
         let count = self.not_compared;
         let left_out = (count > 0).then(|| {

@@ -31,7 +31,7 @@ pub(super) fn of_pairs(stored: &[ListColumn], is_verified: bool) -> Vec<ListColu
     let mut columns = vec![ListColumn::new("fate", Kind::Text, FATE, Basis::KernelFate)];
     if is_verified {
         let verdict: LookUp = |study, _, key| study.fates.verdict(key).map(|verdict| verdict.as_str()).into();
-        let description = "What running both kernels showed: `same`, `differs` or `unknown`.";
+        let description = "What running both sides showed: `same`, `differs` or `unknown`.";
         columns.push(ListColumn::new("verdict", Kind::Text, description, Basis::Keyed(Level::Kernel, verdict)));
     }
     columns.extend(gaps(stored));

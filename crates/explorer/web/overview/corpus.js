@@ -23,7 +23,7 @@ export function duplicatesSection({ duplicates, splits, contamination }) {
   const groups = (path, { groups: count }, members) => link(address(path), `${counted(count, "group")} of ${members}`);
   const lead = [
     ["The corpus has ", groups("row-groups", duplicates.rows, "rows"), " and ", groups("kernel-groups", duplicates.kernels, "kernels")],
-    ". Rows that have a source are compared by it, so the listings of two copies can differ.",
+    ". Rows that have a source are matched by it, so the listings of two copies can differ.",
   ];
   const parts = [
     duplicates.largest_groups.length > 0 && largestGroupsCard(duplicates.largest_groups),

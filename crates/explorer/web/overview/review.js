@@ -15,7 +15,7 @@ export function reviewSection({ review, review_headline: headline }) {
   const note = [
     "The worst first. ",
     unlisted > 0 && `warpwave compare lists ${counted(unlisted, "more kernel")}. `,
-    review.unknown == null && "Results and executed work are compared only with --verify.",
+    review.unknown == null && "Results and executed work are known only with --verify.",
   ];
   const listed = review.kernels.length ? table(columns, review.kernels, { stacks: true }) : nothing("No kernel has a reason.");
   const content = cards(wide(card("Kernels to review", note.filter(Boolean).join(""), listed)));

@@ -1,4 +1,4 @@
-// The top of the overview: the verdict, what is lost and why, what the runs showed, and the findings.
+// The top of the overview: the corpus's fitness, what is lost and why, what the runs showed, and the findings.
 
 import { address } from "../data/address.js";
 import { card, cards, foldedTable, nothing, notice, tabs, tiles } from "../kit/cards.js";
@@ -62,7 +62,7 @@ function lossList(steps) {
 }
 
 function verdictsCard(verdicts, summary) {
-  const note = "Both kernels of every pair were run on the CPU. Agreement is evidence, and no proof.";
+  const note = "Both sides of every pair were run on the CPU. Agreement is evidence, not proof.";
   const byVerdict = shareBars(verdicts.by_verdict, (verdict) => address("verdicts", { verdict }), { inkOf: toneOf });
   const byReason = (title, verdict, reasons, whole) => {
     const hrefOf = (reason) => address("verdicts", { verdict, reason });

@@ -58,7 +58,7 @@ function counterexample(verdict) {
 const MEANINGS = {
   same: evidence,
   differs: counterexample,
-  unknown: ({ reason, explanation }) => [el("b", `The kernels could not be compared: ${reason}.`), " ", prose(explanation ?? GENERAL_CURE)],
+  unknown: ({ reason, explanation }) => [el("b", `The pair could not be verified: ${reason}.`), " ", prose(explanation ?? GENERAL_CURE)],
 };
 
 /** The verdict as `element`. `offerLaunch` takes the counterexample as the text of a launch file. */

@@ -16,8 +16,8 @@ const MEMBER_COLUMNS = {
   pairs: { shown: ["name", "filename"], unshown: [] },
 };
 const COMPARED_BY = {
-  rows: "Rows that have a source are compared by it, so their listings can still differ.",
-  pairs: "Kernels are compared by their definitions and their machine code.",
+  rows: "Rows that have a source are matched by it, so their listings can still differ.",
+  pairs: "Kernels are matched by their definitions and their machine code.",
 };
 const LIKENESS = ["fate", "copy_kind", "similarity"];
 

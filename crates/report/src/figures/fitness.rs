@@ -1,4 +1,4 @@
-//! The report's verdict: whether the corpus is fit to train on.
+//! A corpus's fitness: whether it is fit to train on.
 
 use std::collections::BTreeMap;
 
@@ -31,7 +31,7 @@ pub struct Caution {
     pub records: Option<&'static str>,
 }
 
-/// The counts that the verdict is drawn from.
+/// The counts that the fitness is drawn from.
 pub struct Evidence<'a> {
     pub summary: &'a Summary,
     pub rows: &'a rows::RowCounts,
@@ -69,7 +69,7 @@ impl Evidence<'_> {
         if summary.rows_to_drop > 0 {
             work.push(format!("dropping {}", counted(summary.rows_to_drop, "row")));
         } else if summary.split_overlap_rows > 0 {
-            work.push("splitting it anew".into());
+            work.push("making new splits".into());
         }
         if self.differing_pairs() > 0 {
             work.push(format!("leaving out {} whose twins differ", counted(self.differing_pairs(), "pair")));
