@@ -8,11 +8,8 @@ mod options;
 mod output;
 mod threshold;
 
-pub use control::{Control, Event, Progress, parse_size};
-pub use control::{STACK_BYTES, on_a_pool};
+pub use control::{Control, Event, Progress, STACK_BYTES, on_a_pool, parse_size};
 pub use error::{Error, Result};
-pub use options::FIELDS;
-pub use options::Options;
-pub use output::{COMPILE_RECORD, COMPILE_STATE, STATE, is_output};
-pub use threshold::Bound;
-pub use threshold::Threshold;
+pub use options::{FIELDS, Options};
+pub use output::{COMPILE_RECORD, COMPILE_STATE, STATE, is_compiled, is_output};
+pub use threshold::{Bound, Threshold};

@@ -27,7 +27,7 @@ pub struct Options {
     pub limit: Option<u64>,
     /// Also write one record per instruction.
     pub instructions: bool,
-    /// Also run both kernels of each pair, and write whether they compute the same.
+    /// Also run both sides of each pair, and write whether they compute the same.
     pub verify: bool,
     /// The seed, the effort and the tolerance of those runs.
     #[serde(skip_serializing_if = "Settings::is_default")]

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use warpwave_call::{COMPILE_RECORD, COMPILE_STATE, Error, Result};
+use warpwave_call::{COMPILE_RECORD, COMPILE_STATE, Error, Result, is_compiled};
 use warpwave_input::Program;
 
 use crate::Summary;
@@ -28,9 +28,7 @@ impl CorpusFolder {
                     source.display()
                 )));
             }
-            let has_record = std::fs::read_to_string(root.join(COMPILE_RECORD))
-                .is_ok_and(|text| text.contains("\"warpwave_version\""));
-            if !has_record && !root.join(COMPILE_STATE).is_dir() && root.read_dir().map_err(&io)?.next().is_some() {
+            if !is_compiled(&root) && root.read_dir().map_err(&io)?.next().is_some() {
                 return Err(Error::ForeignFolder { folder: output.into() });
             }
         }

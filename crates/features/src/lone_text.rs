@@ -31,7 +31,11 @@ impl fmt::Display for InspectError {
         const KINDS: &str = "SASS, PTX, AMDGCN, host assembly, or CUDA or HIP source";
         match self {
             Self::TooLarge => {
-                write!(out, "it is over the limit of {} MiB; split it by function", limits::CELL_BYTES >> 20)
+                write!(
+                    out,
+                    "it is over the limit of {} MiB; cut it into files of fewer functions",
+                    limits::CELL_BYTES >> 20
+                )
             }
             Self::Empty => write!(out, "it is empty; give {KINDS}"),
             Self::ToolMessage(start) => {

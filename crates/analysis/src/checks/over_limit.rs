@@ -10,7 +10,7 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     finds: "A cell past one of the parsers' limits. It is an error if the cell was too large to read at all, and \
         a warning if only a part was left out.",
-    remedy: "Split the program, or drop the row.",
+    remedy: "Cut the program into smaller files, or drop the row.",
     rule: Rule::Cell(run),
 };
 

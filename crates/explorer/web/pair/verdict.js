@@ -26,9 +26,9 @@ function evidence(verdict) {
   const { name } = STRENGTHS.find(({ coverage, launches }) => reached >= coverage && agreeing >= launches);
   const shares = ISAS.map((isa) => `${percent(verdict[`${isa}_coverage`])} of the ${isa.toUpperCase()}`).join(" and ");
   return [
-    el("b", `${name} evidence, and no proof.`),
+    el("b", `${name} evidence, not proof.`),
     ` The kernels wrote the same values in ${counted(agreeing, "launch", "launches")} on the CPU, which ran ${shares}, and differed in none.`,
-    runs > agreeing && ` ${number(runs - agreeing)} more could not be compared, since their made-up inputs broke a run or led to no output.`,
+    runs > agreeing && ` ${number(runs - agreeing)} more could not be judged, since their made-up inputs broke a run or led to no output.`,
   ];
 }
 

@@ -67,7 +67,9 @@ impl<R: ChunkReader + 'static> Parquet<R> {
         for group in metadata.row_groups() {
             let rows = u32::try_from(group.num_rows()).ok();
             let end = rows.and_then(|rows| rows.checked_add(starts[starts.len() - 1] as u32));
-            starts.push(end.ok_or_else(|| io::Error::other("it claims 2³² rows or more; split it"))?.into());
+            starts.push(
+                end.ok_or_else(|| io::Error::other("it claims 2³² rows or more; cut it into smaller files"))?.into(),
+            );
         }
         let footer = Arc::new(Footer { metadata, layout, carried, starts });
         Ok(Self { handle: Box::new(handle), footer, buffers: Buffers::shared() })

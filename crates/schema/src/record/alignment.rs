@@ -24,7 +24,7 @@ words! {
 
 columns! {
     /// One record per link between a SASS instruction and an AMDGCN instruction that do the same work, written with
-    /// `--align`. An instruction has several links where the other compiler unrolled, split or repeated its work.
+    /// `--align`. An instruction has several links where the other compiler unrolled, divided or repeated its work.
     /// In a row that has PTX and no SASS, the `sass_` columns are about the PTX.
     pub struct Alignment in "alignments" {
         /// The kernel's record in `pairs`.

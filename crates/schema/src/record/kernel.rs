@@ -30,7 +30,8 @@ words! {
 }
 
 columns! {
-    /// One record per kernel or device function, per ISA and architecture.
+    /// One record per compiled function, ISA and architecture. A kernel has one for each side, and device functions are
+    /// here too. For one record per kernel, use `overview` or `pairs`.
     pub struct Kernel in "kernels" {
         /// The function's number within its row, from 0. With `row_id`, the key.
         pub kernel_id: u32,

@@ -21,7 +21,8 @@ columns! {
         pub verdict: Option<Conclusion>,
         /// Why the verdict is not `same`.
         pub verdict_reason: Option<String>,
-        /// Whether it is a paired kernel of the user's own, in a sound row, and no copy. The verdict plays no part.
+        /// Whether it survives: it is paired, in a usable row, and not a library's, a copy or an overlap. The verdict
+        /// plays no part.
         pub kept: bool,
         /// The first reason why it is not kept: `not_compiled`, `unpaired`, `library`, `error` (in its row), `copy` (its
         /// row is one), `kernel_copy`, or `overlap` (its row shares something with an index given by `--against`).

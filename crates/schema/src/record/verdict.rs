@@ -12,7 +12,7 @@ words! {
         Same = "same",
         /// They left different memory, or only one had a hazard.
         Differs = "differs",
-        /// They could not be run, or no run could be compared.
+        /// They could not be run, or no run could be judged.
         Unknown = "unknown",
     }
 }
@@ -129,7 +129,7 @@ columns! {
         pub reason: Option<String>,
         /// For `unknown`, what happened and what to do about it.
         pub explanation: Option<String>,
-        /// Launches that both kernels were given.
+        /// Launches that both sides were given.
         pub runs: u32,
         /// Those in which both wrote something, met no hazard, and agreed.
         pub agreeing_runs: u32,
