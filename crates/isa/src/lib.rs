@@ -13,6 +13,7 @@ mod outline;
 mod print;
 pub mod refusal;
 mod register;
+mod short_text;
 pub mod syntax;
 mod word_enum;
 
@@ -26,4 +27,5 @@ pub use {
     print::Printer,
     refusal::{Cause, Refusal},
     register::{File, Location, Registers},
+    short_text::ShortText,
 };

@@ -1,13 +1,13 @@
 //! Interns an ISA's mnemonics, so that a thread classifies each once and counts it without hashing it again.
 
 use std::cell::Cell;
-use std::hash::{Hash, Hasher};
 use std::thread::LocalKey;
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use crate::class::Class;
+use crate::short_text::ShortText;
 
 /// A table whose mnemonics have more bytes than any ISA's is dropped after use.
 const KEPT_BYTES: usize = 256 << 10;
@@ -25,51 +25,9 @@ pub struct OpcodeCount {
     lead: u32,
 }
 
-/// A mnemonic of up to 32 bytes as numbers, which hash and compare without a loop. They overlap in a shorter one.
-#[derive(Clone, Copy, Eq)]
-struct Packed {
-    words: [u64; 4],
-    length: usize,
-}
-
-impl Packed {
-    #[inline(always)]
-    fn new(mnemonic: &[u8]) -> Option<Self> {
-        let length = mnemonic.len();
-        let mut words = [0; 4];
-        match length {
-            1..8 => {
-                let byte = |at: usize| u64::from(mnemonic[at.min(length - 1)]) << (8 * at);
-                words[0] = (0..7).fold(0, |word, at| word | byte(at));
-            }
-            8..=32 => {
-                for (word, start) in words.iter_mut().zip([0, 8, 16, 24]) {
-                    *word = u64::from_le_bytes(*mnemonic[start.min(length - 8)..].first_chunk()?);
-                }
-            }
-            _ => return None,
-        }
-        Some(Self { words, length })
-    }
-}
-
-impl PartialEq for Packed {
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.words.iter().zip(other.words).fold(0, |bits, (a, b)| bits | (a ^ b)) == 0 && self.length == other.length
-    }
-}
-
-impl Hash for Packed {
-    #[inline(always)]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.words.iter().for_each(|&word| hasher.write_u64(word));
-    }
-}
-
 /// The mnemonics seen so far, each with the facts `F` that follow from it alone.
 pub struct Mnemonics<F> {
-    known: FxHashMap<Packed, (u32, F)>,
+    known: FxHashMap<ShortText, (u32, F)>,
     bytes: usize,
     opcode_ids: FxHashMap<CompactString, u32>,
     counts: Vec<OpcodeCount>,
@@ -98,7 +56,7 @@ impl<F: Copy> Mnemonics<F> {
     /// The opcode's number and the mnemonic's facts. `learn` gives the opcode and the facts of a new mnemonic.
     #[inline]
     pub fn look_up<'a>(&mut self, mnemonic: &str, learn: impl FnOnce() -> (&'a str, F)) -> (u32, F) {
-        match Packed::new(mnemonic.as_bytes()).and_then(|packed| self.known.get(&packed)) {
+        match ShortText::new(mnemonic).and_then(|short| self.known.get(&short)) {
             Some(&known) => known,
             None => self.add(mnemonic, learn()),
         }
@@ -111,7 +69,7 @@ impl<F: Copy> Mnemonics<F> {
             self.counts.len() as u32 - 1
         });
         self.bytes += mnemonic.len();
-        self.known.extend(Packed::new(mnemonic.as_bytes()).map(|packed| (packed, (id, facts))));
+        self.known.extend(ShortText::new(mnemonic).map(|short| (short, (id, facts))));
         (id, facts)
     }
 

@@ -215,6 +215,7 @@ macro_rules! columns {
                 )*
             }
 
+            #[inline]
             fn write(&self, sink: &mut impl $crate::table::Sink) {
                 $($crate::table::Field::write(&self.$field, sink);)*
             }

@@ -7,24 +7,15 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, BinaryArray, BooleanArray, Float64Array, Int64Array, StringArray, UInt32Array};
 use arrow_schema::ArrowError;
 use hashbrown::HashTable;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHasher;
 use warpwave_schema::table::ColumnType;
 
 /// The key of an unknown value.
 pub(super) const NULL: u32 = u32::MAX;
-/// Most numbers are counts under this, whose keys are found without hashing.
-const SMALL: u64 = 4096;
 
-/// Most records touch only its first cache line.
-#[repr(C, align(64))]
 pub(super) struct Column {
     /// One for each record.
     pub keys: Vec<u32>,
-    /// The key of each small number, or of each word by its place in its enum; [`NULL`] until it is met.
-    keys_of_small: Vec<u32>,
-    keys_of_large: FxHashMap<u64, u32>,
-    /// The last shared text and its key. A kernel's symbol comes again with each of its opcodes.
-    last_shared: Option<(Arc<str>, u32)>,
     pub dictionary: Dictionary,
 }
 
@@ -45,69 +36,6 @@ struct Hashed {
 }
 
 impl Column {
-    pub fn new(kind: ColumnType) -> Self {
-        let dictionary = Dictionary { kind, bytes: Vec::new(), bounds: vec![0], keys_by_hash: HashTable::new() };
-        Self { keys: vec![], keys_of_small: vec![], keys_of_large: FxHashMap::default(), last_shared: None, dictionary }
-    }
-
-    #[inline]
-    pub fn push_null(&mut self) {
-        self.keys.push(NULL);
-    }
-
-    #[inline]
-    pub fn push_number(&mut self, bits: u64) {
-        let key = self.key_of_small(bits).unwrap_or_else(|| self.key_of_other_number(bits));
-        self.keys.push(key);
-    }
-
-    #[inline(never)]
-    fn key_of_other_number(&mut self, bits: u64) -> u32 {
-        if bits < SMALL {
-            return self.add_small(bits as usize, &bits.to_le_bytes());
-        }
-        *self.keys_of_large.entry(bits).or_insert_with(|| self.dictionary.add(&bits.to_le_bytes()))
-    }
-
-    #[inline]
-    pub fn push_word(&mut self, place: usize, word: &str) {
-        let key = self.key_of_small(place as u64).unwrap_or_else(|| self.add_small(place, word.as_bytes()));
-        self.keys.push(key);
-    }
-
-    #[inline]
-    fn key_of_small(&self, small: u64) -> Option<u32> {
-        self.keys_of_small.get(usize::try_from(small).ok()?).copied().filter(|&key| key != NULL)
-    }
-
-    #[cold]
-    fn add_small(&mut self, small: usize, value: &[u8]) -> u32 {
-        self.keys_of_small.resize(self.keys_of_small.len().max(small + 1), NULL);
-        self.keys_of_small[small] = self.dictionary.add(value);
-        self.keys_of_small[small]
-    }
-
-    pub fn push_text(&mut self, text: &str) {
-        self.keys.push(self.dictionary.key_of(text.as_bytes()));
-    }
-
-    pub fn push_shared_text(&mut self, text: &Arc<str>) {
-        let key = match &self.last_shared {
-            Some((last, key)) if Arc::ptr_eq(last, text) => *key,
-            _ => self.last_shared.insert((text.clone(), self.dictionary.key_of(text.as_bytes()))).1,
-        };
-        self.keys.push(key);
-    }
-
-    /// Raw bytes are signatures, which seldom repeat.
-    pub fn push_bytes(&mut self, bytes: &[u8]) {
-        self.keys.push(self.dictionary.add(bytes));
-    }
-
-    pub fn repeat_last(&mut self, times: usize) {
-        self.keys.resize(self.keys.len() + times, self.keys[self.keys.len() - 1]);
-    }
-
     /// Its values in Arrow's form.
     pub fn array(&self) -> Result<ArrayRef, ArrowError> {
         let dictionary = &self.dictionary;
@@ -124,6 +52,10 @@ impl Column {
 }
 
 impl Dictionary {
+    pub fn new(kind: ColumnType) -> Self {
+        Self { kind, bytes: Vec::new(), bounds: vec![0], keys_by_hash: HashTable::new() }
+    }
+
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }
@@ -147,14 +79,21 @@ impl Dictionary {
         BinaryArray::from_iter_values((0..self.len() as u32).map(|key| self.value(key)))
     }
 
-    fn add(&mut self, value: &[u8]) -> u32 {
+    /// Adds a value that it does not have yet, and returns its key.
+    #[inline]
+    pub fn add(&mut self, value: &[u8]) -> u32 {
         self.bytes.extend_from_slice(value);
         self.bounds.push(self.bytes.len());
         self.len() as u32 - 1
     }
 
-    #[inline(always)]
-    fn key_of(&mut self, value: &[u8]) -> u32 {
+    pub fn add_number(&mut self, bits: u64) -> u32 {
+        self.add(&bits.to_le_bytes())
+    }
+
+    /// The key of a value, which is added unless an earlier call of this has added it.
+    #[inline(never)]
+    pub fn key_of(&mut self, value: &[u8]) -> u32 {
         let mut hasher = FxHasher::default();
         hasher.write(value);
         let hash = hasher.finish();

@@ -23,20 +23,23 @@ use crate::table_info::TableInfo;
 /// at about this size.
 const PAGE_BYTES: usize = 1 << 20;
 const DICTIONARY_VALUES: usize = 1 << 16;
+/// A column of fewer bytes is not compressed. That would save little, and each reader would set up zstd for it.
+const COMPRESSED_BYTES: usize = 512;
 /// Parquet packs bits for this many values at a time.
 const GROUP: usize = 8;
 
 /// A parquet file of one row group, or of none if the columns are empty.
-pub(super) fn file(table: &TableInfo, columns: &[Column]) -> Result<Vec<u8>> {
+pub(super) fn file(table: &TableInfo, columns: impl Iterator<Item = Column>) -> Result<Vec<u8>> {
     let schema = table.schema();
     let leaves = ArrowSchemaConverter::new().convert(&schema)?;
     let mut properties = WriterProperties::default();
     add_encoded_arrow_schema_to_metadata(&schema, &mut properties);
     let mut file = SerializedFileWriter::new(Vec::new(), leaves.root_schema_ptr(), properties.into())?;
-    if columns.iter().any(|column| !column.keys.is_empty()) {
+    let mut columns = columns.peekable();
+    if columns.peek().is_some_and(|column| !column.keys.is_empty()) {
         let (mut group, mut compressor) = (file.next_row_group()?, Compressor::new(super::ZSTD_LEVEL)?);
-        for (column, leaf) in columns.iter().zip(leaves.columns()) {
-            let (bytes, closed) = chunk(column, leaf, &mut compressor)?;
+        for (column, leaf) in columns.zip(leaves.columns()) {
+            let (bytes, closed) = chunk(&column, leaf, &mut compressor)?;
             group.append_column(&bytes, closed)?;
         }
         group.close()?;
@@ -47,43 +50,56 @@ pub(super) fn file(table: &TableInfo, columns: &[Column]) -> Result<Vec<u8>> {
 /// A column's pages, and what the footer says of them.
 fn chunk(column: &Column, leaf: &ColumnDescPtr, compressor: &mut Compressor) -> Result<(Bytes, ColumnCloseResult)> {
     let dictionary = &column.dictionary;
-    let (mut pages, mut unpacked_bytes) = (TrackedWrite::new(Vec::new()), 0);
-    let mut write = |body: &[u8], page: &dyn Fn(Bytes) -> Page| -> Result<u64> {
-        let page = CompressedPage::new(page(compressor.compress(body)?.into()), body.len());
-        let written = SerializedPageWriter::new(&mut pages).write_page(page)?;
-        unpacked_bytes += written.uncompressed_size;
-        Ok(written.bytes_written)
-    };
     let by_key = !matches!(dictionary.kind, ColumnType::Bool | ColumnType::Bytes)
         && (1..=DICTIONARY_VALUES).contains(&dictionary.len())
         && dictionary.size() <= PAGE_BYTES;
-    let (mut body, mut data_offset) = (Vec::new(), 0);
+    let mut unpacked = Vec::new();
     if by_key {
         let num_values = dictionary.len() as u32;
+        let mut body = Vec::with_capacity(dictionary.size() + size_of::<u32>() * dictionary.len());
         plain(dictionary, &Vec::from_iter(0..num_values), &mut body);
-        let page = |buf| Page::DictionaryPage { buf, num_values, encoding: Encoding::PLAIN, is_sorted: false };
-        data_offset = write(&body, &page)?;
+        unpacked.push(Page::DictionaryPage {
+            buf: body.into(),
+            num_values,
+            encoding: Encoding::PLAIN,
+            is_sorted: false,
+        });
     }
     let encoding = if by_key { Encoding::RLE_DICTIONARY } else { Encoding::PLAIN };
     let mut rest = &column.keys[..];
     while !rest.is_empty() {
         let keys;
         (keys, rest) = rest.split_at(page_length(rest, (!by_key).then_some(dictionary)));
-        body.clear();
+        let mut body = Vec::with_capacity(keys.len());
         data_page(keys, dictionary, encoding, leaf.max_def_level() > 0, &mut body);
-        write(&body, &|buf| Page::DataPage {
-            buf,
+        unpacked.push(Page::DataPage {
+            buf: body.into(),
             num_values: keys.len() as u32,
             encoding,
             def_level_encoding: Encoding::RLE,
             rep_level_encoding: Encoding::RLE,
             statistics: None,
-        })?;
+        });
+    }
+
+    let is_compressed = unpacked.iter().map(|page| page.buffer().len()).sum::<usize>() >= COMPRESSED_BYTES;
+    let mut pages = TrackedWrite::new(Vec::new());
+    let (mut unpacked_bytes, mut data_offset) = (0, 0);
+    for mut page in unpacked {
+        let (length, is_dictionary) = (page.buffer().len(), page.is_dictionary_page());
+        if is_compressed && let Page::DictionaryPage { buf, .. } | Page::DataPage { buf, .. } = &mut page {
+            *buf = compressor.compress(buf)?.into();
+        }
+        let written = SerializedPageWriter::new(&mut pages).write_page(CompressedPage::new(page, length))?;
+        unpacked_bytes += written.uncompressed_size;
+        if is_dictionary {
+            data_offset = written.bytes_written;
+        }
     }
 
     let bytes = Bytes::from(pages.into_inner()?);
     let mut metadata = ColumnChunkMetaData::builder(leaf.clone())
-        .set_compression_codec(CompressionCodec::ZSTD)
+        .set_compression_codec(if is_compressed { CompressionCodec::ZSTD } else { CompressionCodec::UNCOMPRESSED })
         .set_encodings(vec![Encoding::PLAIN, Encoding::RLE, encoding])
         .set_num_values(column.keys.len() as i64)
         .set_total_compressed_size(bytes.len() as i64)

@@ -53,14 +53,18 @@ fn samples(count: usize, distinct: i64, longest_run: usize, null_share: f64, tex
 
 /// Checks that the part and the batch both hold `samples`, as the rows 7, 8 and so on, of three records each.
 fn check(samples: &[Sample]) {
-    let mut builder = TableBuilder::of::<Sample>();
     let filename = |row_id: i64| (row_id % 2 == 0).then_some("a.cu");
-    for (row_id, records) in (7..).zip(samples.chunks(3)) {
-        builder.extend(RowKey { row_id, filename: filename(row_id) }, records);
-    }
+    let build = || {
+        let mut builder = TableBuilder::of::<Sample>();
+        for (row_id, records) in (7..).zip(samples.chunks(3)) {
+            builder.extend(RowKey { row_id, filename: filename(row_id) }, records);
+        }
+        builder
+    };
+    let builder = build();
     let row_ids = (0..samples.len() as i64).map(|number| 7 + number / 3);
     let all = || samples.iter();
-    let columns: Vec<ArrayRef> = vec![
+    let arrays: Vec<ArrayRef> = vec![
         Arc::new(Int64Array::from_iter_values(row_ids.clone())),
         Arc::new(StringArray::from_iter(row_ids.clone().map(filename))),
         Arc::new(Int64Array::from_iter_values(all().map(|it| it.count))),
@@ -72,9 +76,9 @@ fn check(samples: &[Sample]) {
         Arc::new(StringArray::from_iter(all().map(|it| it.word.map(Isa::as_str)))),
         Arc::new(BinaryArray::from_iter(all().map(|it| it.bytes.as_deref()))),
     ];
-    let expected = RecordBatch::try_new(builder.table.schema(), columns).unwrap();
+    let expected = RecordBatch::try_new(builder.table.schema(), arrays).unwrap();
 
-    let file = bytes::Bytes::from(pages::file(&builder.table, &builder.columns).unwrap());
+    let file = bytes::Bytes::from(pages::file(&builder.table, columns(builder.encoders, builder.entries)).unwrap());
     let reader = ParquetRecordBatchReaderBuilder::try_new(file).unwrap();
     assert_eq!(*reader.schema(), expected.schema());
     for group in reader.metadata().row_groups() {
@@ -83,12 +87,12 @@ fn check(samples: &[Sample]) {
     }
     let batches: Vec<_> = reader.build().unwrap().map(Result::unwrap).collect();
     assert!(arrow_select::concat::concat_batches(&expected.schema(), &batches).unwrap() == expected);
-    assert!(builder.into_batch().unwrap() == expected);
+    assert!(build().into_batch().unwrap() == expected);
 }
 
 #[test]
 fn every_width_of_key_and_kind_of_run_is_read_back() {
-    for distinct in [1, 2, 3, 5, 17, 257, 5000] {
+    for distinct in [1, 2, 3, 5, 17, 257, 5000, 1 << 32] {
         for (longest_run, null_share) in [(1, 0.0), (1, 0.4), (150, 0.0), (150, 0.4), (9, 1.0)] {
             check(&samples(2003, distinct, longest_run, null_share, 3));
         }
