@@ -23,12 +23,13 @@ pub enum State<'a> {
     Text,
 }
 
-/// A cell's text, decoded and repaired. It owns what the parsed structures borrow.
+/// A cell that is ready to be parsed. It owns what the parsed structures borrow.
 pub struct Prepared<'a> {
-    state: State<'a>,
-    bytes: Option<usize>,
-    invalid_utf8_at: Option<usize>,
-    repaired: Repaired<'a>,
+    cell: Cell<'a>,
+    /// Made on first use, so that the text is still in the processor's cache when its parser reads it.
+    decoded: OnceCell<Decoded<'a>>,
+    /// What it is taken for unless it shows another kind.
+    expected: Option<Kind>,
     fatbin: OnceCell<Fatbin>,
     /// AMDGCN with its assembler macros expanded, if it has any.
     expansion: OnceCell<String>,
@@ -36,17 +37,17 @@ pub struct Prepared<'a> {
     pub headers: &'a [source::Header<'a>],
 }
 
-impl<'a> Prepared<'a> {
-    pub fn new(cell: Cell<'a>) -> Self {
-        let without_text = |state, bytes| Self {
-            state,
-            bytes,
-            invalid_utf8_at: None,
-            repaired: repair(""),
-            fatbin: OnceCell::new(),
-            expansion: OnceCell::new(),
-            headers: &[],
-        };
+/// A cell's text, decoded and repaired.
+struct Decoded<'a> {
+    state: State<'a>,
+    bytes: Option<usize>,
+    invalid_utf8_at: Option<usize>,
+    repaired: Repaired<'a>,
+}
+
+impl<'a> Decoded<'a> {
+    fn of(cell: Cell<'a>) -> Self {
+        let without_text = |state, bytes| Self { state, bytes, invalid_utf8_at: None, repaired: repair("") };
         let bytes = match cell {
             Cell::NoColumn => return without_text(State::NoColumn, None),
             Cell::Null => return without_text(State::Null, None),
@@ -68,42 +69,52 @@ impl<'a> Prepared<'a> {
                     (Repaired { text: Cow::Owned(text.into_owned()), kind, repairs }, Some(error.valid_up_to()))
                 }
             };
-        Self { repaired, invalid_utf8_at, ..without_text(State::Text, Some(bytes.len())) }
+        Self { state: State::Text, bytes: Some(bytes.len()), invalid_utf8_at, repaired }
+    }
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(cell: Cell<'a>) -> Self {
+        Self {
+            cell,
+            decoded: OnceCell::new(),
+            expected: None,
+            fatbin: OnceCell::new(),
+            expansion: OnceCell::new(),
+            headers: &[],
+        }
     }
 
     /// The same for a text that should be of this kind, and is taken for it unless it shows another.
     pub fn of_kind(cell: Cell<'a>, kind: Kind) -> Self {
-        let mut prepared = Self::new(cell);
-        prepared.repaired.kind.get_or_insert(kind);
-        prepared
+        Self { expected: Some(kind), ..Self::new(cell) }
+    }
+
+    fn decoded(&self) -> &Decoded<'a> {
+        self.decoded.get_or_init(|| Decoded::of(self.cell))
     }
 
     pub fn kind(&self) -> Option<Kind> {
-        self.repaired.kind
+        self.decoded().repaired.kind.or(self.expected)
     }
 
     /// The cell with nothing found in it yet.
     pub fn unparsed(&self, column: ColumnName) -> Parsed<'_> {
+        let decoded = self.decoded();
         Parsed {
-            column,
-            state: self.state,
-            bytes: self.bytes,
-            invalid_utf8_at: self.invalid_utf8_at,
-            text: &self.repaired.text,
-            kind: None,
-            repairs: &self.repaired.repairs,
-            source: None,
-            host: None,
-            fatbin: None,
-            listing: DeviceCode::default(),
-            is_expanded: false,
-            code_text: &self.repaired.text,
+            state: decoded.state,
+            bytes: decoded.bytes,
+            invalid_utf8_at: decoded.invalid_utf8_at,
+            text: &decoded.repaired.text,
+            repairs: &decoded.repaired.repairs,
+            code_text: &decoded.repaired.text,
+            ..Parsed::absent(column)
         }
     }
 
     /// Hands the text to the parser of its kind. `arch` decides a source's conditionals.
     pub fn parse<'s>(&'s self, column: ColumnName, arch: Option<&str>, symbols: &mut Symbols<'s>) -> Parsed<'s> {
-        let text: &str = &self.repaired.text;
+        let text: &str = &self.decoded().repaired.text;
         // A few declarations are source too, though nothing in them says so.
         let declares = || {
             column.kinds() == [Kind::Source]
@@ -111,7 +122,7 @@ impl<'a> Prepared<'a> {
                 && !text.contains('\0')
                 && declined_dialect(text).is_none()
         };
-        let kind = self.repaired.kind.or_else(|| declares().then_some(Kind::Source));
+        let kind = self.kind().or_else(|| declares().then_some(Kind::Source));
         let mut cell = Parsed { kind, ..self.unparsed(column) };
         match kind {
             Some(Kind::Source) => {
@@ -169,6 +180,25 @@ pub struct Parsed<'a> {
 }
 
 impl<'a> Parsed<'a> {
+    /// The cell of a column that the input lacks.
+    pub fn absent(column: ColumnName) -> Self {
+        Self {
+            column,
+            state: State::NoColumn,
+            bytes: None,
+            invalid_utf8_at: None,
+            text: "",
+            kind: None,
+            repairs: &[],
+            source: None,
+            host: None,
+            fatbin: None,
+            listing: DeviceCode::default(),
+            is_expanded: false,
+            code_text: "",
+        }
+    }
+
     /// Whether it holds what its column is for.
     pub fn belongs(&self) -> bool {
         self.kind.is_some_and(|kind| self.column.kinds().contains(&kind))

@@ -11,7 +11,7 @@ use crate::cell::{Parsed, Prepared, arch};
 use crate::device::{Code, Declared, LaunchFacts, Symbols, dynamic_alignment};
 use crate::program::{self, ListedKernel, Program, Side, Twin};
 
-/// Decodes and repairs a row's cells.
+/// Makes a row's cells ready to be parsed.
 pub fn prepare<'a>(cells: [Cell<'a>; 6], headers: ByVendor<&'a [Header<'a>]>) -> [Prepared<'a>; 6] {
     let mut prepared = cells.map(Prepared::new);
     for (vendor, &source) in ColumnName::SOURCES.iter() {
@@ -47,8 +47,8 @@ impl<'a> ParsedRow<'a> {
     }
 
     fn parse_all(prepared: &'a [[Prepared; 6]]) -> Vec<Self> {
-        let unparsed = |cells: &'a [Prepared; 6]| Self {
-            cells: ColumnName::ALL.map(|column| cells[column as usize].unparsed(column)),
+        let unparsed = |_| Self {
+            cells: ColumnName::ALL.map(Parsed::absent),
             kernels: ByVendor::default(),
             program: Program::default(),
         };
