@@ -108,7 +108,9 @@ fn instruction_starts(vendor: Vendor, text: &str) -> Vec<usize> {
     let ends: Vec<&str> = match vendor {
         Vendor::Cuda => {
             let instructions = sass::parse(text).functions.into_iter().take(1).flat_map(|it| it.instructions);
-            instructions.map(|one| if one.encoding[1].is_empty() { one.text } else { one.encoding[1] }).collect()
+            instructions
+                .map(|one| Some(one.encoding()[1]).filter(|word| !word.is_empty()).unwrap_or(one.text))
+                .collect()
         }
         Vendor::Hip => {
             let instructions = amdgcn::parse(text).functions.into_iter().take(1).flat_map(|it| it.instructions);

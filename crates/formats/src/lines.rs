@@ -1,22 +1,14 @@
 //! Lines as slices of their text, and the offsets of such slices.
 
-use std::ops::Range;
-
 use crate::scan::all_positions;
 
 /// The lines of `text`, without their `\n`. A `\r` stays, as white space at the end.
 #[inline]
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    line_spans(text).map(|span| &text[span])
-}
-
-/// Where those lines are.
-#[inline]
-pub(crate) fn line_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let (mut start, mut ends) = (0, all_positions(text.as_bytes(), b'\n'));
     std::iter::from_fn(move || {
         let end = ends.next().or_else(|| (start <= text.len()).then_some(text.len()))?;
-        Some(std::mem::replace(&mut start, end + 1)..end)
+        Some(&text[std::mem::replace(&mut start, end + 1)..end])
     })
 }
 
@@ -28,7 +20,12 @@ pub fn offset_of(text: &str, part: &str) -> usize {
 
 /// How many lines `text` has; the last needs no `\n`.
 pub fn count_lines(text: &str) -> usize {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty() && !text.ends_with('\n'))
+    // A sum of bytes takes a few vector instructions for each stretch.
+    let line_ends = |stretch: &[u8]| stretch.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
+    let (stretches, rest) = text.as_bytes().as_chunks::<240>();
+    stretches.iter().map(|stretch| usize::from(line_ends(stretch))).sum::<usize>()
+        + usize::from(line_ends(rest))
+        + usize::from(!text.is_empty() && !text.ends_with('\n'))
 }
 
 /// Adds each word of `text` to `out`, with one space after it.
@@ -88,6 +85,7 @@ mod tests {
         let text = "a\n\nbé\r\n".repeat(9) + &"x".repeat(150) + &"\n".repeat(70);
         for part in (0..=text.len()).flat_map(|cut| [text.get(..cut), text.get(cut..)]).flatten() {
             assert!(super::lines(part).eq(part.split('\n')), "{part:?}");
+            assert_eq!(super::count_lines(part), part.lines().count());
         }
     }
 }

@@ -3,6 +3,8 @@
 //! A listing's fields are a few bytes long, too short to pay for a call to `memchr`, so these searches are inlined
 //! and take sixteen bytes at a time.
 
+use std::ops::Range;
+
 use wide::u8x16;
 
 /// The first position at or after `at` for which `stops` sets a bit, or the end of the text.
@@ -34,11 +36,16 @@ fn marked(block: &[u8], marks: impl Fn(u8x16) -> u32) -> u64 {
     block.as_chunks().0.iter().rfold(0, |bits, &chunk| (bits << 16) | u64::from(marks(u8x16::from_array(chunk))))
 }
 
-#[cold]
+/// Fewer than sixteen bytes, with zeros after them. Their two ends are read, which may overlap.
+#[inline(never)]
 fn padded(short: &[u8]) -> u8x16 {
-    let mut chunk = [0; 16];
-    chunk[..short.len()].copy_from_slice(short);
-    u8x16::from_array(chunk)
+    fn ends<const N: usize>(short: &[u8], word: impl Fn([u8; N]) -> u128) -> Option<u128> {
+        Some(word(*short.first_chunk()?) | (word(*short.last_chunk()?) << (8 * (short.len() - N))))
+    }
+    let bits = ends(short, |bytes| u64::from_le_bytes(bytes).into())
+        .or_else(|| ends(short, |bytes| u32::from_le_bytes(bytes).into()))
+        .unwrap_or_else(|| short.iter().rfold(0, |bits, &byte| (bits << 8) | u128::from(byte)));
+    u8x16::from_array(bits.to_le_bytes())
 }
 
 #[inline(always)]
@@ -60,8 +67,22 @@ pub(crate) fn find_far<const N: usize>(bytes: &[u8], at: usize, set: [u8; N]) ->
 
 /// A bit for each `byte` in `block`.
 #[inline(always)]
-fn bits_of(block: &[u8], byte: u8) -> u64 {
+pub(crate) fn bits_of(block: &[u8], byte: u8) -> u64 {
     marked(block, |chunk| any_of(chunk, [byte]).to_bitmask())
+}
+
+/// A bit for each byte in `block` that is a control character or in `set`.
+#[inline(always)]
+pub(crate) fn bits_of_stops<const N: usize>(block: &[u8], set: [u8; N]) -> u64 {
+    marked(block, |chunk| (chunk.min(u8x16::splat(b' ' - 1)).simd_eq(chunk) | any_of(chunk, set)).to_bitmask())
+}
+
+/// Whether `bytes` are sixteen spaces or more, and nothing else.
+#[inline(always)]
+pub(crate) fn is_long_blank(bytes: &[u8]) -> bool {
+    let Some(last) = bytes.last_chunk() else { return false };
+    let is_space = |&chunk: &[u8; 16]| any_of(u8x16::from_array(chunk), [b' ']);
+    bytes.as_chunks().0.iter().fold(is_space(last), |all, chunk| all & is_space(chunk)).to_bitmask() == 0xffff
 }
 
 /// How many of the first `N` bytes are spaces, before any other byte. `None` if there are not that many bytes.
@@ -72,7 +93,7 @@ pub(crate) fn leading_spaces<const N: usize>(bytes: &[u8]) -> Option<usize> {
 
 /// A bit for each `byte` among the 64 bytes from `at`.
 #[inline(always)]
-fn positions(bytes: &[u8], at: usize, byte: u8) -> u64 {
+pub(crate) fn positions(bytes: &[u8], at: usize, byte: u8) -> u64 {
     let rest = &bytes[at..];
     let Some(block) = rest.first_chunk::<64>() else {
         return rest.iter().rev().fold(0, |bits, &next| (bits << 1) | u64::from(next == byte));
@@ -155,6 +176,12 @@ pub(crate) fn line_end(bytes: &[u8], at: usize) -> usize {
     if bytes.get(at) == Some(&b'\n') { at } else { find_any(bytes, at, [b'\n']) }
 }
 
+/// `&text[range]`, which the compiler does not inline in a reader's long loop.
+#[inline(always)]
+pub(crate) fn cut(text: &str, range: Range<usize>) -> &str {
+    text.split_at(range.end).0.split_at(range.start).1
+}
+
 /// `end`, moved back over white space but not past `start`.
 #[inline]
 pub(crate) fn trim_back(bytes: &[u8], start: usize, end: usize) -> usize {
@@ -168,25 +195,31 @@ pub(crate) fn split_word(text: &str) -> (&str, &str) {
     (word, &rest[skip_while(rest.as_bytes(), 0, |byte| byte <= b' ')..])
 }
 
+/// The value of each hexadecimal digit, and -1 for any other byte.
+static HEX_DIGITS: [i8; 256] = {
+    let mut values = [-1; 256];
+    let mut digit = 0;
+    while digit < 16 {
+        values[b"0123456789abcdef"[digit] as usize] = digit as i8;
+        values[b"0123456789ABCDEF"[digit] as usize] = digit as i8;
+        digit += 1;
+    }
+    values
+};
+
 /// The value of hexadecimal digits, if that is all there is and it fits.
 #[inline]
 pub(crate) fn hex(digits: &[u8]) -> Option<u64> {
-    const VALUES: [u8; 256] = {
-        let mut values = [0xff; 256];
-        let mut digit = 0;
-        while digit < 16 {
-            values[b"0123456789abcdef"[digit] as usize] = digit as u8;
-            values[b"0123456789ABCDEF"[digit] as usize] = digit as u8;
-            digit += 1;
-        }
-        values
-    };
-    let (mut value, mut seen) = (0u64, 0);
-    for &digit in digits {
-        seen |= VALUES[usize::from(digit)];
-        value = (value << 4) | u64::from(VALUES[usize::from(digit)] & 15);
-    }
-    (seen < 16 && (1..=16).contains(&digits.len())).then_some(value)
+    // A byte that is no digit sets all bits, and so the sign.
+    let value = digits.iter().fold(0, |value: i128, &digit| (value << 4) | i128::from(HEX_DIGITS[usize::from(digit)]));
+    value.try_into().ok().filter(|_| (1..=16).contains(&digits.len()))
+}
+
+/// The same for a few digits.
+#[inline(always)]
+pub(crate) fn short_hex<const N: usize>(digits: &[u8; N]) -> Option<u32> {
+    const { assert!(N < 8) };
+    digits.iter().fold(0, |value, &digit| (value << 4) | i32::from(HEX_DIGITS[usize::from(digit)])).try_into().ok()
 }
 
 /// A decimal or `0x` number.

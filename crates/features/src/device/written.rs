@@ -31,7 +31,7 @@ impl Code<'_> {
                     opcode: one.opcode(),
                     modifiers: one.modifiers(),
                     operands: one.operands,
-                    encoding: Some(one.encoding.join(" ").trim_end().into()),
+                    encoding: Some(one.encoding().join(" ").trim_end().into()),
                     joint: '.',
                 }
             }

@@ -40,7 +40,7 @@ impl<'a> Instruction<'a> {
     /// The two halves of `v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v1, 0`.
     pub(super) fn halves(&self) -> Option<[Self; 2]> {
         let bytes = self.operands.as_bytes();
-        let colon = (1..bytes.len()).find(|&at| bytes[at] == b':' && bytes[at - 1] == b':')? - 1;
+        let colon = memchr::memchr_iter(b':', bytes).find(|&at| bytes.get(at + 1) == Some(&b':'))?;
         let (mnemonic, operands) = split_word(self.operands[colon + 2..].trim_ascii_start());
         let first = Self { operands: self.operands[..colon].trim_ascii_end(), ..*self };
         Some([first, Self { mnemonic, operands, is_second_half: true, ..*self }])

@@ -19,6 +19,7 @@ mod reader;
 mod stated;
 #[cfg(test)]
 mod tests;
+mod usual;
 
 pub use data::{DataObject, DataPointer, objects};
 pub use ending::has_stopped;

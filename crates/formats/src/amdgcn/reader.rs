@@ -10,6 +10,7 @@ use super::instruction::{Instruction, is_mnemonic};
 use super::listing::{AmdgcnListing, Function};
 use super::macros;
 use super::module::{Draft, Module};
+use super::usual;
 use crate::branches::Branches;
 use crate::limits::FUNCTIONS;
 use crate::scan::{find_any, find_far, line_end, long_word_end, skip_blanks, skip_one_blank, split_word, trim_back};
@@ -66,6 +67,11 @@ fn read(text: &str) -> AmdgcnListing<'_> {
     while at < bytes.len() {
         let first = if let [b'\t', b'!'..=u8::MAX, ..] = bytes[at..] { at + 1 } else { skip_blanks(bytes, at) };
         at = line_end(bytes, reader.line(first)) + 1;
+        if reader.in_function
+            && let Some(rest) = text.get(at..)
+        {
+            at = offset_of(text, reader.usual_lines(rest));
+        }
     }
     reader.end_module();
     reader.listing.lines = count_lines(text);
@@ -73,6 +79,16 @@ fn read(text: &str) -> AmdgcnListing<'_> {
 }
 
 impl<'a> Reader<'a> {
+    /// Reads the instructions that start `rest` while they are laid out as usual, and returns what follows them.
+    #[inline(never)]
+    fn usual_lines(&mut self, mut rest: &'a str) -> &'a str {
+        while let Some((instruction, bytes)) = usual::instruction(rest) {
+            self.add(instruction);
+            rest = &rest[bytes..];
+        }
+        rest
+    }
+
     /// Reads the line whose first word is at `at`, and returns a position in the last line read.
     #[inline]
     fn line(&mut self, at: usize) -> usize {
@@ -93,13 +109,16 @@ impl<'a> Reader<'a> {
         self.other(at, word_end, stop)
     }
 
-    #[inline(always)]
     fn push(&mut self, mnemonic: &'a str, word_end: usize, stop: usize, listed: &'a str) {
         let bytes = self.text.as_bytes();
         let from = skip_one_blank(bytes, word_end).min(stop);
         let to = trim_back(bytes, from, stop);
-        let instruction = Instruction { mnemonic, operands: &self.text[from..to], listed, is_second_half: false };
-        match mnemonic.starts_with("v_dual_").then(|| instruction.halves()).flatten() {
+        self.add(Instruction { mnemonic, operands: &self.text[from..to], listed, is_second_half: false });
+    }
+
+    #[inline(always)]
+    fn add(&mut self, instruction: Instruction<'a>) {
+        match instruction.mnemonic.starts_with("v_dual_").then(|| instruction.halves()).flatten() {
             Some(halves) => self.code.extend(halves),
             None => self.code.push(instruction),
         }

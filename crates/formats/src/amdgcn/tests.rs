@@ -199,3 +199,22 @@ fn no_comment_changes_a_descriptor() {
         assert_eq!(kernel.stated.vgprs, Some(7));
     }
 }
+
+/// The quick reader takes lines that start with a tab, and the general one those that start with a space.
+#[test]
+fn usual_lines_are_read_as_any_other() {
+    let mnemonics = ["s_nop", "v_dual_mov_b32", "v_a:", "exp", "what", "v_mfma_scale_f32_32x32x64_f8f6f4_e64"];
+    let long = [11, 14, 20].map(|more| format!(" v0{}", ", v1".repeat(more)));
+    let short =
+        ["", " ", " 0", "  0", "\t0", " 0 ", " 0\r", " 0 ; a", " 4/2", " = 1", " é", " v0 :: v_dual_mov_b32 v1"];
+    let mut read_quickly = 0;
+    for mnemonic in mnemonics {
+        for operands in short.into_iter().chain(long.iter().map(String::as_str)) {
+            let line = |indent: char| format!("{indent}{mnemonic}{operands}\n s_endpgm{}", "\n".repeat(70));
+            read_quickly += usize::from(super::usual::instruction(&line('\t')).is_some());
+            let [quick, general] = ['\t', ' '].map(|indent| format!("{:?}", parse(&format!("k:\n{}", line(indent)))));
+            assert_eq!(quick, general, "{mnemonic}{operands}");
+        }
+    }
+    assert!(read_quickly > 8, "{read_quickly}");
+}

@@ -9,8 +9,8 @@ use super::collapsed;
 use super::listing::{Function, Host, Role};
 use super::registration::{self, Strings};
 use super::statement::{Spelling, Statement, is_call_or_jump, leading_letters, quoted, without_comment};
-use crate::lines::{line_spans, lines};
-use crate::scan::{byte_set, name_end};
+use crate::lines::lines;
+use crate::scan::{byte_set, name_end, positions};
 use crate::source::Platform;
 use crate::{Fault, offset_of};
 
@@ -55,9 +55,52 @@ struct Reader<'a> {
     has_file: bool,
     has_types: bool,
     has_trailer: bool,
+    /// The lines in functions that are no assembly.
+    unknown: Vec<&'a str>,
 }
 
 impl<'a> Reader<'a> {
+    /// Reads the lines from `start` on, and returns how many there are.
+    fn lines(&mut self, mut start: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        // Instructions that need only be counted wait here, with the last one's span.
+        let (mut lines, mut waiting, mut last) = (1, 0, 0..0);
+        for block in (start..bytes.len()).step_by(64) {
+            let mut ends = positions(bytes, block, b'\n');
+            while ends != 0 {
+                let end = block + ends.trailing_zeros() as usize;
+                ends &= ends - 1;
+                lines += 1;
+                let rest = &bytes[start..];
+                if is_plain_instruction(rest, end - start) {
+                    waiting += 1;
+                    last = start..end;
+                } else if !is_idle(rest, self) {
+                    self.statement_after(std::mem::take(&mut waiting), last.clone(), start..end);
+                }
+                start = end + 1;
+            }
+        }
+        self.statement_after(waiting, last, start..bytes.len());
+        lines
+    }
+
+    /// Counts some instructions, of which the last is at `last`, and reads the statement at `span`.
+    #[inline(never)]
+    fn statement_after(&mut self, instructions: u32, last: Range<usize>, span: Range<usize>) {
+        if instructions > 0 {
+            self.count(instructions, &self.text[last]);
+        }
+        let line = &self.text[span];
+        match Statement::of(line) {
+            Statement::Label(label) => self.label(label),
+            Statement::Directive(name, argument) => self.directive(name, argument),
+            Statement::Instruction(mnemonic, operands) => self.instruction(line, mnemonic, operands),
+            Statement::Unknown if self.in_function => self.unknown.push(line),
+            Statement::Unknown | Statement::Nothing => {}
+        }
+    }
+
     fn label(&mut self, label: &'a str) {
         self.label = label;
         self.in_fatbin = matches!(label, "fatbinData" | "_fatbinData");
@@ -180,34 +223,34 @@ impl<'a> Reader<'a> {
     }
 }
 
-static LOWER_CASE: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyz");
 /// What registers, numbers, addresses and local labels start with, and no runtime function does.
 static PLAIN_OPERANDS: [bool; 256] = byte_set(b"%$-(.[0123456789BDLQXerwx");
 
 /// Whether the line of `length` bytes that starts `text` is an instruction whose operands name no runtime function.
 ///
-/// It may say no to one that is. Its tests are joined without branches, since kinds of line follow in no order.
+/// It may say no to one that is.
 #[inline(always)]
 fn is_plain_instruction(text: &[u8], length: usize) -> bool {
-    let Some(head) = text.first_chunk::<16>() else { return false };
+    let Some(head @ [b'\t', b'a'..=b'z', ..]) = text.first_chunk::<16>() else { return false };
     let letters = leading_letters(*head[1..].first_chunk().expect("sixteen bytes"));
-    let operand = head[letters + 2];
-    let tabs = (head[0] ^ b'\t') | (head[letters + 1] ^ b'\t');
-    let fits = u8::from(LOWER_CASE[usize::from(head[1])]) & u8::from(PLAIN_OPERANDS[usize::from(operand)]);
-    tabs | (fits ^ 1) == 0 && letters + 2 < length
+    head[letters + 1] == b'\t' && PLAIN_OPERANDS[usize::from(head[letters + 2])] && letters + 2 < length
 }
 
 /// How clang starts a comment that stands alone.
 const CLANG_COMMENT: &[u8] = b"                                        #";
 
-/// Whether `line` is one of the many that are comments, or only describe frames, exception tables, alignment or linkage.
+/// Whether `text` starts with one of the many lines that are comments, or only describe frames, exception tables,
+/// alignment or linkage.
 #[inline(always)]
-fn is_idle(line: &[u8], in_fatbin: bool) -> bool {
-    let [b'\t', b'.', rest @ ..] = line else { return line.starts_with(b"#") || line.starts_with(CLANG_COMMENT) };
+fn is_idle(text: &[u8], reader: &Reader) -> bool {
+    let [b'\t', b'.', rest @ ..] = text else {
+        return matches!(text, [b'\n' | b'#', ..]) || text.starts_with(b" ") && text.starts_with(CLANG_COMMENT);
+    };
     match rest.first_chunk::<5>() {
-        Some(b"cfi_d" | b"cfi_o" | b"cfi_r" | b"cfi_p" | b"cfi_l" | b"uleb1" | b"sleb1") => true,
+        Some(b"cfi_a" | b"cfi_d" | b"cfi_o" | b"cfi_r" | b"cfi_p" | b"cfi_l" | b"uleb1" | b"sleb1") => true,
         Some(b"p2ali" | b"align" | b"globl" | b"size\t" | b"weak\t" | b"hidde" | b"addrs" | b"local") => true,
-        Some(b"byte\t") => !in_fatbin,
+        Some(b"byte\t") => !reader.in_fatbin,
+        Some(b"type\t") => reader.has_types,
         _ => false,
     }
 }
@@ -215,56 +258,25 @@ fn is_idle(line: &[u8], in_fatbin: bool) -> bool {
 /// Reads a host listing.
 pub fn parse(text: &str) -> Host<'_> {
     let body = text.trim_start_matches('\u{feff}');
-    if collapsed::is_one_line(text) {
-        let spans = collapsed::statements(body).map(|line| offset_of(body, line)..offset_of(body, line) + line.len());
-        Host { one_line: true, ..read(text, spans, collapsed::statements) }
-    } else {
-        read(text, line_spans(body), lines)
-    }
-}
-
-/// Reads `text`, whose statements lie at `spans` past its byte order mark. `split` divides any part of it likewise.
-fn read<'a, I: Iterator<Item = &'a str>>(
-    text: &'a str,
-    spans: impl Iterator<Item = Range<usize>>,
-    split: impl Fn(&'a str) -> I,
-) -> Host<'a> {
+    let one_line = collapsed::is_one_line(text);
     let mut reader =
         Reader { text, calls: Vec::with_capacity(64), strings: Vec::with_capacity(32), ..Reader::default() };
     reader.host.functions.reserve(24);
-    // Prose before and after the code, such as a web page's, is no part of the listing.
-    let mut unknown = Vec::new();
-    let body = text.trim_start_matches('\u{feff}');
-    // Instructions that need only be counted wait here, with the last one's span.
-    let (mut statements, mut waiting, mut last) = (0, 0, 0..0);
-    for span in spans {
-        statements += 1;
-        let line = &body.as_bytes()[span.clone()];
-        if is_plain_instruction(&body.as_bytes()[span.start..], line.len()) {
-            (waiting, last) = (waiting + 1, span);
-            continue;
-        } else if is_idle(line, reader.in_fatbin) {
-            continue;
-        } else if waiting > 0 {
-            reader.count(std::mem::take(&mut waiting), &body[last.clone()]);
-        }
-        let line = &body[span];
-        match Statement::of(line) {
-            Statement::Label(label) => reader.label(label),
-            Statement::Directive(name, argument) => reader.directive(name, argument),
-            Statement::Instruction(mnemonic, operands) => reader.instruction(line, mnemonic, operands),
-            Statement::Unknown if reader.in_function => unknown.push(line),
-            Statement::Unknown | Statement::Nothing => {}
-        }
-    }
-    if waiting > 0 {
-        reader.count(waiting, &body[last]);
-    }
+    let statements = if one_line {
+        let spans = collapsed::statements(body).map(|line| offset_of(text, line)..offset_of(text, line) + line.len());
+        spans.fold(0, |statements, span| {
+            reader.statement_after(0, 0..0, span);
+            statements + 1
+        })
+    } else {
+        reader.lines(offset_of(text, body))
+    };
     reader.host.lines = statements - usize::from(text.ends_with('\n') && statements > 1);
     reader.count_calls();
-    let mut host = reader.host;
+    let mut host = Host { one_line, ..reader.host };
+    // Prose before and after the code, such as a web page's, is no part of the listing.
     let code_end = host.functions.last().map_or(0, |function| function.span.end);
-    for line in unknown.into_iter().filter(|line| offset_of(text, line) < code_end) {
+    for line in reader.unknown.into_iter().filter(|line| offset_of(text, line) < code_end) {
         host.diagnostics.unparsed(offset_of(text, line), line);
     }
     if let Some((offset, _)) = reader.frame {
@@ -276,6 +288,11 @@ fn read<'a, I: Iterator<Item = &'a str>>(
         let message = || "the listing ends before the `.subsections_via_symbols` that closes it".into();
         host.diagnostics.report(Fault::CutShort, text.len(), message);
     }
-    registration::link(&mut host, &reader.strings, reader.spelling, |function| split(&text[function.span.clone()]));
+    let code = |function: &Function| &text[function.span.clone()];
+    if one_line {
+        registration::link(&mut host, &reader.strings, reader.spelling, |it| collapsed::statements(code(it)));
+    } else {
+        registration::link(&mut host, &reader.strings, reader.spelling, |it| lines(code(it)));
+    }
     host
 }

@@ -1,6 +1,6 @@
 //! One line of host assembly.
 
-use crate::scan::{skip_blanks, skip_while, word_end};
+use crate::scan::{name_end, skip_blanks, skip_while, word_end};
 
 /// What a line is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,9 +32,14 @@ impl<'a> Statement<'a> {
         Self::of_any(line)
     }
 
+    #[inline]
     fn of_any(line: &'a str) -> Self {
         // clang indents a comment that stands alone by forty spaces.
-        let line = if line.starts_with(' ') { &line[skip_blanks(line.as_bytes(), 0)..] } else { line }.trim_ascii();
+        let line = match line.as_bytes() {
+            [b'!'..=u8::MAX, .., b'!'..=u8::MAX] => line,
+            [b'\t', b'!'..=u8::MAX, .., b'!'..=u8::MAX] => &line[1..],
+            _ => line[skip_blanks(line.as_bytes(), 0)..].trim_ascii(),
+        };
         let bytes = line.as_bytes();
         if matches!(bytes, [] | [b'#' | b';', ..] | [b'/', b'/', ..]) {
             return Self::Nothing;
@@ -112,7 +117,10 @@ pub(super) fn symbols(operands: &str) -> impl Iterator<Item = &str> {
                 end = bytes.len().min(close + 1);
                 return Some(&operands[start + 1..close]);
             }
-            end = skip_while(bytes, start, is_part);
+            end = name_end(bytes, start);
+            while bytes.get(end) == Some(&b'.') {
+                end = name_end(bytes, end + 1);
+            }
             let is_marked = matches!(bytes[..start], [.., b'%' | b'@']) || bytes.get(end) == Some(&b':');
             if !is_marked && !bytes[start].is_ascii_digit() {
                 return Some(&operands[start..end]);

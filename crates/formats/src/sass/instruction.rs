@@ -1,6 +1,6 @@
 //! One SASS instruction and its scheduling bits.
 
-use crate::scan::{find_far, hex, number, skip_blanks, skip_one_blank, skip_while, trim_back, word_end};
+use crate::scan::{find_far, number, short_hex, skip_blanks, skip_one_blank, skip_while, trim_back, word_end};
 
 /// One instruction.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,8 +13,8 @@ pub struct Instruction<'a> {
     pub mnemonic: &'a str,
     /// Its operands, as written.
     pub operands: &'a str,
-    /// Its one or two 64-bit words as hexadecimal digits; empty where the listing has none.
-    pub encoding: [&'a str; 2],
+    /// The listing from the first digit of its encoding to the last.
+    pub(super) words: &'a str,
     /// Its scheduling bits, where the listing gives them.
     pub control: Option<Control>,
     /// Whether it opens a dual-issued pair.
@@ -31,6 +31,16 @@ pub enum Target<'a> {
 }
 
 impl<'a> Instruction<'a> {
+    pub(super) const WORD_DIGITS: usize = 16;
+
+    /// Its one or two 64-bit words as hexadecimal digits; empty where the listing has none.
+    pub fn encoding(&self) -> [&'a str; 2] {
+        match self.words.len() {
+            ..=Self::WORD_DIGITS => [self.words, ""],
+            length => [&self.words[..Self::WORD_DIGITS], &self.words[length - Self::WORD_DIGITS..]],
+        }
+    }
+
     /// The predicate that guards it, such as `!P0`.
     #[inline]
     pub fn guard(&self) -> Option<&'a str> {
@@ -66,7 +76,6 @@ impl<'a> Instruction<'a> {
     }
 
     /// Reads the instruction at `start`, and returns it with the position where it stops.
-    #[inline(always)]
     pub(super) fn read(text: &'a str, start: usize) -> Option<(Self, usize)> {
         let bytes = text.as_bytes();
         let mut at = start;
@@ -105,7 +114,7 @@ impl<'a> Instruction<'a> {
 
 /// Leaves out the `}` that closes a dual-issued pair, and the `&req={0} ?trans1` notes of sm_100 and later.
 #[cold]
-fn operands_end(bytes: &[u8], from: usize, to: usize) -> usize {
+pub(super) fn operands_end(bytes: &[u8], from: usize, to: usize) -> usize {
     let operands = &bytes[from..to];
     let length = match memchr::memchr2(b'&', b'?', operands) {
         Some(notes) => notes,
@@ -124,8 +133,8 @@ impl Control {
 
     /// From sm_70 on, they are bits 41 to 57 of the second word.
     #[inline]
-    pub(super) fn of_second_word(digits: &str) -> Option<Self> {
-        hex(digits.as_bytes().get(..6)?).map(|top| Self(top as u32 >> 1))
+    pub(super) fn of_second_word(digits: &[u8]) -> Option<Self> {
+        short_hex::<6>(digits.first_chunk()?).map(|top| Self(top >> 1))
     }
 
     /// On sm_5x and sm_6x, a control word holds 21 bits for each of the three instructions after it.

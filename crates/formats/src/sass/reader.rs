@@ -70,15 +70,22 @@ pub fn parse(text: &str) -> SassListing<'_> {
 
 impl<'a> Reader<'a> {
     /// Reads instructions from the line at `at` while they are laid out as usual, and returns where the next line starts.
-    fn usual_lines(&mut self, mut at: usize) -> usize {
+    #[inline(never)]
+    fn usual_lines(&mut self, at: usize) -> usize {
         let Some(open) = self.open.as_mut().filter(|open| open.control_word.is_none()) else { return at };
-        while let Some((instruction, end)) = usual::instruction(self.text, at) {
-            open.function.instructions.push(instruction);
-            open.function.span.end = end;
-            self.listing.lines += 2;
-            at = end + 1;
+        let Some(mut rest) = self.text.get(at..) else { return at };
+        let instructions = &mut open.function.instructions;
+        let before = instructions.len();
+        while let Some((instruction, bytes)) = usual::instruction(rest) {
+            instructions.push(instruction);
+            rest = &rest[bytes..];
         }
-        at
+        let next = offset_of(self.text, rest);
+        if next > at {
+            self.listing.lines += 2 * (instructions.len() - before);
+            open.function.span.end = next - 1;
+        }
+        next
     }
 
     /// Reads the line whose first word is at `at`, and returns a position in that line.
@@ -148,10 +155,10 @@ impl<'a> Reader<'a> {
             if let Some(open) = &mut self.open {
                 open.function.span.end = at + 24;
                 match open.function.instructions.last_mut() {
-                    Some(last) if last.encoding[0].is_empty() => last.encoding[0] = digits,
+                    Some(last) if last.words.is_empty() => last.words = digits,
                     Some(last) if open.control_word.is_none() => {
-                        last.encoding[1] = digits;
-                        last.control = Control::of_second_word(digits);
+                        last.words = &self.text[offset_of(self.text, last.words)..at + 21];
+                        last.control = Control::of_second_word(digits.as_bytes());
                     }
                     _ => open.control_word = hex(digits.as_bytes()),
                 }

@@ -27,7 +27,7 @@ fn cuobjdump_gives_fields_encoding_and_control_bits() {
     let function = &listing.functions[0];
     assert_eq!((mnemonics(function), function.padding), (vec!["S2R", "EXIT"], 2));
     let [read, exit] = &function.instructions[..] else { panic!() };
-    assert_eq!((read.operands, read.encoding), ("R0, SR_TID.X", ["0000000000007919", "000e220000002100"]));
+    assert_eq!((read.operands, read.encoding()), ("R0, SR_TID.X", ["0000000000007919", "000e220000002100"]));
     let (read, waits) = (read.control.unwrap(), exit.control.unwrap());
     assert_eq!(
         (read.stall(), read.sets_write_barrier(), read.sets_read_barrier(), read.waits()),
@@ -79,7 +79,7 @@ fn maxwell_control_words_cover_three_instructions_and_the_last_branch_may_aim_at
     let stalls: Vec<u32> = function.instructions.iter().map(|one| one.control.unwrap().stall()).collect();
     assert_eq!((stalls, function.padding), (vec![6, 0, 1], 1));
     assert!(function.instructions[1].opens_pair);
-    assert_eq!(function.instructions[2].encoding, ["f0c8000002570004", ""]);
+    assert_eq!(function.instructions[2].encoding(), ["f0c8000002570004", ""]);
 }
 
 #[test]
@@ -173,15 +173,16 @@ fn the_usual_two_lines_read_as_any_other_layout_does() {
     let read = |text: &str| {
         let listing = parse(text);
         let function = &listing.functions[0];
+        let fields = |one: &Instruction| format!("{:?} {:?}", Instruction { words: "", ..*one }, one.encoding());
         (
-            format!("{:?}", function.instructions),
+            Vec::from_iter(function.instructions.iter().map(fields)),
             function.padding,
             text[function.span.end..].trim().len(),
             listing.lines,
         )
     };
-    let mut text = CUOBJDUMP.to_owned();
-    assert!(usual::instruction(&text, text.find("        /*0010*/").unwrap()).is_some());
+    let mut text = CUOBJDUMP.to_owned() + &"\n".repeat(512);
+    assert!(usual::instruction(&text[text.find("        /*0010*/").unwrap()..]).is_some());
     assert_eq!(read(&text), read(&text.replace("        /*", "\t/*")));
     // What stands among the blanks is not passed over.
     text.replace_range(text.find("/* 0x001f").map(|at| at - 9..at - 5).unwrap(), "odd\n");
@@ -198,4 +199,36 @@ fn a_label_starts_a_kernel_only_after_a_whole_one() {
     ] {
         assert_eq!(Vec::from_iter(parse(text).functions.iter().map(|it| it.instructions.len())), counts, "{text}");
     }
+}
+
+/// The general reader takes lines that start with a tab, and the quick one those that start with eight spaces.
+#[test]
+fn every_form_of_instruction_is_read_alike_in_usual_lines() {
+    let guards = ["", "@P0 ", "@!UP1  ", "@", "{ "];
+    let mnemonics = ["NOP", "LDG.E.64", "a", "HMMA.16816.F32.BF16.SOME.MORE.MODIFIERS"];
+    let operands = ["", " R1, c[0x0][0x28]", "  R1", "\tR1", " R1 &wr=0x0 ?trans1", " R1 }", " R1 // a", " é"];
+    let long = format!(" R1{}", ", R2".repeat(14));
+    let mut read_quickly = 0;
+    for (guard, mnemonic) in guards.into_iter().flat_map(|guard| mnemonics.map(|mnemonic| (guard, mnemonic))) {
+        for (operands, end) in
+            operands.iter().chain([&&*long]).flat_map(|it| [" ;", ";", "  ;", ""].map(|end| (it, end)))
+        {
+            let code = format!("/*0010*/{guard:>19}{mnemonic}{operands}{end} ");
+            let column = 8 + code.len().max(70);
+            let line = |indent: &str| {
+                let lines =
+                    format!("{indent}{code:70}/* 0x0000000000047919 */\n{:column$}/* 0x000e280000002500 */\n", "");
+                lines + &"\n".repeat(600)
+            };
+            read_quickly += usize::from(usual::instruction(&line("        ")).is_some());
+            let [quick, general] = ["        ", "\t       "].map(|indent| {
+                let text = format!("Function : k\n{}", line(indent));
+                let listing = parse(&text);
+                let function = &listing.functions[0];
+                format!("{:?} {:?} {}", function.instructions, function.span, listing.lines)
+            });
+            assert_eq!(quick, general, "{code}");
+        }
+    }
+    assert!(read_quickly > 20, "{read_quickly}");
 }

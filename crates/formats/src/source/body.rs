@@ -106,11 +106,8 @@ static INITIALS: [bool; 256] = byte_set(b"0123456789_abfsuH");
 pub(super) fn count(constants: &Constants, range: Range<usize>) -> Body {
     let words = constants.words;
     let mut body = Body::default();
-    for at in range {
-        let word = words.all[at];
-        if !INITIALS[usize::from(word.initial())] {
-            continue;
-        }
+    for at in words.starting_with(range, &INITIALS) {
+        let word = &words.all[at];
         match (word.kind, word.text) {
             (TokenKind::Punctuation | TokenKind::Literal, _) => {}
             (TokenKind::Number, number) => {
@@ -152,7 +149,7 @@ pub(super) fn is_static_shared(words: &Words, at: usize) -> bool {
 pub(super) fn shared_bytes(constants: &Constants, body: Range<usize>) -> Option<Formula> {
     let words = constants.words;
     let (mut total, mut terms) = (Formula::Integer(0), 0);
-    for at in body.clone().filter(|&at| is_static_shared(words, at)) {
+    for at in words.starting_with(body.clone(), &const { byte_set(b"_") }).filter(|&at| is_static_shared(words, at)) {
         let end = words.level(at..body.end).take(NESTING).find(|&at| words.text(at) == ";")?;
         let start = (at.saturating_sub(16)..at).rfind(|&at| matches!(words.text(at), ";" | "{" | "}"))? + 1;
         let mut element = None;

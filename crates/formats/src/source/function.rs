@@ -134,7 +134,7 @@ impl Function {
     pub fn is_in_scope_of(&self, symbol: &Symbol) -> bool {
         // The symbol of an `extern "C"` kernel shows neither scope nor parameters.
         let is_unmangled = symbol.parameter_count.is_none() && symbol.qualified() == symbol.base();
-        is_unmangled || symbol.named_scope() == self.scope
+        is_unmangled || symbol.named_scope().bytes().eq(self.scope.bytes())
     }
 
     /// Whether it has the namespace and parameter count of `symbol`, and is a template if that is.

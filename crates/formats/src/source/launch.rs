@@ -55,10 +55,9 @@ static INITIALS: [bool; 256] = byte_set(b"<ch");
 pub(super) fn launches(files: &Files, constants: &Constants) -> Vec<(Launch, Option<usize>)> {
     let words = constants.words;
     let mut found = Vec::new();
-    for (at, word) in words.all.iter().enumerate() {
-        if !INITIALS[usize::from(word.initial())] {
-            continue;
-        } else if found.len() > FUNCTIONS {
+    for at in words.starting_with(0..words.all.len(), &INITIALS) {
+        let word = &words.all[at];
+        if found.len() > FUNCTIONS {
             break;
         } else if word.text == "<" {
             found.extend(chevrons(files, constants, at));
@@ -138,7 +137,7 @@ impl Site<'_, '_, '_> {
         let all = &self.constants.words.all;
         let words = all.get(range)?;
         let (start, end, anchor) = (words.first()?.start, words.last()?.end, all[self.anchor].start);
-        let mut written = String::new();
+        let mut written = String::with_capacity(32);
         if let Some(text) = self.files.text(start as usize..end as usize).filter(|_| !(start..end).contains(&anchor)) {
             for part in text[..text.floor_char_boundary(BYTES)].split_ascii_whitespace().filter(|&part| part != "\\") {
                 written.extend([if written.is_empty() { "" } else { " " }, part]);

@@ -91,17 +91,34 @@ fn punctuation_len(rest: &[u8]) -> usize {
 
 /// The tokens of `text`. With `one_line`, where a `//` comment ends is estimated.
 pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> Vec<Token> {
+    const { assert!(LARGE_SOURCE_BYTES < SOURCE_TOKENS) };
+    if text.len() <= LARGE_SOURCE_BYTES {
+        return lex_while(text, one_line, diagnostics, |_| true);
+    }
+    let mut tables = Tables::default();
+    lex_while(text, one_line, diagnostics, |tokens| {
+        tables.fold(text, tokens);
+        tokens.len() < SOURCE_TOKENS
+    })
+}
+
+/// The same, while `has_room` says so after each token.
+fn lex_while(
+    text: &str,
+    one_line: bool,
+    diagnostics: &mut Diagnostics,
+    mut has_room: impl FnMut(&mut Vec<Token>) -> bool,
+) -> Vec<Token> {
     const CHARACTER_BYTES: usize = 16;
     const HEADER_BYTES: usize = 256;
     let bytes = text.as_bytes();
     let mut tokens: Vec<Token> = Vec::with_capacity((bytes.len() / 3).min(1 << 16));
     let (mut at, mut starts_line) = (0, true);
-    let mut tables = (text.len() > LARGE_SOURCE_BYTES).then(Tables::default);
     let mut cut = |offset, inside: &str| {
         diagnostics.report(Fault::CutShort, offset, || format!("the source ends inside {inside}"));
         bytes.len()
     };
-    while let Some(&byte) = bytes.get(at).filter(|_| tokens.len() < SOURCE_TOKENS) {
+    while let Some(&byte) = bytes.get(at) {
         let (start, mut spliced) = (at, false);
         let kind = match byte {
             // Half of all tokens are these, which one test finds among the rest.
@@ -156,9 +173,9 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
                 if let Some(b'\\' | b'$' | 0x80..) = bytes.get(at) {
                     (at, spliced) = unusual_word_end(bytes, at);
                 }
-                let word = &text[start..at];
+                let word = &bytes[start..at];
                 if bytes.get(at) == Some(&b'"')
-                    && matches!(word, "R" | "LR" | "uR" | "UR" | "u8R")
+                    && matches!(word, b"R" | b"LR" | b"uR" | b"UR" | b"u8R")
                     && let Some(closer) = raw_string_closer(bytes, at)
                 {
                     let end = memmem::find(&bytes[at..], &closer);
@@ -174,14 +191,12 @@ pub(super) fn lex(text: &str, one_line: bool, diagnostics: &mut Diagnostics) -> 
             }
         };
         tokens.push(Token { kind, start: start as u32, end: at as u32, active: false, starts_line, spliced });
-        if let Some(tables) = &mut tables {
-            tables.fold(text, &mut tokens);
-        }
         starts_line = false;
         at += usize::from(bytes.get(at) == Some(&b' '));
-    }
-    if tokens.len() == SOURCE_TOKENS {
-        diagnostics.too_many(at, SOURCE_TOKENS, "tokens");
+        if !has_room(&mut tokens) {
+            diagnostics.too_many(at, SOURCE_TOKENS, "tokens");
+            break;
+        }
     }
     tokens
 }

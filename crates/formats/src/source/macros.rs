@@ -57,7 +57,7 @@ impl<'w> Macros<'w> {
     /// False for most names that are no macros, and for none that is one.
     #[inline]
     pub(super) fn may_define(&self, name: &str) -> bool {
-        name_bit(name) & self.name_bits != 0
+        self.name_bits != 0 && name_bit(name) & self.name_bits != 0
     }
 
     pub(super) fn undefine(&mut self, name: &str) {

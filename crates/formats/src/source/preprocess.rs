@@ -204,12 +204,13 @@ impl<'a: 'w, 'w> Preprocessor<'a, 'w> {
     }
 
     /// Takes the first of `tokens` as they are, up to one that may start a directive or name a macro. Returns how many.
+    #[inline(never)]
     fn plain_code(&mut self, file: &File<'a>, tokens: &mut [Token]) -> usize {
         let before = self.out.words.len();
         for token in tokens {
             let text = token.text(file.text);
-            let is_name = token.kind != TokenKind::Punctuation;
-            if text.starts_with('#') | token.spliced | (is_name & self.macros.may_define(text)) {
+            let may_be_macro = self.macros.may_define(text) && token.kind != TokenKind::Punctuation;
+            if may_be_macro || text.starts_with('#') || token.spliced {
                 break;
             }
             token.active = true;

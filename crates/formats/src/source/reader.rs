@@ -13,6 +13,7 @@ use super::token::{Token, TokenKind};
 use super::words::{Words, name_bit};
 use super::{body, collapsed, lanes, launch, outline, preprocess};
 use crate::limits::{CELL_BYTES, FUNCTIONS, NESTING};
+use crate::scan::byte_set;
 use crate::{Diagnostics, Fault};
 
 /// A parsed source file.
@@ -164,15 +165,18 @@ fn read(files: &Files, words: &Words, may_have_64_lanes: bool) -> (Vec<Function>
         names.entry(words.text(definition.name)).or_default().definitions += 1;
     }
     let name_bits = names.keys().fold(0, |bits, name| bits | name_bit(name));
+    let mut initials = byte_set(b"_");
+    names.keys().filter_map(|name| name.bytes().next()).for_each(|initial| initials[usize::from(initial)] = true);
     let mut launched: Vec<usize> = launched.into_iter().flatten().collect();
     launched.sort_unstable();
     let (mut shares_elsewhere, mut next) = (false, 0);
-    for (at, word) in words.all.iter().enumerate() {
-        if (word.kind == TokenKind::Identifier) & (name_bit(word.text) & name_bits != 0) {
+    for at in words.starting_with(0..words.all.len(), &initials) {
+        let word = &words.all[at];
+        if word.kind == TokenKind::Identifier && name_bit(word.text) & name_bits != 0 {
             if let Some(name) = names.get_mut(word.text) {
                 name.escapes |= launched.binary_search(&at).is_err() && is_value(words, at);
             }
-        } else if word.initial() == b'_' && word.kind == TokenKind::Keyword && body::is_static_shared(words, at) {
+        } else if word.kind == TokenKind::Keyword && body::is_static_shared(words, at) {
             next += definitions[next..].iter().take_while(|definition| words.partner(definition.body) < at).count();
             shares_elsewhere |= !definitions.get(next).is_some_and(|around| around.is_kernel && around.body < at);
         }

@@ -37,6 +37,12 @@ impl Token {
     pub fn text<'a>(&self, source: &'a str) -> &'a str {
         &source[self.start as usize..self.end as usize]
     }
+
+    /// The same as bytes, which are quicker to cut out.
+    #[inline]
+    pub fn bytes<'a>(&self, source: &'a str) -> &'a [u8] {
+        &source.as_bytes()[self.start as usize..self.end as usize]
+    }
 }
 
 #[rustfmt::skip]
@@ -71,9 +77,10 @@ static PLACES: [Option<u8>; SLOTS] = {
 };
 
 #[inline]
-pub(super) fn word_kind(word: &str) -> TokenKind {
-    let place = if word.is_empty() { None } else { PLACES[slot(word.as_bytes())] };
-    if place.is_some_and(|place| KEYWORDS[usize::from(place)] == word) {
+pub(super) fn word_kind(word: &(impl AsRef<[u8]> + ?Sized)) -> TokenKind {
+    let word = word.as_ref();
+    let place = if word.is_empty() { None } else { PLACES[slot(word)] };
+    if place.is_some_and(|place| KEYWORDS[usize::from(place)].as_bytes() == word) {
         TokenKind::Keyword
     } else {
         TokenKind::Identifier

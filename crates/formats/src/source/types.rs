@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::literal::integer;
 use super::token::{TokenKind, word_kind};
-use super::words::{Word, Words};
+use super::words::Words;
+use crate::scan::byte_set;
 use crate::symbol::neutral_word;
 
 /// Aliases from the standard, CUDA and HIP headers, and the types that symbols show for them.
@@ -193,11 +194,10 @@ pub(super) struct Aliases<'w>(FxHashMap<&'w str, Option<Vec<&'w str>>>);
 impl<'w> Aliases<'w> {
     pub(super) fn of(words: &Words<'w>) -> Self {
         let mut aliases = FxHashMap::default();
-        let is_keyword =
-            |word: &Word| matches!(word.initial(), b't' | b'u') && matches!(word.text, "typedef" | "using");
-        for (at, word) in words.all.iter().enumerate().filter(|(_, word)| is_keyword(word)) {
+        let may_be_keyword = words.starting_with(0..words.all.len(), &const { byte_set(b"tu") });
+        for at in may_be_keyword.filter(|&at| matches!(words.text(at), "typedef" | "using")) {
             let Some(end) = (at..at + TYPE_WORDS).find(|&at| words.text(at) == ";") else { continue };
-            let (name, meaning): (_, Range<usize>) = match word.text {
+            let (name, meaning): (_, Range<usize>) = match words.text(at) {
                 "using" if words.text(at + 2) == "=" => (at + 1, at + 3..end),
                 "typedef" if words.is(end - 1, TokenKind::Identifier) => (end - 1, at + 1..end - 1),
                 _ => continue,

@@ -51,6 +51,8 @@ static BRACKETS: [Bracket; 256] = {
 /// Words with their brackets matched.
 pub(super) struct Words<'w> {
     pub all: Vec<Word<'w>>,
+    /// The first byte of each word. Most passes need no more to rule it out.
+    initials: Vec<u8>,
     /// For a bracket, its partner; the length of `all` for one that never closes.
     partners: Vec<u32>,
     /// For each word, the opening bracket around it.
@@ -64,12 +66,13 @@ pub(super) struct Words<'w> {
 impl<'w> Words<'w> {
     pub(super) fn new(mut all: Vec<Word<'w>>) -> Self {
         let (mut partners, mut parents) = (vec![NONE; all.len()], vec![NONE; all.len()]);
-        let mut open: Vec<u32> = Vec::new();
-        let mut too_deep = None;
-        for (at, word) in all.iter().enumerate() {
-            parents[at] = open.last().copied().unwrap_or(NONE);
-            let bracket = BRACKETS[usize::from(word.initial())];
-            if (bracket == Bracket::None) | (word.text.len() != 1) {
+        let mut initials: Vec<u8> = all.iter().map(Word::initial).collect();
+        let mut open: Vec<u32> = Vec::with_capacity(16);
+        let (mut too_deep, mut innermost) = (None, NONE);
+        for (at, (&initial, parent)) in initials.iter().zip(&mut parents).enumerate() {
+            *parent = innermost;
+            let bracket = BRACKETS[usize::from(initial)];
+            if bracket == Bracket::None || all[at].text.len() != 1 {
                 continue;
             }
             let Bracket::Closes(opener) = bracket else {
@@ -77,10 +80,11 @@ impl<'w> Words<'w> {
                     too_deep = Some(at);
                     break;
                 }
-                open.push(at as u32);
+                innermost = at as u32;
+                open.push(innermost);
                 continue;
             };
-            let matches = |top: u32| all[top as usize].initial() == opener;
+            let matches = |top: u32| initials[top as usize] == opener;
             // A brace also closes whatever was left open inside it.
             while let Some(&top) = open.last().filter(|&&top| (opener == b'{') | matches(top)) {
                 open.pop();
@@ -89,12 +93,21 @@ impl<'w> Words<'w> {
                     break;
                 }
             }
+            innermost = open.last().copied().unwrap_or(NONE);
         }
         let too_deep = too_deep.and_then(|at| all.drain(at..).next());
+        initials.truncate(all.len());
         for &at in &open {
             partners[at as usize] = all.len() as u32;
         }
-        Self { all, partners, parents, unclosed: open.first().map(|&at| at as usize), too_deep }
+        Self { all, initials, partners, parents, unclosed: open.first().map(|&at| at as usize), too_deep }
+    }
+
+    /// The words in `range` whose first byte is in `set`.
+    #[inline]
+    pub(super) fn starting_with(&self, range: Range<usize>, set: &[bool; 256]) -> impl Iterator<Item = usize> {
+        let initials = self.initials.get(range.clone()).unwrap_or_default();
+        range.zip(initials).filter(|&(_, &initial)| set[usize::from(initial)]).map(|(at, _)| at)
     }
 
     /// The text at `at`; empty outside the program, so that `at.wrapping_sub(1)` is safe.
@@ -169,7 +182,7 @@ impl<'w> Words<'w> {
 
     /// The comma-separated items of `range`. A comma between template arguments separates none.
     pub(super) fn items(&self, range: Range<usize>) -> Vec<Range<usize>> {
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(8);
         let (mut start, mut skip_to) = (range.start, 0);
         for at in self.level(range.clone()) {
             match self.text(at) {

@@ -16,6 +16,11 @@ const RETURN_ADDRESS_REACH: usize = 256;
 /// The index of the instruction at `address`. The closing self-branch has the number of instructions.
 pub fn index_at(function: &Function, address: u32) -> Option<usize> {
     let instructions = &function.instructions;
+    // From sm_70 on, every instruction has 16 bytes.
+    let likely = address as usize / 16;
+    if instructions.get(likely).is_some_and(|one| one.address == Some(address)) {
+        return Some(likely);
+    }
     let index = instructions.partition_point(|one| one.address < Some(address));
     let found = match instructions.get(index) {
         Some(instruction) => instruction.address?,

@@ -429,7 +429,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
 
     /// The instruction's 32-bit immediate as it is encoded, if the listing has encodings.
     pub(super) fn encoded_immediate(&self) -> Option<u64> {
-        let digits = self.surroundings.function.instructions[self.index].encoding[0];
+        let digits = self.surroundings.function.instructions[self.index].encoding()[0];
         Some(u64::from_str_radix(digits.trim_start_matches("0x"), 16).ok()? >> 32)
     }
 
