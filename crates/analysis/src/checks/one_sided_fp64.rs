@@ -15,7 +15,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn run(codes: ByVendor<&Code>, report: &mut Report) {
-    if codes.iter().all(|(_, code)| code.features.mix[Class::Fp64] == 0) {
+    if codes.nvidia.has_user_op(Class::Fp64) == codes.amd.has_user_op(Class::Fp64) {
         return;
     }
     let doubles = codes.map(Doubles::of);

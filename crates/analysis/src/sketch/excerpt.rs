@@ -1,5 +1,6 @@
 //! The start of some kernels' code, stored so that the report needs no input file.
 
+use warpwave_formats::lines;
 use warpwave_schema::ColumnName;
 use warpwave_schema::record::{Excerpt, Features, Origin, Pair, PairStatus, SourceFeatures};
 
@@ -29,7 +30,7 @@ pub(crate) fn excerpts(texts: [Option<&str>; 6], pairs: &[Pair]) -> Vec<Excerpt>
             .or_else(|| source(ColumnName::HipSource, &pair.hip_source))
             .map(|text| head(text.lines().map(str::trim_end))),
         sass: listing(ColumnName::CudaDevice, &pair.sass).map(sass),
-        amdgcn: listing(ColumnName::HipDevice, &pair.amdgcn).map(|text| head(text.lines().filter_map(amdgcn_line))),
+        amdgcn: listing(ColumnName::HipDevice, &pair.amdgcn).map(|text| head(lines(text).filter_map(amdgcn_line))),
     };
     shown.take(PAIRS_PER_ROW).map(excerpt).collect()
 }
@@ -37,27 +38,27 @@ pub(crate) fn excerpts(texts: [Option<&str>; 6], pairs: &[Pair]) -> Vec<Excerpt>
 fn sass(listing: &str) -> String {
     let squeezed = |line: &str| {
         let encoding = memchr::memchr_iter(b'/', line.as_bytes()).find(|&at| line[at..].starts_with("/* 0x"));
-        let mut words = String::new();
-        warpwave_formats::push_words(&mut words, &line[..encoding.unwrap_or(line.len())]);
+        let code = line[..encoding.unwrap_or(line.len())].trim_ascii_end();
+        let mut words = String::with_capacity(code.len() + usize::from(!code.is_empty()));
+        warpwave_formats::push_words(&mut words, code);
         words.pop();
         words
     };
-    let code = warpwave_formats::lines(listing)
-        .map(squeezed)
-        .filter(|line| !line.is_empty() && (!line.starts_with('.') || line.ends_with(':')));
+    let code =
+        lines(listing).map(squeezed).filter(|line| !line.is_empty() && (!line.starts_with('.') || line.ends_with(':')));
     let mut lines: Vec<String> = code.take(LINES + 1).collect();
     while lines.len() <= LINES && lines.pop_if(|line| line.ends_with(" NOP;")).is_some() {}
     head(lines.iter())
 }
 
 fn amdgcn_line(line: &str) -> Option<&str> {
-    let code = line.split_once(';').map_or(line, |(code, _)| code).trim_end();
+    let code = line[..memchr::memchr(b';', line.as_bytes()).unwrap_or(line.len())].trim_end();
     let is_directive = code.trim_start().starts_with('.') && !code.ends_with(':');
     (!code.is_empty() && !is_directive).then_some(code)
 }
 
 fn head(lines: impl Iterator<Item: AsRef<str>>) -> String {
-    let mut out = String::new();
+    let mut out = String::with_capacity(BYTES / 4);
     for (number, line) in lines.enumerate() {
         if number == LINES || out.len() > BYTES {
             out.push('…');

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use warpwave_formats::source::{Source, TokenKind};
+use warpwave_formats::source::{Source, Token, TokenKind};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::signature::{MinHash, chain, scatter};
@@ -66,25 +66,23 @@ impl Words {
             NonZeroU32::new(own_names)
         };
         for function in &source.functions {
-            names.entry(spelling(&function.name)).or_insert_with(&mut next_number);
+            names.entry(spelling(function.name.as_bytes())).or_insert_with(&mut next_number);
         }
-        let mut words = Vec::with_capacity(source.tokens.len());
-        let mut before = "";
-        for (index, token) in source.tokens.iter().enumerate() {
-            let text = token.text(source.text);
-            let spelling = spelling(text);
+        let text_at = |index: usize| source.tokens.get(index).map_or("", |token| token.text(source.text));
+        let word = |(index, token): (usize, &Token)| {
+            let bytes = token.bytes(source.text);
+            let spelling = spelling(bytes);
+            let before = || text_at(index.wrapping_sub(1));
             // The `x` of `threadIdx.x` is not the program's variable `x`.
-            let is_component = || matches!(before, "." | "->") && matches!(text, "x" | "y" | "z" | "w");
+            let is_component = || matches!(bytes, b"x" | b"y" | b"z" | b"w") && matches!(before(), "." | "->");
             let mut own = None;
             if token.kind == TokenKind::Identifier && !is_component() {
-                own = *names.entry(spelling).or_insert_with(|| {
-                    let after = source.tokens.get(index + 1).map_or("", |next| next.text(source.text));
-                    introduces(before, text, after).then(&mut next_number)?
-                });
+                let number = || introduces(before(), text_at(index), text_at(index + 1)).then(&mut next_number)?;
+                own = *names.entry(spelling).or_insert_with(number);
             }
-            words.push(Word { start: token.start, spelling, own, feature: 0 });
-            before = text;
-        }
+            Word { start: token.start, spelling, own, feature: 0 }
+        };
+        let mut words: Vec<Word> = source.tokens.iter().enumerate().map(word).collect();
         set_features(&mut words);
         Self { words, seen: vec![(0, 0); own_names as usize], digests: 0 }
     }
@@ -124,14 +122,17 @@ impl Words {
         let head = &mut [Word::default(); SHINGLE][..first.len()];
         head.copy_from_slice(first);
         set_features(head);
-        head.iter().chain(rest).for_each(|word| into.add(word.feature));
+        for words in [&*head, rest] {
+            words.iter().for_each(|word| into.add(word.feature));
+        }
     }
 }
 
-fn spelling(text: &str) -> u64 {
-    match text.as_bytes() {
+#[inline]
+fn spelling(text: &[u8]) -> u64 {
+    match text {
         [byte] => u64::from(*byte),
-        _ => xxh3_64(api_name(text).unwrap_or(text).as_bytes()),
+        _ => xxh3_64(api_name(text).unwrap_or(text)),
     }
 }
 
@@ -140,15 +141,16 @@ fn is_name(text: &str) -> bool {
 }
 
 /// `Malloc` for `cudaMalloc` and `hipMalloc`, so that a HIP-only row can match a CUDA one.
-fn api_name(text: &str) -> Option<&str> {
-    let rest = text.strip_prefix("cuda").or_else(|| text.strip_prefix("hip"))?;
-    rest.starts_with(|first: char| first.is_ascii_uppercase()).then_some(rest)
+#[inline]
+fn api_name(text: &[u8]) -> Option<&[u8]> {
+    let rest = text.strip_prefix(b"cuda").or_else(|| text.strip_prefix(b"hip"))?;
+    rest.first()?.is_ascii_uppercase().then_some(rest)
 }
 
 /// Whether a name's first use, between these two tokens, looks like its declaration.
 fn introduces(before: &str, name: &str, after: &str) -> bool {
     let is_built_in = matches!(name, "threadIdx" | "blockIdx" | "blockDim" | "gridDim" | "warpSize" | "NULL");
-    if is_built_in || before == "#" || name.starts_with("__") || api_name(name).is_some() {
+    if is_built_in || before == "#" || name.starts_with("__") || api_name(name.as_bytes()).is_some() {
         return false;
     }
     match before {

@@ -36,7 +36,10 @@ impl Code<'_> {
                 flushing -= 1;
                 keeping -= 5;
             } else if meaning.class == Class::Fp32 && meaning.flops > 0 && (is_ptx || mnemonic != "FMUL.RZ") {
-                let flushes = mnemonic.split('.').any(|modifier| matches!(modifier, "FTZ" | "FMZ" | "ftz"));
+                let flushes = mnemonic
+                    .as_bytes()
+                    .split(|&byte| byte == b'.')
+                    .any(|word| matches!(word, b"FTZ" | b"FMZ" | b"ftz"));
                 *(if flushes { &mut flushing } else { &mut keeping }) += 1;
             }
         }
@@ -51,6 +54,9 @@ impl Code<'_> {
 /// Mode 3 keeps denormals in sources and results, and the assembler's default of 0 in neither.
 fn by_descriptor(function: &Function) -> Option<bool> {
     let descriptor = function.descriptor.filter(|text| text.starts_with(".amdhsa_kernel"))?;
-    let mode = descriptor_fields(descriptor).find(|(name, _)| *name == "float_denorm_mode_32");
+    const FIELD: &str = "float_denorm_mode_32";
+    let mention = memchr::memmem::find(descriptor.as_bytes(), FIELD.as_bytes()).unwrap_or(descriptor.len());
+    let from_its_line = &descriptor[descriptor[..mention].rfind('\n').unwrap_or(0)..];
+    let mode = descriptor_fields(from_its_line).find(|(name, _)| *name == FIELD);
     mode.map_or("0", |(_, value)| value).trim_ascii().parse::<u8>().ok().map(|mode| mode != 3)
 }

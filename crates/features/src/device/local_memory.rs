@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use memchr::memmem;
 use warpwave_formats::{amdgcn, sass};
 use warpwave_isa::Outline;
 use warpwave_nvidia::sass::Usage;
@@ -92,7 +93,7 @@ impl Frame {
 
 /// 16 in `R2, [R1+0x10]`.
 fn fixed_offset(operands: &str) -> Option<u32> {
-    let (_, address) = operands.split_once("[R1")?;
+    let address = operands.match_indices('[').find_map(|(at, _)| operands[at..].strip_prefix("[R1"))?;
     match address.split_once(']')? {
         ("", _) => Some(0),
         (offset, _) => u32::from_str_radix(offset.strip_prefix("+0x")?, 16).ok(),
@@ -110,7 +111,10 @@ fn opened_frame(operands: &str) -> Option<u32> {
 }
 
 fn names_stack_pointer(operands: &str) -> bool {
-    operands.split(|character: char| !character.is_ascii_alphanumeric()).any(|word| word == "R1")
+    let bytes = operands.as_bytes();
+    let is_in_word = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    memchr::memchr_iter(b'1', bytes)
+        .any(|at| bytes[..at].ends_with(b"R") && !is_in_word(at + 1) && !is_in_word(at.wrapping_sub(2)))
 }
 
 /// `None` if local memory is used without a frame, as in a listing that lacks its start.
@@ -123,8 +127,8 @@ fn frames(function: &sass::Function, outline: &Outline) -> Option<Vec<Frame>> {
         } else if let Some(sources) = instruction.operands.strip_prefix("R1,") {
             let bytes = opened_frame(sources).filter(|_| instruction.mnemonic.contains("IADD"));
             frames.extend(bytes.map(|bytes| Frame { bytes, ..Frame::default() }));
-        } else if let Some(frame) = frames.last_mut() {
-            frame.has_variables |= names_stack_pointer(instruction.operands);
+        } else if let Some(frame) = frames.last_mut().filter(|frame| !frame.has_variables) {
+            frame.has_variables = names_stack_pointer(instruction.operands);
         }
     }
     Some(frames)
@@ -170,10 +174,14 @@ pub(super) fn of_amdgcn(function: &amdgcn::Function, outline: &Outline, text: &s
 
 /// The sum of LLVM's `; 8-byte Folded Spill`; `None` in a text without LLVM's comments.
 fn commented_spills(text: &str, span: Range<usize>) -> Option<u32> {
-    let code = text.get(span).filter(|code| code.contains("; %bb."))?;
-    let bytes = |line: &str| {
-        let (_, comment) = line.rsplit_once("; ").filter(|_| line.ends_with(" Spill"))?;
-        comment.split_once("-byte")?.0.parse::<u16>().ok().map(u32::from)
+    const MARK: &str = " Spill";
+    let code = text.get(span).filter(|code| memmem::find(code.as_bytes(), b"; %bb.").is_some())?;
+    let bytes = |mark: usize| {
+        let line = code[..mark].rsplit('\n').next()?;
+        let (_, comment) = line.rsplit_once(';')?;
+        comment.strip_prefix(' ')?.split_once("-byte")?.0.parse::<u16>().ok().map(u32::from)
     };
-    Some(code.lines().filter_map(bytes).fold(0, u32::saturating_add))
+    let ends_line =
+        |&mark: &usize| matches!(code.as_bytes()[mark + MARK.len()..], [] | [b'\n', ..] | [b'\r', b'\n', ..]);
+    Some(memmem::find_iter(code.as_bytes(), MARK).filter(ends_line).filter_map(bytes).fold(0, u32::saturating_add))
 }

@@ -47,6 +47,7 @@ impl ParsedRow<'_> {
     /// Adds the records of the pairs and of each function, and returns the functions' hashes by `kernel_id`.
     pub fn add_device_records(&self, with_instructions: bool, out: &mut Records) -> Vec<Fingerprint> {
         let codes = || self.cells.iter().flat_map(|cell| &cell.listing.codes);
+        out.pairs.reserve(self.program.twins.len());
         out.kernels.reserve(codes().count());
         out.opcodes.reserve(codes().map(|code| code.outline.opcodes.len()).sum());
         out.loops.reserve(codes().map(|code| code.outline.flow.loops.all().len()).sum());

@@ -84,18 +84,21 @@ pub(super) fn unversioned(name: &str) -> &str {
     }
 }
 
+/// False for most names that belong to no API, and for none that does.
+#[inline(always)]
+#[rustfmt::skip]
+pub(super) fn may_be_api(name: &[u8]) -> bool {
+    matches!(
+        name,
+        [b'c', b'u', ..] | [b'C', b'U' | b'u', ..] | [b'h', b'i', b'p', ..] | [b'H', b'I' | b'i', ..]
+            | [b'n', b'v' | b'p', ..] | [b'N', b'V' | b'P', ..] | [b'r', b'o', b'c', ..] | [b'R', b'O', b'C', ..]
+            | [b'_', b'_', b'n' | b'h', ..] | [b'_', b'C', ..] | [b'm', b'a', b'k', b'e', b'_', ..]
+    ) || name.ends_with(b"jInfo_t")
+}
+
 /// Whose API `name` belongs to.
-#[inline]
 pub(super) fn vendor(name: &str) -> Option<Vendor> {
-    match name.as_bytes() {
-        [b'c', b'u', ..] | [b'C', b'U' | b'u', ..] | [b'h', b'i', b'p', ..] | [b'H', b'I' | b'i', ..] => look_up(name),
-        [b'n', b'v' | b'p', ..] | [b'N', b'V' | b'P', ..] | [b'r', b'o', b'c', ..] | [b'R', b'O', b'C', ..] => {
-            look_up(name)
-        }
-        [b'_', b'_', b'n' | b'h', ..] | [b'_', b'C', ..] | [b'm', b'a', b'k', b'e', b'_', ..] => look_up(name),
-        [.., b'j', b'I', b'n', b'f', b'o', b'_', b't'] => look_up(name),
-        _ => None,
-    }
+    if may_be_api(name.as_bytes()) { look_up(name) } else { None }
 }
 
 fn look_up(name: &str) -> Option<Vendor> {

@@ -36,7 +36,7 @@ fn source_uses(source: &Source, column: ColumnName) -> Vec<ApiUse> {
     let mut own = FxHashSet::default();
     let mut found = Vec::new();
     for (at, token) in source.tokens.iter().enumerate() {
-        if token.kind != TokenKind::Identifier || !token.active {
+        if !(token.kind == TokenKind::Identifier && token.active && names::may_be_api(token.bytes(source.text))) {
             continue;
         }
         let name = token.text(source.text);
