@@ -25,8 +25,8 @@ fn run(kernel: &dyn Executable) {
     let [first, second] = [(); 2].map(|()| {
         let mut memory = Memory::new(&contents);
         let pointers = [(); 3].map(|()| memory.add_region(0..1 << 16).address());
-        let arguments = [pointers, [40 << 32 | 40; 3]].as_flattened().iter().flat_map(|word| word.to_le_bytes());
-        let arguments: Vec<_> = arguments.collect();
+        let words = pointers.into_iter().chain([(40 << 32) | 40; 3]);
+        let arguments: Vec<u8> = words.flat_map(u64::to_le_bytes).collect();
         let launch = Launch {
             banks: &[Bank { number: 3, bytes: &[1; 30] }],
             limits: Limits { steps: 2000, memory_bytes: 1 << 16 },
