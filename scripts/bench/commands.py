@@ -60,7 +60,7 @@ JOBS = [
         )
         for flag, target in [("verify", 1.0), ("align", 0.7)]
     ),
-    Job("to_tables", None, "warpwave.to_tables(pyarrow.parquet.read_table(corpus), progress=False)"),
+    Job("to_tables", None, "warpwave.to_tables(frame, progress=False)"),
     Job("merge", "merge {out} -q", None, setup=(f"{INDEX} --shard 0/2", f"{INDEX} --shard 1/2")),
     Job("open", None, "warpwave.open(index).pairs"),
     Job("report", "report {index}", "warpwave.open(index).report._repr_html_()"),
@@ -100,6 +100,8 @@ import numpy, pyarrow.dataset, pyarrow.parquet, warpwave
 names = {name: pathlib.Path(path) for name, path in json.loads(sys.argv[2]).items()}
 if "replies" in sys.argv[1]:
     names["replies"] = pyarrow.parquet.read_table(names["predictions"]).to_pydict()
+if "frame" in sys.argv[1]:
+    names["frame"] = pyarrow.parquet.read_table(names["corpus"])
 def cpu():
     return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 cpu_before, start = cpu(), time.perf_counter()
