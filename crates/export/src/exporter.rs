@@ -16,7 +16,7 @@ use crate::layout::Layout;
 use crate::maker::{ExampleRow, Maker};
 use crate::options::{Format, Options};
 use crate::reason::Reason;
-use crate::select::{self, Candidate, Trial};
+use crate::select::{self, ChosenKernel, JudgingTrial};
 use crate::split::Splits;
 use crate::summary::Summary;
 use crate::writer::ExampleWriter;
@@ -123,17 +123,17 @@ impl Exporter<'_> {
 
     /// A run takes far longer than cutting a text, so only the examples that will be judged are run, and only an export
     /// that is made for judging waits for the few that run long.
-    fn trial(&self, kernel: &Candidate) -> Trial {
+    fn trial(&self, kernel: &ChosenKernel) -> JudgingTrial {
         let options = self.maker.options;
         let is_for_judging =
             matches!(options.format, Format::Trl | Format::Verl | Format::Batch) || options.drop_unjudgeable;
         match self.verdicts.get(&kernel.key) {
-            _ if options.task.is_source() => Trial::Skipped,
-            Some(Conclusion::Same) => Trial::Passed,
-            Some(_) => Trial::Full,
-            None if is_for_judging || self.is_small => Trial::Full,
-            None if self.splits.is_for_training(kernel.key.row_id) => Trial::Skipped,
-            None => Trial::Brief,
+            _ if options.task.is_source() => JudgingTrial::Skipped,
+            Some(Conclusion::Same) => JudgingTrial::Passed,
+            Some(_) => JudgingTrial::Full,
+            None if is_for_judging || self.is_small => JudgingTrial::Full,
+            None if self.splits.is_for_training(kernel.key.row_id) => JudgingTrial::Skipped,
+            None => JudgingTrial::Brief,
         }
     }
 
@@ -159,7 +159,7 @@ impl Exporter<'_> {
     }
 
     /// The held-out kernels come first, so their texts are known when a training example has the same.
-    fn unless_repeated(&mut self, kernel: &Candidate, examples: Vec<Example>) -> Result<Vec<Example>, Reason> {
+    fn unless_repeated(&mut self, kernel: &ChosenKernel, examples: Vec<Example>) -> Result<Vec<Example>, Reason> {
         let digest = example::digest(&examples);
         let held_out = self.splits.held_out(kernel.key.row_id);
         if held_out.is_some() {
@@ -172,7 +172,7 @@ impl Exporter<'_> {
         if is_wanted { Ok(examples) } else { Err(Reason::DuplicateKernel) }
     }
 
-    fn write(&mut self, kernel: &Candidate, example: &Example) -> Result<()> {
+    fn write(&mut self, kernel: &ChosenKernel, example: &Example) -> Result<()> {
         let split = self.splits.of(kernel.key.row_id);
         self.summary.add(split, example);
         let key = RowKey { row_id: kernel.key.row_id, filename: kernel.filename.as_deref() };

@@ -16,13 +16,13 @@ use crate::example_id::ExampleId;
 use crate::options::{Format, Options};
 use crate::pieces;
 use crate::reason::Reason;
-use crate::select::{Candidate, Trial};
+use crate::select::{ChosenKernel, JudgingTrial};
 use crate::task::{Language, Sides, Task};
 use crate::text::{Cutter, Symbols};
 
 /// One row's kernels, and the cells that hold them.
 pub(crate) struct ExampleRow {
-    pub kernels: Vec<Candidate>,
+    pub kernels: Vec<ChosenKernel>,
     /// Its cells are copies, so that the pages that held them can go.
     pub row: InputRow,
 }
@@ -114,22 +114,22 @@ impl Maker<'_> {
     fn mark(&self, row: &ExampleRow, all: &mut [Result<Vec<Example>, Reason>]) {
         let task = self.options.task;
         let is_whole = |examples: &Result<Vec<Example>, _>| examples.as_ref().is_ok_and(|it| it[0].piece.is_none());
-        let is_run = |kernel: &Candidate| matches!(kernel.trial, Trial::Brief | Trial::Full);
+        let is_run = |kernel: &ChosenKernel| matches!(kernel.trial, JudgingTrial::Brief | JudgingTrial::Full);
         let due = row.kernels.iter().zip(&*all).filter(|(kernel, made)| is_run(kernel) && is_whole(made));
         let vendor = task.output_vendor();
         let references = Vec::from_iter(due.map(|(kernel, _)| Reference {
             symbol: kernel.symbols[vendor].as_deref().unwrap_or_default(),
             arch: kernel.archs[vendor].as_deref(),
-            is_brief: kernel.trial == Trial::Brief,
+            is_brief: kernel.trial == JudgingTrial::Brief,
         }));
         let mut outcomes = judgeability(row.row.cells(), &row.row.headers()[vendor], vendor, &references).into_iter();
         for (kernel, made) in row.kernels.iter().zip(all) {
             let outcome = match kernel.trial {
                 _ if task.is_source() => Judgeability::Unjudgeable("source is not run".into()),
                 _ if !is_whole(made) => Judgeability::Unjudgeable("a piece cannot be run".into()),
-                Trial::Brief | Trial::Full => outcomes.next().unwrap_or(Judgeability::Unsettled),
-                Trial::Passed => Judgeability::Judgeable,
-                Trial::Skipped => Judgeability::Unsettled,
+                JudgingTrial::Brief | JudgingTrial::Full => outcomes.next().unwrap_or(Judgeability::Unsettled),
+                JudgingTrial::Passed => Judgeability::Judgeable,
+                JudgingTrial::Skipped => Judgeability::Unsettled,
             };
             let fault = if let Judgeability::Unjudgeable(reason) = &outcome { Some(reason) } else { None };
             if fault.is_some() && self.options.drop_unjudgeable && made.is_ok() {
@@ -144,7 +144,7 @@ impl Maker<'_> {
         }
     }
 
-    fn cut(&self, kernel: &Candidate, cutters: &Sides<Cutter>) -> Result<Sides<CutKernel>, Reason> {
+    fn cut(&self, kernel: &ChosenKernel, cutters: &Sides<Cutter>) -> Result<Sides<CutKernel>, Reason> {
         let sides = cutters.as_ref().zip(kernel.spans.as_ref()).zip(self.options.task.languages());
         let code = sides.map(|((cutter, span), language)| {
             let symbol = kernel.symbols[language.vendor()].as_deref().unwrap_or_default();
@@ -156,7 +156,7 @@ impl Maker<'_> {
 
     fn pieces(
         &self,
-        kernel: &Candidate,
+        kernel: &ChosenKernel,
         code: &Sides<CutKernel>,
         view: &PairView,
     ) -> Result<Result<Vec<Example>, Reason>> {
@@ -175,7 +175,7 @@ impl Maker<'_> {
     /// `texts` are those of `code`, or a piece of each.
     fn example(
         &self,
-        kernel: &Candidate,
+        kernel: &ChosenKernel,
         code: &Sides<CutKernel>,
         texts: Sides<&str>,
     ) -> Result<Result<Example, Reason>> {

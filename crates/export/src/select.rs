@@ -17,7 +17,7 @@ use crate::split::Splits;
 use crate::task::{Language, Sides, Task};
 
 /// A paired kernel whose text is to be fetched.
-pub(crate) struct Candidate {
+pub(crate) struct ChosenKernel {
     pub key: PairKey,
     pub filename: Option<String>,
     pub name: String,
@@ -27,12 +27,12 @@ pub(crate) struct Candidate {
     pub symbols: ByVendor<Option<String>>,
     pub archs: ByVendor<Option<String>>,
     pub spans: Sides<Range<usize>>,
-    pub trial: Trial,
+    pub trial: JudgingTrial,
 }
 
 /// Whether an example's output is run against itself, to see if a translation could be judged against it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Trial {
+pub(crate) enum JudgingTrial {
     Skipped,
     /// It is run, but not for long.
     Brief,
@@ -76,7 +76,7 @@ projection! {
         amdgcn_code_hash: Option<i64>,
     }
 
-    struct Concluded from Verdict {
+    struct KernelVerdict from Verdict {
         key: PairKey => "",
         verdict: Conclusion,
     }
@@ -189,14 +189,14 @@ pub(crate) fn candidates(
     index: &Index,
     keys: &[PairKey],
     task: Task,
-) -> Result<impl Iterator<Item = Result<Candidate>>> {
+) -> Result<impl Iterator<Item = Result<ChosenKernel>>> {
     let mut keys = keys.iter().peekable();
     let mut candidate = move |ChosenPair { kernel, filename, name, sass_code_hash, amdgcn_code_hash }| {
         keys.next_if_eq(&&kernel.key)?;
-        Some(Candidate {
+        Some(ChosenKernel {
             spans: kernel.spans(task)?,
             digest: ExampleId::digest(&name, ByVendor { nvidia: sass_code_hash, amd: amdgcn_code_hash }),
-            trial: Trial::Skipped,
+            trial: JudgingTrial::Skipped,
             key: kernel.key,
             filename,
             name,
@@ -229,7 +229,7 @@ fn verified(index: &Index) -> Result<FxHashSet<PairKey>> {
 
 /// None without `--verify`.
 pub(crate) fn verdicts(index: &Index) -> Result<FxHashMap<PairKey, Conclusion>> {
-    index.records::<Concluded>()?.map(|concluded| concluded.map(|it| (it.key, it.verdict))).collect()
+    index.records::<KernelVerdict>()?.map(|concluded| concluded.map(|it| (it.key, it.verdict))).collect()
 }
 
 impl<'a> KernelFilter<'a> {

@@ -98,12 +98,12 @@ impl<'a> NestedWriter<'a> {
 
 /// One file.
 struct NestedPart {
-    sink: Sink,
+    sink: PartFile,
     bytes: usize,
     records: usize,
 }
 
-enum Sink {
+enum PartFile {
     Lines(BufWriter<File>),
     Parquet(Box<RowGroups>),
 }
@@ -119,11 +119,11 @@ impl NestedPart {
     fn create(output: &Output, layout: &Layout, split: &str, number: usize) -> Result<Self> {
         let file = output.create(&format!("{split}/part-{number:05}.{}", layout.extension()))?;
         let sink = if matches!(layout.format(), Format::Chat | Format::Batch) {
-            Sink::Lines(BufWriter::new(file))
+            PartFile::Lines(BufWriter::new(file))
         } else {
             let schema = Arc::new(layout.nested_schema());
             let file = parquet_writer(file, schema.clone()).map_err(|cause| Error::io(output.path())(cause.into()))?;
-            Sink::Parquet(Box::new(RowGroups { file, schema, held: Vec::new(), held_bytes: 0 }))
+            PartFile::Parquet(Box::new(RowGroups { file, schema, held: Vec::new(), held_bytes: 0 }))
         };
         Ok(Self { sink, bytes: 0, records: 0 })
     }
@@ -132,8 +132,8 @@ impl NestedPart {
         self.bytes += bytes;
         self.records += 1;
         match &mut self.sink {
-            Sink::Lines(file) => writeln!(file, "{record}"),
-            Sink::Parquet(groups) => {
+            PartFile::Lines(file) => writeln!(file, "{record}"),
+            PartFile::Parquet(groups) => {
                 groups.held.push(record);
                 groups.held_bytes += bytes;
                 if groups.held_bytes >= GROUP_BYTES { groups.flush() } else { Ok(()) }
@@ -143,8 +143,8 @@ impl NestedPart {
 
     fn close(self) -> io::Result<()> {
         match self.sink {
-            Sink::Lines(mut file) => file.flush(),
-            Sink::Parquet(mut groups) => groups.flush().and_then(|()| Ok(groups.file.close().map(drop)?)),
+            PartFile::Lines(mut file) => file.flush(),
+            PartFile::Parquet(mut groups) => groups.flush().and_then(|()| Ok(groups.file.close().map(drop)?)),
         }
     }
 }

@@ -45,7 +45,7 @@ projection! {
         split: Option<Arc<str>>,
     }
 
-    struct Work {
+    struct ExecutedTotals {
         executed_flops: Option<i64>,
         executed_global_bytes: Option<i64>,
     }
@@ -54,8 +54,8 @@ projection! {
         key: PairKey => "",
         verdict: Conclusion,
         reason: Option<String>,
-        sass: Work => "sass_",
-        amdgcn: Work => "amdgcn_",
+        sass: ExecutedTotals => "sass_",
+        amdgcn: ExecutedTotals => "amdgcn_",
     }
 }
 
@@ -123,7 +123,7 @@ fn record(
 ) -> Overview {
     let OverviewPair { key, status, origin, usable, .. } = kernel;
     let fate = fates.of_kernel(Standing { key, status, origin, usable });
-    let figures = |listed: OverviewListing, registers, shared_bytes, work: Option<&Work>| MainFigures {
+    let figures = |listed: OverviewListing, registers, shared_bytes, work: Option<&ExecutedTotals>| MainFigures {
         arch: listed.arch,
         instructions: listed.instructions,
         loops: listed.loops,
@@ -131,7 +131,7 @@ fn record(
         shared_bytes,
         spill_bytes: listed.spill_bytes,
         occupancy: listed.occupancy,
-        flops_per_byte: work.and_then(Work::flops_per_byte),
+        flops_per_byte: work.and_then(ExecutedTotals::flops_per_byte),
     };
     let (sass_work, amdgcn_work) = judged.as_ref().map(|judged| (&judged.sass, &judged.amdgcn)).unzip();
     Overview {
@@ -149,7 +149,7 @@ fn record(
     }
 }
 
-impl Work {
+impl ExecutedTotals {
     fn flops_per_byte(&self) -> Option<f64> {
         Some(self.executed_flops? as f64 / self.executed_global_bytes.filter(|&bytes| bytes > 0)? as f64)
     }

@@ -2,7 +2,7 @@
 
 use crate::fates::overlaps::Shared;
 use crate::figures::Figures;
-use crate::figures::funnel::Step;
+use crate::figures::funnel::FunnelStep;
 use crate::figures::tally::share;
 use crate::wording::{UNKNOWN, median, number, percent, ratio};
 
@@ -45,7 +45,7 @@ fn code(text: &str) -> String {
 }
 
 fn funnel(figures: &Figures) -> Table {
-    let line = |step: &Step, whole: u64| {
+    let line = |step: &FunnelStep, whole: u64| {
         let label = if step.is_loss { format!("  less those {}", step.label) } else { step.label.clone() };
         vec![label, number(step.count), percent(share(step.count, whole))]
     };

@@ -38,7 +38,7 @@ impl Index {
     /// Opens a finished folder of a format that this version reads.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         #[derive(Deserialize)]
-        struct Version {
+        struct FormatVersion {
             format_version: u32,
         }
 
@@ -50,7 +50,7 @@ impl Index {
         if Stage::of_index(&folder).is_half_committed() {
             let _ = folder.lock(Access::Exclusive);
         }
-        if let Some(Version { format_version }) = folder.read(MANIFEST)?
+        if let Some(FormatVersion { format_version }) = folder.read(MANIFEST)?
             && !(1..=FORMAT_VERSION).contains(&format_version)
         {
             let cause =

@@ -29,7 +29,7 @@ pub(crate) struct Matches {
 }
 
 /// A query with its names resolved.
-struct Plan {
+struct SearchPlan {
     conditions: Vec<Condition>,
     sort: Option<usize>,
     /// A gap between the vendors sorts by its size, whichever of them is ahead.
@@ -45,7 +45,7 @@ struct Hits {
     first: First,
 }
 
-impl Plan {
+impl SearchPlan {
     fn new(query: &ListQuery, list: &List) -> Result<Self> {
         let sort = query.sort.as_deref();
         let column = sort.map(|sort| list.place(sort.strip_prefix('-').unwrap_or(sort))).transpose()?;
@@ -89,7 +89,7 @@ impl Plan {
 
 /// The places that each of several queries asks for. It runs on the current rayon pool.
 pub(crate) fn select_each(study: &Study, list: &List, queries: &[ListQuery]) -> Result<Vec<Vec<Place>>> {
-    let plans = queries.iter().map(|query| Plan::new(query, list)).collect::<Result<Vec<_>>>()?;
+    let plans = queries.iter().map(|query| SearchPlan::new(query, list)).collect::<Result<Vec<_>>>()?;
     let parts: Vec<_> = (0..).zip(study.index.part_readers(list.table)?).collect();
     let found = search(study, list, &parts, &plans)?;
     Ok(found.into_iter().zip(&plans).map(|(found, plan)| found.first.after(plan.ranks.start)).collect())
@@ -102,16 +102,16 @@ pub(crate) fn select(study: &Study, list: &List, query: &ListQuery) -> Result<Ma
         let holding = study.index.parts_with_row(list.table, row_id)?;
         parts.retain(|(part, _)| holding.contains(&(*part as usize)));
     }
-    let search = |parts: &[(u32, PartReader)], plan: &Plan| {
+    let search = |parts: &[(u32, PartReader)], plan: &SearchPlan| {
         search(study, list, parts, std::slice::from_ref(plan)).map(|mut found| found.remove(0))
     };
-    let mut plan = Plan::new(query, list)?;
+    let mut plan = SearchPlan::new(query, list)?;
     if query.offset <= SHALLOW_OFFSET {
         let Hits { counts, first } = search(&parts, &plan)?;
         return Ok(Matches { total: counts.iter().sum(), places: first.after(query.offset) });
     }
 
-    let counts = search(&parts, &Plan { sort: None, ranks: 0..0, ..Plan::new(query, list)? })?.counts;
+    let counts = search(&parts, &SearchPlan { sort: None, ranks: 0..0, ..SearchPlan::new(query, list)? })?.counts;
     let total: usize = counts.iter().sum();
     let Range { start, end } = plan.ranks.start.min(total)..plan.ranks.end.min(total);
     let mut searched = &parts[..];
@@ -137,8 +137,8 @@ pub(crate) fn select(study: &Study, list: &List, query: &ListQuery) -> Result<Ma
     Ok(Matches { total, places })
 }
 
-fn search(study: &Study, list: &List, parts: &[(u32, PartReader)], plans: &[Plan]) -> Result<Vec<Hits>> {
-    let columns: Vec<usize> = plans.iter().flat_map(Plan::columns).collect();
+fn search(study: &Study, list: &List, parts: &[(u32, PartReader)], plans: &[SearchPlan]) -> Result<Vec<Hits>> {
+    let columns: Vec<usize> = plans.iter().flat_map(SearchPlan::columns).collect();
     let stored = list.stored_for(&columns);
     let search_part = |(part, reader): &(u32, PartReader)| -> Result<Vec<Hits>> {
         let mut found: Vec<Hits> = plans.iter().map(|plan| Hits { counts: vec![0], ..plan.nothing_yet() }).collect();
@@ -157,7 +157,7 @@ fn search(study: &Study, list: &List, parts: &[(u32, PartReader)], plans: &[Plan
         }
         Ok(found)
     };
-    let mut all: Vec<Hits> = plans.iter().map(Plan::nothing_yet).collect();
+    let mut all: Vec<Hits> = plans.iter().map(SearchPlan::nothing_yet).collect();
     // A few parts for each thread at a time, so that few of their matches wait to be merged.
     for some in parts.chunks(4 * rayon::current_num_threads()) {
         for in_part in some.par_iter().map(search_part).collect::<Result<Vec<_>>>()? {

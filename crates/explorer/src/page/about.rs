@@ -18,7 +18,7 @@ use crate::lists::List;
 pub(crate) struct About<'a> {
     corpus: String,
     figures: &'a Figures,
-    lists: BTreeMap<&'static str, Held<'a>>,
+    lists: BTreeMap<&'static str, HeldList<'a>>,
     /// How much of the index the page can show, in a sentence.
     holds: String,
     /// Sentences for the top of every view.
@@ -27,7 +27,7 @@ pub(crate) struct About<'a> {
 }
 
 #[derive(Serialize)]
-struct Held<'a> {
+struct HeldList<'a> {
     #[serde(flatten)]
     list: &'a List,
     /// How many of its records the page can reach.
@@ -48,7 +48,7 @@ impl<'a> About<'a> {
             corpus += &format!(" and {}", counted(figures.input_count as u64 - 1, "more file"));
         }
         let lists =
-            held.map(|(list, held)| (list.name, Held { list, held, extreme_records: EXTREME_RECORDS })).collect();
+            held.map(|(list, held)| (list.name, HeldList { list, held, extreme_records: EXTREME_RECORDS })).collect();
         Self { corpus, figures, lists, holds, notices, cell_part_bytes: PART_BYTES }
     }
 

@@ -76,7 +76,7 @@ impl PageCode {
 type StoredLinks = BTreeMap<i64, Vec<Alignment>>;
 
 projection! {
-    struct StoredLink from Alignment {
+    struct RowAlignment from Alignment {
         row_id: i64,
         link: Alignment => "",
     }
@@ -98,8 +98,8 @@ fn stored_verdicts(index: &Index) -> Result<BTreeMap<i64, Vec<Verdict>>> {
 
 fn stored_links(index: &Index) -> Result<Option<StoredLinks>> {
     let mut by_row = StoredLinks::new();
-    for stored in index.records::<StoredLink>()? {
-        let StoredLink { row_id, link } = stored?;
+    for stored in index.records::<RowAlignment>()? {
+        let RowAlignment { row_id, link } = stored?;
         by_row.entry(row_id).or_default().push(link);
     }
     Ok(index.has::<Alignment>().then_some(by_row))

@@ -3,10 +3,10 @@
 use warpwave_store::TOOL_VERSION;
 
 use super::summary::{Redactions, Summary};
-use super::writer::Written;
+use super::writer::WrittenRows;
 use crate::card::tags_and_files;
 
-pub(super) fn markdown(summary: &Summary, written: &Written) -> String {
+pub(super) fn markdown(summary: &Summary, written: &WrittenRows) -> String {
     let Summary { rows, kept, .. } = summary;
     let splits = written.splits.iter().map(|split| split.name.as_str());
     let mut card = format!("---\n{}---\n", tags_and_files(splits, "parquet", written.digest));

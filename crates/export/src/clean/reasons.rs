@@ -27,7 +27,7 @@ projection! {
         paired_kernels: usize,
     }
 
-    struct Overlap from Contaminated {
+    struct OverlappingRow from Contaminated {
         row_id: i64,
     }
 
@@ -123,7 +123,8 @@ fn overlapping(index: &Index, against: &[PathBuf]) -> Result<Option<Vec<i64>>> {
     if against.is_empty() {
         return Ok(None);
     }
-    let mut rows: Vec<i64> = index.records::<Overlap>()?.map(|overlap| Ok(overlap?.row_id)).collect::<Result<_>>()?;
+    let mut rows: Vec<i64> =
+        index.records::<OverlappingRow>()?.map(|overlap| Ok(overlap?.row_id)).collect::<Result<_>>()?;
     for other in against {
         rows.extend(warpwave_duplicates::overlap(index, &Index::open(other)?)?.iter().map(|overlap| overlap.row_id));
     }

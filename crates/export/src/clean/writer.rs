@@ -34,7 +34,7 @@ pub(super) struct RowWriter<'a> {
 }
 
 /// What was written.
-pub(super) struct Written {
+pub(super) struct WrittenRows {
     pub splits: Vec<WrittenSplit>,
     /// Of the parts' content.
     pub digest: u64,
@@ -112,7 +112,7 @@ impl<'a> RowWriter<'a> {
         Ok(())
     }
 
-    pub fn close(mut self) -> Result<Written> {
+    pub fn close(mut self) -> Result<WrittenRows> {
         // Without rows there is still one part, from which readers learn the columns.
         if self.splits.is_empty() {
             self.push(None, &RecordBatch::new_empty(self.schema.clone()))?;
@@ -124,7 +124,7 @@ impl<'a> RowWriter<'a> {
         }
         self.dropped.flush().map_err(Error::io(self.output.path()))?;
         let splits = self.splits.into_iter().map(|split| split.written).collect();
-        Ok(Written { splits, digest: self.digest.digest() })
+        Ok(WrittenRows { splits, digest: self.digest.digest() })
     }
 
     /// A split's place, which is new if no row was in it yet.

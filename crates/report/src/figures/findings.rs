@@ -15,7 +15,7 @@ use super::tally::{Lowest, Merge, entry, merged};
 use crate::wording::clip;
 
 #[derive(Serialize)]
-pub struct Check {
+pub struct CheckFindings {
     pub check: String,
     pub severity: &'static str,
     pub findings: u64,
@@ -36,7 +36,7 @@ pub struct FindingExample {
 
 pub struct Findings {
     /// Errors first, and within a severity the commonest first.
-    pub checks: Vec<Check>,
+    pub checks: Vec<CheckFindings>,
     /// The rows that each check found, at any severity.
     pub rows_by_check: BTreeMap<String, u64>,
     /// The rows with a `split_overlap` finding, in order.
@@ -122,7 +122,7 @@ pub fn read(index: &Index) -> Result<Findings> {
         let first = all.len();
         all.extend(found.into_iter().map(|(name, found)| {
             let known = checks::ALL.iter().find(|check| check.name == name);
-            Check {
+            CheckFindings {
                 check: clip(&name),
                 severity: severity.as_str(),
                 findings: found.findings,

@@ -32,7 +32,7 @@ pub struct Caution {
 }
 
 /// The counts that the fitness is drawn from.
-pub struct Evidence<'a> {
+pub struct FitnessEvidence<'a> {
     pub summary: &'a Summary,
     pub rows: &'a rows::RowCounts,
     pub pairs: &'a pairs::PairCounts,
@@ -40,7 +40,7 @@ pub struct Evidence<'a> {
     pub skipped_inputs: usize,
 }
 
-impl Evidence<'_> {
+impl FitnessEvidence<'_> {
     pub fn fitness(&self) -> Fitness {
         let (level, headline) = self.headline();
         Fitness { level, headline, reasons: self.reasons(), cautions: self.cautions() }

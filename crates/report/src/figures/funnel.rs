@@ -9,12 +9,12 @@ use crate::fates::Fate;
 
 #[derive(Serialize)]
 pub struct Funnels {
-    pub rows: Vec<Step>,
-    pub pairs: Vec<Step>,
+    pub rows: Vec<FunnelStep>,
+    pub pairs: Vec<FunnelStep>,
 }
 
 #[derive(Clone, Serialize)]
-pub struct Step {
+pub struct FunnelStep {
     pub label: String,
     pub count: u64,
     pub is_loss: bool,
@@ -22,12 +22,12 @@ pub struct Step {
     pub records: String,
 }
 
-pub(super) fn total(label: &str, count: u64, records: &str) -> Step {
-    Step { label: label.into(), count, is_loss: false, records: records.into() }
+pub(super) fn total(label: &str, count: u64, records: &str) -> FunnelStep {
+    FunnelStep { label: label.into(), count, is_loss: false, records: records.into() }
 }
 
-pub(super) fn loss(label: &str, count: u64, records: &str) -> Step {
-    Step { is_loss: true, ..total(label, count, records) }
+pub(super) fn loss(label: &str, count: u64, records: &str) -> FunnelStep {
+    FunnelStep { is_loss: true, ..total(label, count, records) }
 }
 
 impl Funnels {
@@ -36,7 +36,7 @@ impl Funnels {
     }
 }
 
-fn of_rows(summary: &Summary) -> Vec<Step> {
+fn of_rows(summary: &Summary) -> Vec<FunnelStep> {
     let mut steps = vec![
         total("Rows read", summary.rows, "rows"),
         loss("with an error", summary.unusable_rows, "rows?fate=error"),
@@ -49,7 +49,7 @@ fn of_rows(summary: &Summary) -> Vec<Step> {
     steps
 }
 
-fn of_pairs(summary: &Summary, pairs: &pairs::PairCounts) -> Vec<Step> {
+fn of_pairs(summary: &Summary, pairs: &pairs::PairCounts) -> Vec<FunnelStep> {
     let lost = |label, fate: Fate| loss(label, pairs.by_fate[fate as usize], &format!("pairs?fate={fate}"));
     let mut steps = vec![
         total("Kernels compiled", summary.kernels, "pairs?fate.not=not_compiled"),

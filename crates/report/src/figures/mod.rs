@@ -30,7 +30,7 @@ use warpwave_store::{Index, PairKey};
 use crate::fates::FilterResults;
 use crate::fates::overlaps::Contamination;
 use crate::wording::clip;
-use fitness::{Evidence, Fitness};
+use fitness::{Fitness, FitnessEvidence};
 use funnel::Funnels;
 use losses::Losses;
 use summary::Summary;
@@ -56,14 +56,14 @@ pub struct Figures {
     pub(crate) losses: Losses,
     /// The rows that each check found.
     pub rows_by_check: BTreeMap<String, u64>,
-    pub(crate) findings: Vec<findings::Check>,
+    pub(crate) findings: Vec<findings::CheckFindings>,
     pub(crate) sizes: Vec<rows::ColumnSizes>,
     pub(crate) pair_statuses: Vec<tally::Counted>,
     pub(crate) verdicts: Option<verdicts::Verdicts>,
     pub(crate) review: Review,
     pub(crate) review_headline: String,
     pub(crate) vendors: pairs::VendorComparison,
-    pub(crate) opcodes: Vec<opcodes::Coverage>,
+    pub(crate) opcodes: Vec<opcodes::OpcodeCoverage>,
     pub(crate) opcodes_together: opcodes::Together,
     pub(crate) phrase_book: Option<phrase_book::PhraseBook>,
     pub(crate) duplicates: duplicates::Duplicates,
@@ -124,7 +124,7 @@ impl Figures {
             Summary::of(&rows.counts, &pairs, &findings, &duplicates, contamination.as_ref(), verdicts.as_ref());
         let inputs = &index.manifest().inputs;
         let skipped_inputs = inputs.iter().filter(|input| input.skipped.is_some()).count();
-        let evidence = Evidence {
+        let evidence = FitnessEvidence {
             summary: &summary,
             rows: &rows.counts,
             pairs: &pairs.counts,

@@ -32,7 +32,7 @@ const LEAST_TOGETHER: u32 = 5;
 const CORRELATED: usize = 400;
 
 #[derive(Serialize)]
-pub struct Coverage {
+pub struct OpcodeCoverage {
     pub isa: &'static str,
     pub functions: u64,
     pub distinct: usize,
@@ -40,15 +40,15 @@ pub struct Coverage {
     pub unclassified_uses: u64,
     /// How many of the commonest opcodes make 99% of the uses.
     pub covering_99_percent: usize,
-    pub commonest: Vec<Opcode>,
+    pub commonest: Vec<CountedOpcode>,
     /// The most functions that a rare opcode is in; 0 if there are too few functions to tell.
     pub rare_limit: u64,
     pub rare_count: usize,
-    pub rare: Vec<Opcode>,
+    pub rare: Vec<CountedOpcode>,
 }
 
 #[derive(Clone, Serialize)]
-pub struct Opcode {
+pub struct CountedOpcode {
     pub opcode: String,
     pub uses: u64,
     pub functions: u64,
@@ -71,7 +71,7 @@ pub struct Association {
 }
 
 merged! {
-    struct Uses {
+    struct OpcodeUses {
         uses: u64,
         unclassified: u64,
         functions: u64,
@@ -103,11 +103,11 @@ projection! {
 }
 
 /// By ISA and opcode.
-type OpcodeTally = [FxHashMap<CompactString, Uses>; Isa::ALL.len()];
-type ByOpcode = BTreeMap<CompactString, Uses>;
+type OpcodeTally = [FxHashMap<CompactString, OpcodeUses>; Isa::ALL.len()];
+type ByOpcode = BTreeMap<CompactString, OpcodeUses>;
 
 /// `studied` are the pairs, in order, in which opcodes are correlated.
-pub fn read(index: &Index, studied: &[PairKey]) -> Result<(Vec<Coverage>, Together)> {
+pub fn read(index: &Index, studied: &[PairKey]) -> Result<(Vec<OpcodeCoverage>, Together)> {
     let functions = fold(index, |functions: &mut FunctionTally, CountedFunction { key, pair_id, isa }| {
         functions.by_isa[isa as usize] += 1;
         if let Some(pair_id) = pair_id
@@ -153,7 +153,7 @@ fn tally_batch(batch: &RecordBatch, places: &FxHashMap<CountedKey, usize>, tally
     let isas: Vec<Isa> = isas.into_iter().map(Isa::from_word).collect::<Option<_>>()?;
     let classes: Vec<Class> = classes.into_iter().map(Class::from_word).collect::<Option<_>>()?;
 
-    let mut by_key = Isa::ALL.map(|_| Vec::from_iter(opcodes.iter().map(|_| Uses::default())));
+    let mut by_key = Isa::ALL.map(|_| Vec::from_iter(opcodes.iter().map(|_| OpcodeUses::default())));
     let (mut function, mut place) = (None, None);
     for at in 0..batch.num_rows() {
         let key = CountedKey { row_id: row_ids[at], kernel_id: kernel_ids[at] as u32 };
@@ -178,17 +178,21 @@ fn tally_batch(batch: &RecordBatch, places: &FxHashMap<CountedKey, usize>, tally
     Some(())
 }
 
-fn coverage(isa: Isa, opcodes: &ByOpcode, functions: u64) -> Coverage {
-    let opcode =
-        |(name, it): (&CompactString, &Uses)| Opcode { opcode: clip(name), uses: it.uses, functions: it.functions };
-    let mut all: Vec<Opcode> = opcodes.iter().map(opcode).collect();
+fn coverage(isa: Isa, opcodes: &ByOpcode, functions: u64) -> OpcodeCoverage {
+    let opcode = |(name, it): (&CompactString, &OpcodeUses)| CountedOpcode {
+        opcode: clip(name),
+        uses: it.uses,
+        functions: it.functions,
+    };
+    let mut all: Vec<CountedOpcode> = opcodes.iter().map(opcode).collect();
     all.sort_by_key(|opcode| Reverse(opcode.uses));
     let uses: u64 = all.iter().map(|opcode| opcode.uses).sum();
     let before = all.iter().scan(0, |sum, opcode| Some(std::mem::replace(sum, *sum + opcode.uses)));
     let rare_limit = RARE_FUNCTIONS.min(functions / RARE_ONE_IN);
-    let mut rare: Vec<&Opcode> = all.iter().skip(COMMONEST).filter(|opcode| opcode.functions <= rare_limit).collect();
+    let mut rare: Vec<&CountedOpcode> =
+        all.iter().skip(COMMONEST).filter(|opcode| opcode.functions <= rare_limit).collect();
     rare.sort_by_key(|opcode| (opcode.functions, opcode.uses));
-    Coverage {
+    OpcodeCoverage {
         isa: isa.as_str(),
         functions,
         distinct: all.len(),

@@ -24,8 +24,8 @@ const STUDIED: usize = 2000;
 pub struct VendorComparison {
     /// True if the figures are over the surviving pairs; if there are none, they are over all kernels.
     pub of_distinct_pairs: bool,
-    pub sass: Side,
-    pub amdgcn: Side,
+    pub sass: VendorSpread,
+    pub amdgcn: VendorSpread,
     pub median_instruction_ratio: Option<f64>,
     pub median_like_for_like_ratio: Option<f64>,
     /// Pairs by like-for-like ratio; key `k` is the ratios nearest to 2^(k/2).
@@ -35,7 +35,7 @@ pub struct VendorComparison {
 }
 
 #[derive(Serialize)]
-pub struct Side {
+pub struct VendorSpread {
     pub instructions: Distribution,
     pub registers: Distribution,
     /// Kernels by occupancy in tenths: up to 10%, up to 20%, and so on.
@@ -151,8 +151,8 @@ impl SideTally {
         }
     }
 
-    fn finish(self) -> Side {
-        Side {
+    fn finish(self) -> VendorSpread {
+        VendorSpread {
             instructions: self.instructions.distribution(),
             registers: self.registers.distribution(),
             occupancy_bins: self.occupancy,

@@ -20,7 +20,7 @@ pub struct PhraseBook {
     links: u64,
     /// The SASS opcodes that have a link.
     opcodes: usize,
-    entries: Vec<Entry>,
+    entries: Vec<PhraseEntry>,
 }
 
 impl PhraseBook {
@@ -30,7 +30,7 @@ impl PhraseBook {
 }
 
 #[derive(Serialize)]
-struct Entry {
+struct PhraseEntry {
     sass: String,
     links: u64,
     becomes: Vec<Phrase>,
@@ -105,9 +105,9 @@ pub fn read(index: &Index) -> Result<Option<PhraseBook>> {
         let links = becomes.iter().map(|phrase| phrase.links).sum();
         becomes.sort_by_key(|phrase| Reverse(phrase.links));
         becomes.truncate(PHRASES_LISTED);
-        Entry { sass: clip(&sass), links, becomes }
+        PhraseEntry { sass: clip(&sass), links, becomes }
     };
-    let mut entries: Vec<Entry> = by_opcode.into_iter().map(entry).collect();
+    let mut entries: Vec<PhraseEntry> = by_opcode.into_iter().map(entry).collect();
     let (links, opcodes) = (entries.iter().map(|entry| entry.links).sum(), entries.len());
     entries.sort_by_key(|entry| Reverse(entry.links));
     entries.truncate(OPCODES_LISTED);
