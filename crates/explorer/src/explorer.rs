@@ -8,10 +8,11 @@ use warpwave_call::{Error, Result, on_a_pool};
 use warpwave_input::InputRow;
 use warpwave_report::study::Study;
 use warpwave_report::wording::{clip, counted, number};
+use warpwave_schema::ColumnName;
 use warpwave_schema::record::Verdict;
 use warpwave_store::{Index, PairKey};
 
-use crate::code::{self, CellText, CodePath, PairCode};
+use crate::code::{self, CELLS, CellText, CodePath, PairCode};
 use crate::lists::{self, List, ListQuery};
 use crate::page::About;
 
@@ -84,7 +85,7 @@ impl Explorer {
     fn code(&self, path: CodePath) -> Result<String> {
         let answer = match path {
             CodePath::Cell { row_id, column, part } => {
-                let row = self.row(row_id)?;
+                let row = self.row(row_id, &[column])?;
                 let cell = CellText::of(&row, column);
                 let part = cell.part(part);
                 let mut answer = json!(part);
@@ -93,7 +94,7 @@ impl Explorer {
             }
             CodePath::Pair(key) => json!(self.pair(key, Links::Runs)?),
             CodePath::RowDifference { before, after } => {
-                json!(code::row_difference(&self.row(before)?, &self.row(after)?))
+                json!(code::row_difference(&self.row(before, &CELLS)?, &self.row(after, &CELLS)?))
             }
             CodePath::KernelDifference { before, after } => {
                 json!(code::kernel_difference(
@@ -105,14 +106,14 @@ impl Explorer {
         Ok(answer.to_string())
     }
 
-    fn row(&self, row_id: i64) -> Result<InputRow> {
-        let found = code::read_rows(&self.study.index, &[row_id], &self.moved_to)?.remove(&row_id);
+    fn row(&self, row_id: i64, cells: &[ColumnName]) -> Result<InputRow> {
+        let found = code::read_rows(&self.study.index, &[row_id], cells, &self.moved_to)?.remove(&row_id);
         found.ok_or_else(|| Error::Usage(format!("The index has no row {row_id}.")))
     }
 
     fn pair(&self, PairKey { row_id, pair_id }: PairKey, links: Links) -> Result<PairCode> {
         let verdicts: Vec<Verdict> = self.study.index.records_of_row(row_id)?;
-        let pair = PairCode::of_row(&self.row(row_id)?, Some(pair_id), links, &verdicts).pop();
+        let pair = PairCode::of_row(&self.row(row_id, &CELLS)?, Some(pair_id), links, &verdicts).pop();
         pair.ok_or_else(|| Error::Usage(format!("Row {row_id} has no pair {pair_id}.")))
     }
 }

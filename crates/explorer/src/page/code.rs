@@ -40,7 +40,9 @@ struct KeptCode {
 impl PageCode {
     /// The code of these rows or, if their inputs cannot be read, what was kept. `None` if nothing was.
     pub fn of(study: &Study, row_ids: &[i64], most_bytes: usize) -> Option<Self> {
-        let Ok(rows) = code::read_rows(&study.index, row_ids, &[]) else { return Self::kept(&study.index, most_bytes) };
+        let Ok(rows) = code::read_rows(&study.index, row_ids, &CELLS, &[]) else {
+            return Self::kept(&study.index, most_bytes);
+        };
         let mut packs = Packs::within(most_bytes);
         add_all(
             study,

@@ -24,6 +24,7 @@ const SMALL_KERNELS: u64 = 5000;
 // With the figures and the page's own code, a large corpus's page is within 4 MiB, and a small one's within 16 MiB.
 const RECORDS_BYTES: usize = 2 << 20;
 const EXCERPTS_BYTES: usize = 1 << 20;
+/// The code also gets the room that the records leave.
 const CODE_BYTES: usize = 12 << 20;
 
 /// Lists with so many records to a row that reading them for a sample would slow the job.
@@ -44,8 +45,9 @@ impl Offline {
             let held: Vec<u64> = lists.iter_mut().map(add).collect::<Result<_>>()?;
 
             let row_ids = Vec::from_iter(row_ids);
-            let code =
-                (is_small && has_little_code(study)).then(|| PageCode::of(study, &row_ids, CODE_BYTES)).flatten();
+            let code = (is_small && has_little_code(study))
+                .then(|| PageCode::of(study, &row_ids, CODE_BYTES + records.room()))
+                .flatten();
             let code_packs = code.as_ref().map(|code| &code.packs);
             let excerpts = excerpts(study, code_packs);
             let packs: Vec<&Packs> = [&records, &excerpts].into_iter().chain(code_packs).collect();

@@ -71,6 +71,11 @@ impl Packs {
         Self { by_path: BTreeMap::new(), bytes: 0, most_bytes, is_full: false }
     }
 
+    /// The bytes that are left.
+    pub fn room(&self) -> usize {
+        self.most_bytes - self.bytes
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.by_path.contains_key(path)
     }
