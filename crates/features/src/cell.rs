@@ -15,11 +15,17 @@ use crate::device::{Code, DeviceCode, Symbols};
 /// Whether a cell has text to parse, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State<'a> {
+    /// The input lacks its column.
     NoColumn,
+    /// Its value is null.
     Null,
+    /// It holds white space at most.
     Blank,
+    /// Its value is no text, for this reason.
     Unreadable(&'a str),
+    /// It is over the limit of a cell's size.
     TooLarge,
+    /// It has text.
     Text,
 }
 
@@ -74,6 +80,7 @@ impl<'a> Decoded<'a> {
 }
 
 impl<'a> Prepared<'a> {
+    /// Takes a cell without headers.
     pub fn new(cell: Cell<'a>) -> Self {
         Self {
             cell,
@@ -94,6 +101,7 @@ impl<'a> Prepared<'a> {
         self.decoded.get_or_init(|| Decoded::of(self.cell))
     }
 
+    /// What its text is, if that can be told.
     pub fn kind(&self) -> Option<Kind> {
         self.decoded().repaired.kind.or(self.expected)
     }
@@ -160,16 +168,25 @@ impl<'a> Prepared<'a> {
 
 /// A parsed cell.
 pub struct Parsed<'a> {
+    /// The column that it stands in.
     pub column: ColumnName,
+    /// Whether it has text.
     pub state: State<'a>,
+    /// Its size in the input.
     pub bytes: Option<usize>,
+    /// The offset of its first byte that is no UTF-8.
     pub invalid_utf8_at: Option<usize>,
     /// The repaired text; empty unless `state` is [`State::Text`].
     pub text: &'a str,
+    /// What its text is, whatever its column.
     pub kind: Option<Kind>,
+    /// What copying had done to it.
     pub repairs: &'a [Repair],
+    /// Its definitions and launches, if it is source.
     pub source: Option<Source<'a>>,
+    /// Its functions and stubs, if it is host assembly.
     pub host: Option<Host<'a>>,
+    /// The device code that its host assembly embeds.
     pub fatbin: Option<&'a Fatbin>,
     /// Its device code: for host assembly, the PTX in its fatbin.
     pub listing: DeviceCode<'a>,
@@ -236,6 +253,7 @@ impl<'a> Parsed<'a> {
         self.kernels_to_pair().into_iter().map(|index| &self.listing.codes[index]).collect()
     }
 
+    /// What `rows` says of it.
     pub fn summary(&self) -> CellSummary {
         let (lines, has_kernel) = match (&self.source, &self.host) {
             (Some(source), _) => (source.lines, source.functions.iter().any(|function| function.is_kernel)),

@@ -6,6 +6,7 @@ use warpwave_schema::record::{Features, Isa, LinkedShares, Pair, Ratios};
 use crate::device::{Code, LoopLinks};
 use crate::program::Twin;
 
+/// The record of one kernel, with the figures of its code on each side.
 pub fn record(pair_id: u32, twin: &Twin, codes: ByVendor<Option<&Code>>, links: &ByVendor<LoopLinks>) -> Pair {
     let ByVendor { nvidia: cuda, amd: hip } = codes;
     let ByVendor { nvidia: cuda_side, amd: hip_side } = twin.sides.clone();

@@ -24,10 +24,15 @@ pub(super) enum Body<'a> {
 /// One kernel or device function, measured.
 #[derive(Debug)]
 pub struct Code<'a> {
+    /// Its symbol, as the listing has it.
     pub symbol: Arc<str>,
+    /// That symbol, demangled.
     pub parsed: Symbol,
+    /// Whether it is a kernel, and no device function.
     pub is_kernel: bool,
+    /// The figures that all instruction sets have.
     pub features: Features,
+    /// What its instructions do, and its control flow.
     pub outline: Outline<'a>,
     /// How its listing says that it must be launched.
     pub required_launch: Option<RequiredLaunch>,
@@ -117,6 +122,7 @@ impl<'a> Code<'a> {
         }
     }
 
+    /// Its instruction set.
     pub fn isa(&self) -> Isa {
         match self.body {
             Body::Sass(..) => Isa::Sass,

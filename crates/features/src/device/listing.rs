@@ -12,13 +12,17 @@ use super::code::{Body, Code, RequiredLaunch, Symbols};
 /// The device code in one text.
 #[derive(Debug, Default)]
 pub struct DeviceCode<'a> {
+    /// Its kernels and device functions, in order.
     pub codes: Vec<Code<'a>>,
     /// The architecture that it names, also when it has no function.
     pub arch: Option<CompactString>,
+    /// The compiler that it names.
     pub compiler: Option<&'a str>,
+    /// Its number of lines.
     pub lines: usize,
     /// Whether its functions are instructions alone, as in cuobjdump's SASS.
     pub is_bare: bool,
+    /// What could not be read.
     pub diagnostics: Diagnostics,
 }
 

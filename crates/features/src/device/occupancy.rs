@@ -13,9 +13,13 @@ const KIB: u32 = 1024;
 /// What the source says about how a kernel runs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LaunchFacts {
+    /// Threads per block, where all its launches have the same constant.
     pub block_threads: Option<u32>,
+    /// The first argument of its `__launch_bounds__`.
     pub launch_bounds: Option<u32>,
+    /// Dynamic shared memory, where all its launches have the same constant.
     pub dynamic_shared_bytes: Option<u32>,
+    /// What the CUDA source declares of its shared memory.
     pub declared: Option<Declared>,
     /// The static shared memory that AMD's compiler states for the kernel or its twin.
     pub lds_bytes: Option<u32>,

@@ -11,19 +11,25 @@ use super::unroll::LoopLink;
 /// Where a function stands in its row.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
+    /// Its record in `kernels`.
     pub kernel_id: u32,
+    /// The column of its cell.
     pub column: ColumnName,
     /// The cell's text; `None` for code that came out of a fatbin.
     pub text: Option<&'a str>,
+    /// Its record in `pairs`, if it has one.
     pub pair_id: Option<u32>,
+    /// Who wrote it.
     pub origin: Origin,
 }
 
 impl Code<'_> {
+    /// The figures that only SASS has.
     pub fn sass_figures(&self) -> Option<&SassFigures> {
         if let Body::Sass(_, figures) = &self.body { Some(figures) } else { None }
     }
 
+    /// The figures that only AMDGCN has.
     pub fn amdgcn_figures(&self) -> Option<&AmdgcnFigures> {
         if let Body::Amdgcn(_, figures) = &self.body { Some(figures) } else { None }
     }
@@ -34,6 +40,7 @@ impl Code<'_> {
         if self.parsed.is_library || is_runtime { Origin::Library } else { Origin::User }
     }
 
+    /// Its record of `kernels`.
     pub fn kernel_record(&self, place: Place) -> Kernel {
         let mut features = self.features.clone();
         if place.text.is_none() {
@@ -55,6 +62,7 @@ impl Code<'_> {
         }
     }
 
+    /// Its records of `opcodes`.
     pub fn opcode_records(&self, kernel_id: u32) -> impl Iterator<Item = Opcode> {
         let isa = self.isa();
         self.outline.opcodes.iter().map(move |used| Opcode {
@@ -77,6 +85,7 @@ impl Code<'_> {
         self.outline.operations.iter().map(next).collect()
     }
 
+    /// Adds its records of `loops`. `links` has each loop's counterpart, if the kernel is paired.
     pub fn loop_records(&self, kernel_id: u32, links: &[Option<LoopLink>], out: &mut Vec<Loop>) {
         let (graph, loops) = (&self.outline.flow.graph, &self.outline.flow.loops);
         if loops.all().is_empty() {
@@ -120,6 +129,7 @@ impl Code<'_> {
         }));
     }
 
+    /// Adds its records of `instructions`.
     pub fn instruction_records(&self, place: Place, out: &mut Vec<Instruction>) {
         let indices = self.instruction_indices();
         let unless_empty = |text: &str| (!text.is_empty()).then(|| CompactString::from(text));

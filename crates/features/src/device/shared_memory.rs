@@ -21,6 +21,7 @@ pub struct Declared {
     pub static_bytes: Option<u32>,
     /// Whether the source includes a header of its own, whose functions may declare more.
     pub has_private_header: bool,
+    /// How far its `extern __shared__` arrays pad the static ones.
     pub alignment: DynamicAlignment,
 }
 

@@ -17,8 +17,11 @@ const COMPARED: usize = 64;
 /// A listed kernel.
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
+    /// Its symbol, as the listing has it.
     pub symbol: &'a str,
+    /// That symbol, demangled.
     pub parsed: &'a Symbol,
+    /// Whether a library's header brought it.
     pub is_library: bool,
     /// Which of the source's definitions of its name it comes from, counted in the order of the text.
     pub definition: Option<usize>,
@@ -34,8 +37,11 @@ impl<'a> Candidate<'a> {
 /// One kernel, as indices into the CUDA and the HIP candidates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pairing {
+    /// Its index among each side's candidates.
     pub kernels: ByVendor<Option<usize>>,
+    /// Whether it has a twin.
     pub status: PairStatus,
+    /// The rule that found the twin.
     pub rule: Option<Match>,
 }
 

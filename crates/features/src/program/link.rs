@@ -12,10 +12,15 @@ use crate::pairing::{self, Candidate};
 /// A row's kernels, linked across vendors and columns.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
+    /// Its kernels, by `pair_id`.
     pub twins: Vec<Twin>,
+    /// Its records of `launches`.
     pub launches: Vec<Launch>,
+    /// Its records of `host_functions`.
     pub host_functions: Vec<HostFunction>,
+    /// Its records of `api_use`.
     pub api_use: Vec<ApiUse>,
+    /// How the HIP source relates to the CUDA source, if it has both.
     pub translation: Option<Translation>,
     /// For each side, the kernels that its source defines outside templates and its listing lacks.
     pub uncompiled: ByVendor<Vec<String>>,

@@ -11,14 +11,18 @@ use warpwave_schema::record::{Match, Origin, PairStatus, SourceFeatures};
 /// A kernel in a device listing.
 #[derive(Clone, Copy)]
 pub struct ListedKernel<'a> {
+    /// Its symbol, as the listing has it.
     pub symbol: &'a str,
+    /// That symbol, demangled.
     pub parsed: &'a Symbol,
 }
 
 /// One vendor's cells; `None` where a cell could not be read.
 #[derive(Clone, Copy, Default)]
 pub struct Side<'a> {
+    /// Its source.
     pub source: Option<&'a Source<'a>>,
+    /// Its host assembly.
     pub host: Option<&'a Host<'a>>,
     /// The kernels of the one architecture that `pairs` uses.
     pub kernels: Option<&'a [ListedKernel<'a>]>,
@@ -49,9 +53,14 @@ pub struct TwinSide {
 /// One kernel on both sides: a record of `pairs` without the device's figures.
 #[derive(Clone, Debug)]
 pub struct Twin {
+    /// Its demangled name, in neither vendor's spelling.
     pub name: Arc<str>,
+    /// Which sides have it.
     pub status: PairStatus,
+    /// The rule that paired it.
     pub rule: Option<Match>,
+    /// Who wrote it.
     pub origin: Origin,
+    /// What each vendor's cells say about it.
     pub sides: ByVendor<TwinSide>,
 }

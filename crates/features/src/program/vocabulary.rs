@@ -15,6 +15,7 @@ pub struct Vocabulary<'a> {
 }
 
 impl<'a> Vocabulary<'a> {
+    /// The names in `source`.
     pub fn of(source: &'a Source<'a>) -> Self {
         Self { source, names: OnceCell::new() }
     }
