@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use serde::{Deserialize, Serialize};
 use warpwave_call::{COMPILE_STATE, Error, Result};
-use warpwave_input::{Include, Program};
+use warpwave_input::{Include, ProgramFiles};
 use warpwave_schema::record::Vendor;
 use warpwave_schema::{ByVendor, ColumnName};
 use warpwave_toolchain::{Compiler, Failure, Limits, Tool, Unit};
@@ -54,7 +54,7 @@ pub enum SourceStatus {
 
 pub(crate) struct BuiltProgram {
     /// With its files as they are in the output.
-    pub program: Program,
+    pub program: ProgramFiles,
     pub sources: Vec<SourceRecord>,
     /// The size of its new listings.
     pub text_bytes: u64,
@@ -106,8 +106,8 @@ pub(crate) struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    pub fn build(&self, original: &Program) -> Result<BuiltProgram> {
-        let program = Program { filename: original.filename.clone(), ..Program::default() };
+    pub fn build(&self, original: &ProgramFiles) -> Result<BuiltProgram> {
+        let program = ProgramFiles { filename: original.filename.clone(), ..ProgramFiles::default() };
         let mut built = BuiltProgram { program, sources: Vec::new(), text_bytes: 0 };
         for (vendor, compiler) in self.plan.compilers.iter() {
             let own = source_of(original, vendor);
@@ -142,9 +142,9 @@ impl Builder<'_> {
     /// Copies a source and its headers into the output, and returns the root under which it is to be compiled.
     fn copy(
         &self,
-        original: &Program,
+        original: &ProgramFiles,
         vendor: Vendor,
-        program: &mut Program,
+        program: &mut ProgramFiles,
         record: &mut SourceRecord,
     ) -> Result<&Path, Setback> {
         let root = &self.plan.tree.root;
@@ -161,8 +161,8 @@ impl Builder<'_> {
     fn translate(
         &self,
         tool: &Tool,
-        original: &Program,
-        program: &mut Program,
+        original: &ProgramFiles,
+        program: &mut ProgramFiles,
         record: &mut SourceRecord,
         limits: &Limits,
     ) -> Result<&Path, Setback> {
@@ -231,7 +231,7 @@ impl Builder<'_> {
     }
 }
 
-fn add_source(program: &mut Program, vendor: Vendor, path: &str, headers: Vec<Include>) {
+fn add_source(program: &mut ProgramFiles, vendor: Vendor, path: &str, headers: Vec<Include>) {
     let column = ColumnName::SOURCES[vendor].to_string();
     program.headers.extend((!headers.is_empty()).then(|| (column.clone(), headers)));
     program.files.insert(column, path.into());

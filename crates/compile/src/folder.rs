@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use warpwave_call::{COMPILE_RECORD, COMPILE_STATE, Error, Result, is_compiled};
-use warpwave_input::Program;
+use warpwave_input::ProgramFiles;
 
 use crate::Summary;
 
@@ -68,7 +68,7 @@ impl CorpusFolder {
     }
 
     /// Writes the record, from which `index` takes the rows.
-    pub fn finish(self, summary: &Summary, programs: &[&Program]) -> Result<()> {
+    pub fn finish(self, summary: &Summary, programs: &[&ProgramFiles]) -> Result<()> {
         let record = json!({ "warpwave_version": env!("CARGO_PKG_VERSION"), "summary": summary, "programs": programs });
         self.write(COMPILE_RECORD, format!("{record:#}\n").as_bytes())
     }

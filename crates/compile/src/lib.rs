@@ -20,7 +20,7 @@ use std::time::Duration;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use warpwave_call::{Control, Error, Event, Progress, Result};
-use warpwave_input::Program;
+use warpwave_input::ProgramFiles;
 
 use build::{Builder, BuiltProgram};
 pub use build::{SourceRecord, SourceStatus};
@@ -106,7 +106,7 @@ pub fn compile(sources: &[PathBuf], output: &Path, options: &Options, control: &
     let plan = CompilePlan::new(sources, options, control)?;
     let folder = CorpusFolder::claim(output, sources)?;
     let built = build_all(&plan, &folder, control)?;
-    let programs: Vec<&Program> = built.iter().map(|built| &built.program).collect();
+    let programs: Vec<&ProgramFiles> = built.iter().map(|built| &built.program).collect();
     let summary = Summary {
         rows: built.len(),
         rows_with_both: built.iter().filter(|built| built.has_both_listings()).count(),

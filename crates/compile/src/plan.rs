@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use warpwave_call::{Control, Error, Result};
-use warpwave_input::{Include, Program, SourceTree};
+use warpwave_input::{Include, ProgramFiles, SourceTree};
 use warpwave_schema::record::Vendor;
 use warpwave_schema::{ByVendor, ColumnName};
 use warpwave_toolchain::{Compiler, DEFAULT_ARCHS, Tool, ToolKind, newest_arch, vendor_of_arch};
@@ -27,11 +27,11 @@ pub(crate) struct CompilePlan {
 }
 
 /// A program's source for one vendor, as a path under its root.
-pub(crate) fn source_of(program: &Program, vendor: Vendor) -> Option<&String> {
+pub(crate) fn source_of(program: &ProgramFiles, vendor: Vendor) -> Option<&String> {
     program.files.get(ColumnName::SOURCES[vendor].as_str())
 }
 
-pub(crate) fn headers_of(program: &Program, vendor: Vendor) -> &[Include] {
+pub(crate) fn headers_of(program: &ProgramFiles, vendor: Vendor) -> &[Include] {
     program.headers.get(ColumnName::SOURCES[vendor].as_str()).map_or(&[], Vec::as_slice)
 }
 
@@ -133,7 +133,7 @@ impl CompilePlan {
     }
 
     /// The target of one side of a program.
-    pub fn arch(&self, program: &Program, vendor: Vendor) -> String {
+    pub fn arch(&self, program: &ProgramFiles, vendor: Vendor) -> String {
         let command = source_of(program, vendor).and_then(|source| self.command(source, vendor));
         let named = command.into_iter().flat_map(|command| &command.flags.archs).map(String::as_str);
         let of_build = newest_arch(named.filter(|arch| vendor_of_arch(arch) == Some(vendor)));
@@ -141,7 +141,7 @@ impl CompilePlan {
     }
 
     /// The flags of one side of a program. A source that the build does not know takes its twin's macros and folders.
-    pub fn flags(&self, program: &Program, vendor: Vendor) -> Vec<String> {
+    pub fn flags(&self, program: &ProgramFiles, vendor: Vendor) -> Vec<String> {
         let command = |vendor| self.command(source_of(program, vendor)?, vendor);
         let own = command(vendor);
         let portable = own.or(command(vendor.other())).map(|command| &command.flags.portable);

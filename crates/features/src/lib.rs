@@ -2,7 +2,6 @@
 //!
 //! This crate is internal, and changes freely. Programs use `warpwave_index`.
 
-
 pub mod cell;
 pub mod device;
 pub mod lone_text;

@@ -9,7 +9,7 @@ use warpwave_call::{Error, Result};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::input::{DEMO, Input, Location};
-use crate::loose::Program;
+use crate::loose::ProgramFiles;
 
 /// A file up to this size is digested whole. Every shard digests every input, so a larger one is sampled.
 const WHOLE_BYTES: u64 = 16 << 20;
@@ -63,7 +63,7 @@ impl Input {
                 {
                     digest.add(choice.as_bytes(), 0);
                 }
-                for name in programs.iter().flat_map(Program::paths) {
+                for name in programs.iter().flat_map(ProgramFiles::paths) {
                     digest.add(name.as_bytes(), 0);
                     let named = |cause| io::Error::other(format!("{name}: {cause}"));
                     self.guard(|| digest.add_file(&root.join(name)).map_err(named))?;

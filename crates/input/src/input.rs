@@ -46,7 +46,7 @@ pub struct Input {
 pub enum Location {
     Demo,
     File { path: PathBuf },
-    Loose { root: PathBuf, programs: Vec<loose::Program> },
+    Loose { root: PathBuf, programs: Vec<loose::ProgramFiles> },
     Hub { repo: String, revision: String, commit: String },
 }
 

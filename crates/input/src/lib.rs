@@ -20,7 +20,7 @@ mod whole;
 
 pub use find::Source;
 pub use input::Input;
-pub use loose::{Include, Program, SourceTree};
+pub use loose::{Include, ProgramFiles, SourceTree};
 pub use row::InputRow;
 pub use {
     carried::{CarriedTypes, CarriedValues, as_text, carried_columns, carried_places},

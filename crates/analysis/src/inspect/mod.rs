@@ -4,7 +4,7 @@ mod json;
 
 use warpwave_features::device::{LaunchFacts, Place, Symbols};
 use warpwave_features::lone_text::{InspectError, prepare};
-use warpwave_features::program::{self, Side};
+use warpwave_features::program::{self, VendorCells};
 use warpwave_formats::{Kind, excerpt, fatbin};
 use warpwave_schema::record::{self, CellStatus, Vendor};
 use warpwave_schema::{ByVendor, ColumnName, columns};
@@ -78,8 +78,8 @@ pub fn inspect(text: &str) -> Result<Inspection, InspectError> {
     };
     let mut cell = prepared.parse(column, None, &mut Symbols::default());
     cell.listing.codes.iter_mut().for_each(|code| code.estimate_occupancy(LaunchFacts::default()));
-    let mut sides = ByVendor::<Side>::default();
-    sides[vendor] = Side { source: cell.source.as_ref(), host: cell.host.as_ref(), kernels: None };
+    let mut sides = ByVendor::<VendorCells>::default();
+    sides[vendor] = VendorCells { source: cell.source.as_ref(), host: cell.host.as_ref(), kernels: None };
     let program = program::link(sides);
     let codes = || (0..).zip(&cell.listing.codes);
     let place = |kernel_id, origin| Place { kernel_id, column, text: cell.listing_text(), pair_id: None, origin };

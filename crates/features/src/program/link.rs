@@ -6,7 +6,7 @@ use warpwave_schema::record::{ApiUse, HostFunction, Launch, Origin, Translation,
 use super::api;
 use super::definitions::{self, Definitions};
 use super::registry::{self, Registry};
-use super::twin::{ListedKernel, Side, Twin, TwinSide};
+use super::twin::{ListedKernel, Twin, TwinSide, VendorCells};
 use crate::pairing::{self, Candidate};
 
 /// A row's kernels, linked across vendors and columns.
@@ -46,7 +46,7 @@ impl Program {
 }
 
 /// Pairs the kernels of a row's CUDA and HIP sides, and links each to its source and host code.
-pub fn link(sides: ByVendor<Side>) -> Program {
+pub fn link(sides: ByVendor<VendorCells>) -> Program {
     let kernels = sides.map(|side| side.kernels.unwrap_or_default());
     let mut definitions = sides.map(|side| Definitions::new(side.source));
     let registries = sides.map(|side| Registry::new(side.host));

@@ -9,5 +9,5 @@ mod vocabulary;
 
 pub use api::{cuda_leftovers, has_hip_twin};
 pub use link::{Program, link};
-pub use twin::{ListedKernel, Side, Twin};
+pub use twin::{ListedKernel, Twin, VendorCells};
 pub use vocabulary::Vocabulary;

@@ -19,7 +19,7 @@ pub struct ListedKernel<'a> {
 
 /// One vendor's cells; `None` where a cell could not be read.
 #[derive(Clone, Copy, Default)]
-pub struct Side<'a> {
+pub struct VendorCells<'a> {
     /// Its source.
     pub source: Option<&'a Source<'a>>,
     /// Its host assembly.
@@ -31,7 +31,7 @@ pub struct Side<'a> {
 /// What one vendor's cells say about a kernel.
 #[derive(Clone, Debug, Default)]
 pub struct TwinSide {
-    /// Its index in [`Side::kernels`].
+    /// Its index in [`VendorCells::kernels`].
     pub kernel: Option<usize>,
     pub source: Option<SourceFeatures>,
     /// The line on which that definition starts.

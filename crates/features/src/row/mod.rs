@@ -9,7 +9,7 @@ use warpwave_schema::{ByVendor, Cell, ColumnName};
 
 use crate::cell::{Parsed, Prepared, arch};
 use crate::device::{Code, Declared, LaunchFacts, Symbols, dynamic_alignment};
-use crate::program::{self, ListedKernel, Program, Side, Twin};
+use crate::program::{self, ListedKernel, Program, Twin, VendorCells};
 
 /// Makes a row's cells ready to be parsed.
 pub fn prepare<'a>(cells: [Cell<'a>; 6], headers: ByVendor<&'a [Header<'a>]>) -> [Prepared<'a>; 6] {
@@ -115,7 +115,7 @@ impl<'a> ParsedRow<'a> {
             let listed = |&index: &usize| ListedKernel { symbol: &codes[index].symbol, parsed: &codes[index].parsed };
             self.kernels[vendor].as_ref().map(|kernels| kernels.iter().map(listed).collect::<Vec<_>>())
         });
-        program::link(ByVendor::from_fn(|vendor| Side {
+        program::link(ByVendor::from_fn(|vendor| VendorCells {
             source: self.sources()[vendor],
             host: self.cell(ColumnName::HOSTS[vendor]).host.as_ref(),
             kernels: listed[vendor].as_deref(),

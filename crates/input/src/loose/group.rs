@@ -18,7 +18,7 @@ use crate::paths::{common_folder, describe, folder, identity, slashed};
 
 /// The files of one row.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Program {
+pub struct ProgramFiles {
     /// The row's name.
     pub filename: String,
     /// The headers of each source, and the PTX beside the SASS, by column.
@@ -35,7 +35,7 @@ pub struct Program {
     pub files: BTreeMap<String, String>,
 }
 
-impl Program {
+impl ProgramFiles {
     /// Every file that its row is made of.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &String> {
         self.files.values().chain(self.headers.values().flatten().map(|header| &header.path))
@@ -53,7 +53,11 @@ impl Program {
 }
 
 /// The folder that holds all of `paths`, and their programs. It adds to `notes` which files were left out or stand alone.
-pub(crate) fn group(paths: &[PathBuf], options: &Options, notes: &mut Vec<String>) -> Result<(PathBuf, Vec<Program>)> {
+pub(crate) fn group(
+    paths: &[PathBuf],
+    options: &Options,
+    notes: &mut Vec<String>,
+) -> Result<(PathBuf, Vec<ProgramFiles>)> {
     let root = common_folder(paths.iter().map(PathBuf::as_path));
     let mut names = names_under(&root, paths);
     let earlier_notes = notes.len();
@@ -81,7 +85,7 @@ pub(super) fn group_names(
     all: &BTreeSet<String>,
     options: &Options,
     notes: &mut Vec<String>,
-) -> Vec<Program> {
+) -> Vec<ProgramFiles> {
     let (mut placed, mut left) = place_all(root, names, options, notes);
     let binaries = || placed.iter().filter_map(|file| file.binary.as_ref());
     let other_archs = binaries().flat_map(|binary| binary.others.clone()).collect();
@@ -160,7 +164,7 @@ fn place_all(
 
 struct Grouped {
     /// In the order of their names.
-    programs: Vec<Program>,
+    programs: Vec<ProgramFiles>,
     /// The files that found their column taken, and are programs by themselves.
     alone: Vec<String>,
     /// The PTX and the binaries of programs that have something better.
@@ -170,7 +174,7 @@ struct Grouped {
 fn programs(root: &Path, placed: Vec<Placed>) -> Grouped {
     let named_folders = placed.iter().map(|file| ProgramFolder::of(&file.path)).filter(|it| it.names_program);
     let folders_name_programs = named_folders.map(|it| it.path).collect::<HashSet<_>>().len() > 1;
-    let mut programs = BTreeMap::<String, Program>::new();
+    let mut programs = BTreeMap::<String, ProgramFiles>::new();
     let mut alone = Vec::new();
     let mut replaced = Vec::new();
     for (stem, mut files) in by_stem(placed) {
@@ -202,7 +206,8 @@ fn programs(root: &Path, placed: Vec<Placed>) -> Grouped {
                 filename = format!("./{path}");
                 alone.push(path.clone());
             }
-            let program = programs.entry(filename.clone()).or_insert(Program { filename, ..Program::default() });
+            let program =
+                programs.entry(filename.clone()).or_insert(ProgramFiles { filename, ..ProgramFiles::default() });
             match binary {
                 Some(binary) => program.add_binary(path, &binary),
                 None => drop(program.files.insert(column.as_str().into(), path)),

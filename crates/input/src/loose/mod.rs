@@ -13,7 +13,7 @@ mod triton;
 pub(crate) use binary::check_named;
 pub(crate) use column::is_code;
 pub(crate) use compiled::compiled_programs;
-pub use group::Program;
+pub use group::ProgramFiles;
 pub(crate) use group::group;
 pub use headers::Include;
 pub(crate) use reader::{Loose, check_disassemblers};

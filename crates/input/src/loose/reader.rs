@@ -11,7 +11,7 @@ use warpwave_schema::ColumnName;
 use warpwave_toolchain::Binary;
 
 use super::column::read;
-use super::group::Program;
+use super::group::ProgramFiles;
 use super::headers::Include;
 use crate::corpus::{Corpus, Reader, Span};
 use crate::layout::Layout;
@@ -33,19 +33,19 @@ struct LooseRow {
 #[derive(Clone)]
 pub(crate) struct Loose {
     root: Arc<Path>,
-    programs: Arc<[Program]>,
+    programs: Arc<[ProgramFiles]>,
     layout: Layout,
     next: u64,
 }
 
 impl Loose {
-    pub fn new(root: &Path, programs: &[Program]) -> Self {
+    pub fn new(root: &Path, programs: &[ProgramFiles]) -> Self {
         let has = |field| field == "filename" || programs.iter().any(|program| program.files.contains_key(field));
         let layout = Layout { places: FIELDS.map(|field| has(field).then_some(0)) };
         Self { root: root.into(), programs: programs.into(), layout, next: 0 }
     }
 
-    fn row(&self, program: &Program) -> LooseRow {
+    fn row(&self, program: &ProgramFiles) -> LooseRow {
         let mut loose = LooseRow { row: self.cells(program), has_replaced_bytes: false };
         for (source, includes) in &program.headers {
             for Include { name, path } in includes.iter().cloned() {
@@ -59,7 +59,7 @@ impl Loose {
         loose
     }
 
-    fn cell(&self, program: &Program, column: &str, path: &str) -> io::Result<Vec<u8>> {
+    fn cell(&self, program: &ProgramFiles, column: &str, path: &str) -> io::Result<Vec<u8>> {
         let path = self.root.join(path);
         let mut bytes = match program.binaries.get(column) {
             Some(arch) => {
@@ -81,7 +81,7 @@ impl Loose {
         Ok(bytes)
     }
 
-    fn cells(&self, program: &Program) -> InputRow {
+    fn cells(&self, program: &ProgramFiles) -> InputRow {
         InputRow::new(std::array::from_fn(|field| match program.files.get(FIELDS[field]) {
             _ if FIELDS[field] == "filename" => Value::Text(program.filename.clone().into()),
             _ if self.layout.places[field].is_none() => Value::NoColumn,
@@ -161,7 +161,7 @@ impl Reader for Loose {
 }
 
 /// Fails if these programs need a disassembler that is not installed, as on another machine than the one that planned.
-pub(crate) fn check_disassemblers(root: &Path, programs: &[Program]) -> io::Result<()> {
+pub(crate) fn check_disassemblers(root: &Path, programs: &[ProgramFiles]) -> io::Result<()> {
     for (_, column) in ColumnName::DEVICES.iter() {
         let first = programs.iter().find(|program| program.binaries.contains_key(column.as_str()));
         if let Some(path) = first.and_then(|program| program.files.get(column.as_str())) {

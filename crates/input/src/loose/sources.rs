@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use warpwave_call::{Error, Options, Result};
 
 use super::column::{HEADERS, extension_is, read};
-use super::group::{Program, group_names, names_under};
+use super::group::{ProgramFiles, group_names, names_under};
 use crate::find::folder_files;
 use crate::paths::common_folder;
 
@@ -19,7 +19,7 @@ pub struct SourceTree {
     /// The folder that the programs' paths start from.
     pub root: PathBuf,
     /// They have only their source columns.
-    pub programs: Vec<Program>,
+    pub programs: Vec<ProgramFiles>,
     /// What a user should know of how they were found.
     pub notes: Vec<String>,
 }

@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::binary::{choose, choose_arch, note_on_archs};
 use super::column::read;
-use super::group::Program;
+use super::group::ProgramFiles;
 use crate::paths::{describe, folder};
 
 /// What differs in the IR of one kernel: source positions, and the hints and defaults of a back end.
@@ -71,7 +71,7 @@ impl Compilation {
     }
 
     /// Puts its best file into its column. Machine code comes before PTX.
-    fn add_to(&self, program: &mut Program, root: &Path, options: &Options, troubles: &mut BTreeSet<String>) {
+    fn add_to(&self, program: &mut ProgramFiles, root: &Path, options: &Options, troubles: &mut BTreeSet<String>) {
         let column = ColumnName::DEVICES[self.vendor].as_str();
         let extensions = ByVendor { nvidia: ["cubin", "ptx"], amd: ["amdgcn", "hsaco"] };
         for path in extensions[self.vendor].map(|extension| format!("{}.{extension}", self.stem)) {
@@ -104,7 +104,7 @@ pub(super) fn take(
     names: &mut BTreeSet<String>,
     options: &Options,
     notes: &mut Vec<String>,
-) -> Vec<Program> {
+) -> Vec<ProgramFiles> {
     let has_code = |stem: &&str| {
         ["ptx", "cubin", "amdgcn", "hsaco"].iter().any(|extension| names.contains(&format!("{stem}.{extension}")))
     };
@@ -133,7 +133,7 @@ pub(super) fn take(
             own().filter(|one| Some(&one.arch) == arch.as_ref()).collect()
         });
         for twins in pair(sides) {
-            let mut program = Program { filename: name.into(), ..Program::default() };
+            let mut program = ProgramFiles { filename: name.into(), ..ProgramFiles::default() };
             twins.iter().for_each(|one| one.add_to(&mut program, root, options, &mut troubles));
             programs.extend((!program.files.is_empty()).then_some(program));
         }
@@ -174,7 +174,7 @@ fn pair(mut sides: ByVendor<Vec<&Compilation>>) -> Vec<Vec<&Compilation>> {
 }
 
 /// `add_kernel#1` and `add_kernel#2`, where one name has several rows.
-fn number_namesakes(programs: &mut [Program]) {
+fn number_namesakes(programs: &mut [ProgramFiles]) {
     for namesakes in programs.chunk_by_mut(|a, b| a.filename == b.filename).filter(|namesakes| namesakes.len() > 1) {
         for (number, program) in (1..).zip(namesakes) {
             program.filename += &format!("#{number}");

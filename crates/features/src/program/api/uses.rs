@@ -10,7 +10,7 @@ use warpwave_schema::{ByVendor, ColumnName};
 
 use super::renames::{self, Folded};
 use super::{names, similarity};
-use crate::program::twin::Side;
+use crate::program::twin::VendorCells;
 
 /// Whether the token at `at` is being declared, or is a member: then it is the program's own name.
 fn is_own(source: &Source, at: usize) -> bool {
@@ -88,7 +88,7 @@ fn hip_names_by_folded<'s>(source: &Source<'s>) -> FxHashMap<Folded, &'s str> {
 }
 
 /// The `api_use` records of a row, and its translation if it has both sources.
-pub(in crate::program) fn uses(sides: &ByVendor<Side>) -> (Vec<ApiUse>, Option<Translation>) {
+pub(in crate::program) fn uses(sides: &ByVendor<VendorCells>) -> (Vec<ApiUse>, Option<Translation>) {
     let ByVendor { nvidia: cuda, amd: hip } = sides;
     let mut records = cuda.source.map_or_else(Vec::new, |source| source_uses(source, ColumnName::CudaSource));
     let in_hip = hip.source.map_or_else(Vec::new, |source| source_uses(source, ColumnName::HipSource));
@@ -107,7 +107,7 @@ pub(in crate::program) fn uses(sides: &ByVendor<Side>) -> (Vec<ApiUse>, Option<T
         api_renames: records.iter().filter(|used| used.renamed_to.is_some()).map(|used| used.count).sum(),
         cuda_leftovers: count_leftovers(&in_hip),
     });
-    let calls = |side: &Side, column| {
+    let calls = |side: &VendorCells, column| {
         let calls = side.host.map_or(&[][..], |host| &host.runtime_calls);
         let record = |&(name, count): &(&str, u32)| ApiUse {
             column,
