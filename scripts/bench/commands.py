@@ -29,6 +29,8 @@ TUTORIAL = DATA / "tutorial"
 LONG_PAIR_INSTRUCTIONS = 100_000
 # Running the kernels takes some twenty times as long as a plain job, so it gets only the first rows.
 RUN_ROWS = 640
+# Some real programs have this finding, and `clean` refuses to write those.
+UNWRITABLE = "invalid_utf8"
 
 
 class Job(NamedTuple):
@@ -72,8 +74,8 @@ JOBS = [
     *(
         Job(
             f"{name} {flag}".strip(),
-            f"{name} {{index}} -o {{out}} -q {flag}",
-            f"warpwave.{name}(index, out, progress=False, keep_duplicates={bool(flag)})",
+            f"{name} {{index}} -o {{out}} -q --drop-findings {UNWRITABLE} {flag}",
+            f"warpwave.{name}(index, out, progress=False, drop_findings={UNWRITABLE!r}, keep_duplicates={bool(flag)})",
             CORPORA,
             0.6,
         )
