@@ -5,8 +5,8 @@ use warpwave_features::device::Symbols;
 use warpwave_formats::Kind;
 use warpwave_formats::source::Header;
 use warpwave_schema::record::Vendor;
-use warpwave_schema::{Cell, ColumnName};
-use warpwave_verify::{Build, KernelName};
+use warpwave_schema::{Cell, ColumnName, Settings};
+use warpwave_verify::{Build, KernelName, compare};
 
 /// Whether translations can be judged against a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,8 +15,8 @@ pub enum Judgeability {
     Judgeable,
     /// They cannot, for this reason.
     Unjudgeable(String),
-    /// It was not tried, or ran too long for a brief trial.
-    Unsettled,
+    /// It was not tried.
+    Untested,
 }
 
 /// A kernel that translations are to be judged against.
@@ -26,8 +26,6 @@ pub struct Reference<'a> {
     pub symbol: &'a str,
     /// Its architecture, which is that of every paired kernel in its cell.
     pub arch: Option<&'a str>,
-    /// Whether a brief trial will do, which leaves a kernel that runs long unsettled.
-    pub is_brief: bool,
 }
 
 impl Reference<'_> {
@@ -61,14 +59,12 @@ pub fn judgeability(
     let mut build = Build::read(listing, device.kind().unwrap_or(Kind::Sass), None);
     build.source = parsed_source.source.as_ref();
     build.fatbin = host.parse(ColumnName::HOSTS[vendor], None, &mut symbols).fatbin;
-    let judge = |&Reference { symbol, arch, is_brief }: &Reference| {
+    let judge = |&Reference { symbol, arch }: &Reference| {
         let Some(kernel) = build.kernel(KernelName { symbol, arch }) else {
             return Judgeability::Unjudgeable("no machine code".into());
         };
-        match kernel.compare_with_itself(is_brief) {
-            Some(assessment) => assessment.reason.map_or(Judgeability::Judgeable, Judgeability::Unjudgeable),
-            None => Judgeability::Unsettled,
-        }
+        let assessment = compare(&kernel, &kernel, Settings::default(), None);
+        assessment.reason.map_or(Judgeability::Judgeable, Judgeability::Unjudgeable)
     };
     references.iter().map(judge).collect()
 }

@@ -121,8 +121,7 @@ impl Exporter<'_> {
         })
     }
 
-    /// A run takes far longer than cutting a text, so only the examples that will be judged are run, and only an export
-    /// that is made for judging waits for the few that run long.
+    /// A run takes far longer than cutting a text, so a large export runs only the examples that will be judged.
     fn trial(&self, kernel: &ChosenKernel) -> JudgingTrial {
         let options = self.maker.options;
         let is_for_judging =
@@ -130,10 +129,10 @@ impl Exporter<'_> {
         match self.verdicts.get(&kernel.key) {
             _ if options.task.is_source() => JudgingTrial::Skipped,
             Some(Conclusion::Same) => JudgingTrial::Passed,
-            Some(_) => JudgingTrial::Full,
-            None if is_for_judging || self.is_small => JudgingTrial::Full,
+            Some(_) => JudgingTrial::Due,
+            None if is_for_judging || self.is_small => JudgingTrial::Due,
             None if self.splits.is_for_training(kernel.key.row_id) => JudgingTrial::Skipped,
-            None => JudgingTrial::Brief,
+            None => JudgingTrial::Due,
         }
     }
 

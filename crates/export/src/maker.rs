@@ -114,22 +114,21 @@ impl Maker<'_> {
     fn mark(&self, row: &ExampleRow, all: &mut [Result<Vec<Example>, Reason>]) {
         let task = self.options.task;
         let is_whole = |examples: &Result<Vec<Example>, _>| examples.as_ref().is_ok_and(|it| it[0].piece.is_none());
-        let is_run = |kernel: &ChosenKernel| matches!(kernel.trial, JudgingTrial::Brief | JudgingTrial::Full);
-        let due = row.kernels.iter().zip(&*all).filter(|(kernel, made)| is_run(kernel) && is_whole(made));
+        let due =
+            row.kernels.iter().zip(&*all).filter(|(kernel, made)| kernel.trial == JudgingTrial::Due && is_whole(made));
         let vendor = task.output_vendor();
         let references = Vec::from_iter(due.map(|(kernel, _)| Reference {
             symbol: kernel.symbols[vendor].as_deref().unwrap_or_default(),
             arch: kernel.archs[vendor].as_deref(),
-            is_brief: kernel.trial == JudgingTrial::Brief,
         }));
         let mut outcomes = judgeability(row.row.cells(), &row.row.headers()[vendor], vendor, &references).into_iter();
         for (kernel, made) in row.kernels.iter().zip(all) {
             let outcome = match kernel.trial {
                 _ if task.is_source() => Judgeability::Unjudgeable("source is not run".into()),
                 _ if !is_whole(made) => Judgeability::Unjudgeable("a piece cannot be run".into()),
-                JudgingTrial::Brief | JudgingTrial::Full => outcomes.next().unwrap_or(Judgeability::Unsettled),
+                JudgingTrial::Due => outcomes.next().unwrap_or(Judgeability::Untested),
                 JudgingTrial::Passed => Judgeability::Judgeable,
-                JudgingTrial::Skipped => Judgeability::Unsettled,
+                JudgingTrial::Skipped => Judgeability::Untested,
             };
             let fault = if let Judgeability::Unjudgeable(reason) = &outcome { Some(reason) } else { None };
             if fault.is_some() && self.options.drop_unjudgeable && made.is_ok() {
@@ -138,7 +137,7 @@ impl Maker<'_> {
             for example in made.iter_mut().flatten() {
                 let id = ExampleId { task, digest: kernel.digest, key: kernel.key, piece: example.piece };
                 example.example_id = id.to_string();
-                example.judgeable = (outcome != Judgeability::Unsettled).then_some(fault.is_none());
+                example.judgeable = (outcome != Judgeability::Untested).then_some(fault.is_none());
                 example.unjudgeable_because = fault.cloned();
             }
         }

@@ -34,9 +34,7 @@ pub(crate) struct ChosenKernel {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum JudgingTrial {
     Skipped,
-    /// It is run, but not for long.
-    Brief,
-    Full,
+    Due,
     /// The index's verdict shows that it could.
     Passed,
 }

@@ -40,7 +40,7 @@ pub struct Summary {
     /// Examples whose output was found not to be judgeable by running.
     pub unjudgeable: u64,
     /// Examples whose `judgeable` is null.
-    pub unsettled: u64,
+    pub untested: u64,
     /// Kernels that were cut into pieces.
     pub cut_kernels: u64,
     /// Examples that are a piece of one of those.
@@ -83,7 +83,7 @@ impl Summary {
             with_unseen_symbols: 0,
             with_equal_sides: 0,
             unjudgeable: 0,
-            unsettled: 0,
+            untested: 0,
             cut_kernels: 0,
             pieces: 0,
             warnings: Vec::new(),
@@ -106,7 +106,7 @@ impl Summary {
         self.with_unseen_symbols += u64::from(example.unseen_symbols.is_some());
         self.with_equal_sides += u64::from(example.equal_sides);
         self.unjudgeable += u64::from(example.judgeable == Some(false));
-        self.unsettled += u64::from(example.judgeable.is_none());
+        self.untested += u64::from(example.judgeable.is_none());
         self.cut_kernels += u64::from(example.piece == Some(0));
         self.pieces += u64::from(example.piece.is_some());
         let split = &mut self.splits[split];
@@ -116,14 +116,14 @@ impl Summary {
 
     /// Each count of examples that deserve a look, with what it counts.
     pub fn marks(&self) -> impl Iterator<Item = (u64, &'static str)> {
-        let unsettled = (self.unsettled, "were not tested for that; --drop-unjudgeable tests all");
+        let untested = (self.untested, "were not tested for that; --drop-unjudgeable tests all");
         let always = [
             (self.with_outside_symbols, "use a symbol that they do not define"),
             (self.with_unseen_symbols, "use a symbol in the output that the input does not show"),
             (self.with_equal_sides, "have two equal sides"),
             (self.unjudgeable, "have an output that no translation can be run against"),
         ];
-        always.into_iter().chain((self.unsettled > 0).then_some(unsettled))
+        always.into_iter().chain((self.untested > 0).then_some(untested))
     }
 
     /// Adds the warnings, once every example has been counted.

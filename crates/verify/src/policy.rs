@@ -37,8 +37,6 @@ pub(crate) const SHRINKING_BUDGET: u64 = 30_000;
 
 // What a run costs.
 
-/// The work after which a brief search gives up. The few kernels that need more would take longer than all the others.
-pub(crate) const BRIEF_BUDGET: u64 = 12_000;
 /// Filling and tracking a page of memory takes as long as this many steps.
 pub(crate) const PAGE_STEPS: u64 = 6;
 /// Setting up a run takes as long as this many steps.

@@ -54,8 +54,6 @@ pub(super) struct Evidence {
     causes: Vec<(Cause, u32)>,
     /// Why the verdict cannot be `same`, whatever else agrees.
     pub veto: Option<Cause>,
-    /// The work that is left until the search gives up, if it is one that may.
-    pub work_left: Option<u64>,
 }
 
 /// What the evidence says.
@@ -76,7 +74,6 @@ impl Evidence {
 
     pub fn add(&mut self, launched: &Launched) {
         self.runs += 1;
-        self.work_left = self.work_left.map(|left| left.saturating_sub(launched.work));
         Side::BOTH.into_iter().for_each(|side| self.reached[side].add(&launched.runs[side]));
         // A zero among the divisors is the inputs' fault alone.
         let by_zero = Cause::Hazard(HazardKind::DivisionByZero);
@@ -162,7 +159,6 @@ impl Evidence {
             || self.veto.as_ref().is_some_and(|veto| *veto != Cause::Printing)
             || self.is_endless()
             || self.is_persistent()
-            || self.work_left == Some(0)
     }
 
     /// Whether the agreeing launches ran too little of the code that any launch ran. Agreement on an early exit says

@@ -10,7 +10,7 @@ use crate::assessment::{Assessment, Counterexample, Shown, Watcher};
 use crate::inputs::{Case, LaunchSite, Others, Portion, Sites};
 use crate::judge::Outcome;
 use crate::pair::Pair;
-use crate::policy::{BRIEF_BUDGET, DECIDING_STEPS, SPARE_STEPS, STEP_SLACK};
+use crate::policy::{DECIDING_STEPS, SPARE_STEPS, STEP_SLACK};
 use crate::reason::Cause;
 use crate::saved;
 use crate::sides::{Side, Sides};
@@ -21,38 +21,17 @@ pub fn compare(
     reference: &Subject,
     candidate: &Subject,
     settings: Settings,
-    watcher: Option<&mut dyn Watcher>,
-) -> Assessment {
-    compare_within(Sides { reference, candidate }, settings, watcher, &mut None)
-}
-
-impl Subject<'_> {
-    /// Whether anything can be judged against it. A brief search makes the first launches of a full one, and gives `None`
-    /// unless they settle that.
-    pub fn compare_with_itself(&self, is_brief: bool) -> Option<Assessment> {
-        let mut work_left = is_brief.then_some(BRIEF_BUDGET);
-        let assessment = compare_within(Sides::from_fn(|_| self), Settings::default(), None, &mut work_left);
-        (work_left != Some(0)).then_some(assessment)
-    }
-}
-
-/// The verdict, which means nothing if `work_left` has come to 0.
-fn compare_within(
-    subjects: Sides<&Subject>,
-    settings: Settings,
     mut watcher: Option<&mut dyn Watcher>,
-    work_left: &mut Option<u64>,
 ) -> Assessment {
-    let Some(mut pair) = Pair::new(subjects) else {
+    let Some(mut pair) = Pair::new(Sides { reference, candidate }) else {
         return Assessment::unknown(&Cause::Parameters);
     };
     let guesses = pair.guesses();
     let mut attempts: Vec<Assessment> = Vec::new();
     for binding in &guesses.bindings {
         pair.bind(binding);
-        let assessment =
-            compare_bound(&mut pair, settings, watcher.as_mut().map(|it| &mut **it as &mut dyn Watcher), work_left);
-        if assessment.conclusion == Conclusion::Same || *work_left == Some(0) {
+        let assessment = compare_bound(&mut pair, settings, watcher.as_mut().map(|it| &mut **it as &mut dyn Watcher));
+        if assessment.conclusion == Conclusion::Same {
             return assessment;
         }
         attempts.push(assessment);
@@ -73,21 +52,14 @@ fn compare_within(
 }
 
 /// The verdict with the variables bound in one way.
-fn compare_bound(
-    pair: &mut Pair,
-    settings: Settings,
-    watcher: Option<&mut dyn Watcher>,
-    work_left: &mut Option<u64>,
-) -> Assessment {
+fn compare_bound(pair: &mut Pair, settings: Settings, watcher: Option<&mut dyn Watcher>) -> Assessment {
     let (sites, is_guessing) = match Sites::new(pair.subjects, &pair.parameters) {
         Sites::Stated(sites) => (sites, false),
         Sites::Guessed(sites) => (sites, true),
     };
     let watcher = watcher.map(|watcher| watcher as &mut dyn Watcher);
     let mut search = Search { is_guessing, watcher, ..Search::new(pair, sites.clone(), settings) };
-    search.evidence.work_left = *work_left;
     search.run();
-    *work_left = search.evidence.work_left.filter(|_| !search.is_lone_kernel_judged());
     let assessment = search.assessment();
     let accused = search.evidence.differing.as_ref().map(|launched| launched.case.site).filter(|_| is_guessing);
     // A block of one warp hides every missing barrier.
