@@ -1,7 +1,5 @@
 //! How alike two texts are.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashMap;
 
 /// chrF compares runs of up to this many characters,
@@ -14,14 +12,17 @@ const CHARACTER_BITS: usize = 21;
 pub(crate) fn chrf(prediction: &str, reference: &str) -> f64 {
     if prediction.is_empty() {
         return 0.0;
+    } else if prediction == reference && !prediction.trim().is_empty() {
+        return 100.0;
     }
     let prediction = longest_runs(prediction);
     let reference = longest_runs(reference);
+    let shared = count_shared(&prediction, &reference);
     let mut precision = 0.0;
     let mut recall = 0.0;
     let mut lengths = 0.0;
     for length in 1..=LONGEST_RUN.min(prediction.len()).min(reference.len()) {
-        let shared = count_shared(runs(&prediction, length), runs(&reference, length)) as f64;
+        let shared = shared[length - 1] as f64;
         precision += shared / (prediction.len() + 1 - length) as f64;
         recall += shared / (reference.len() + 1 - length) as f64;
         lengths += 1.0;
@@ -47,20 +48,32 @@ fn longest_runs(text: &str) -> Vec<u128> {
     runs
 }
 
-/// The runs of this length, still sorted.
-fn runs(longest: &[u128], length: usize) -> impl Iterator<Item = u128> {
-    let starts = longest.iter().map(move |run| run >> (CHARACTER_BITS * (LONGEST_RUN - length)));
-    starts.filter(|run| run % (1 << CHARACTER_BITS) != 0)
+/// How many of the first characters of two runs are the same.
+fn common_length(one: u128, other: u128) -> usize {
+    ((one ^ other).leading_zeros() as usize - (128 - CHARACTER_BITS * LONGEST_RUN)) / CHARACTER_BITS
 }
 
-fn count_shared(a: impl Iterator<Item = u128>, b: impl Iterator<Item = u128>) -> usize {
-    let mut a = a.peekable();
-    let mut b = b.peekable();
-    let mut shared = 0;
-    while let Some(order) = a.peek().zip(b.peek()).map(|(a, b)| a.cmp(b)) {
-        shared += usize::from(order == Ordering::Equal);
-        a.next_if(|_| order.is_le());
-        b.next_if(|_| order.is_ge());
+/// For each length from 1 on, how many runs two texts share. One pass over their longest runs serves all lengths, since
+/// those that start alike lie together.
+fn count_shared(a: &[u128], b: &[u128]) -> [usize; LONGEST_RUN] {
+    let mut shared = [0; LONGEST_RUN];
+    let mut in_a = 0;
+    let mut in_b = 0;
+    // For each length, where the present start began in each text.
+    let mut began = [(0, 0); LONGEST_RUN];
+    let next = |in_a: usize, in_b: usize| *a.get(in_a).unwrap_or(&u128::MAX).min(b.get(in_b).unwrap_or(&u128::MAX));
+    let mut run = next(0, 0);
+    while run != u128::MAX {
+        in_a += a[in_a..].iter().take_while(|&&other| other == run).count();
+        in_b += b[in_b..].iter().take_while(|&&other| other == run).count();
+        let following = next(in_a, in_b);
+        let kept = if following == u128::MAX { 0 } else { common_length(run, following) };
+        let characters = LONGEST_RUN - run.trailing_zeros() as usize / CHARACTER_BITS;
+        for index in kept..LONGEST_RUN {
+            let (from_a, from_b) = std::mem::replace(&mut began[index], (in_a, in_b));
+            shared[index] += if index < characters { (in_a - from_a).min(in_b - from_b) } else { 0 };
+        }
+        run = following;
     }
     shared
 }

@@ -174,6 +174,9 @@ impl<'a> Draw<'a> {
             (Element::Integer { .. } | Element::Word, _, Integers::Small) if is_plain => {
                 fill::<BYTES>(offset, page, |at| Integers::Small.draw(Element::INT, 0, self.random(at)));
             }
+            (Element::Integer { .. } | Element::Word, _, Integers::Large) if is_plain && BYTES == 4 => {
+                fill::<BYTES>(offset, page, |at| Integers::Large.draw(Element::INT, 0, self.random(at)));
+            }
             (Element::Integer { .. } | Element::Word, _, integers) if is_plain => {
                 fill::<BYTES>(offset, page, |at| integers.draw(element, index(at), self.random(at)));
             }

@@ -38,6 +38,11 @@ pub(super) fn without_comments(text: &str) -> String {
         } else if rest.starts_with("/*") {
             // Nothing closes it, so no later one is closed either.
             kept.push_str(rest);
+        } else if !is_line_start
+            && let plain @ 1.. =
+                rest.bytes().position(|byte| matches!(byte, b';' | b'/' | b'"' | b'\n')).unwrap_or(rest.len())
+        {
+            kept.push_str(&rest[..plain]);
         } else {
             kept.push_str(&rest[..string_length(rest).unwrap_or(next.len_utf8())]);
             is_line_start = next == '\n' || is_line_start && next.is_ascii_whitespace();

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use memchr::{memchr3_iter, memmem};
+
 /// What starts the model's last turn, or the final channel in it.
 const ANSWER_STARTS: [&str; 7] = [
     "<|channel|>final",
@@ -79,8 +81,9 @@ pub(super) fn stretches(reply: &str) -> Vec<Range<usize>> {
     let Some(start) = last_turn(reply) else { return Vec::new() };
     let lower = reply.to_ascii_lowercase();
     let mut stretches = without_thoughts(&lower, start);
-    let end_in =
-        |stretch: &Range<usize>| END_TOKENS.iter().filter_map(|token| reply[stretch.clone()].find(token)).min();
+    let end_in = |stretch: &Range<usize>| {
+        END_TOKENS.iter().filter_map(|token| memmem::find(reply[stretch.clone()].as_bytes(), token.as_bytes())).min()
+    };
     if let Some((last, length)) = stretches.iter().enumerate().find_map(|(at, stretch)| Some((at, end_in(stretch)?))) {
         stretches.truncate(last + 1);
         stretches[last].end = stretches[last].start + length;
@@ -88,9 +91,14 @@ pub(super) fn stretches(reply: &str) -> Vec<Range<usize>> {
     stretches.iter().rev().find_map(|stretch| tagged(&lower, stretch)).map_or(stretches.clone(), |answer| vec![answer])
 }
 
+/// Where a mark stands last. Most are nowhere in a reply, which a search forwards shows many times sooner.
+fn find_last(text: &str, mark: &str) -> Option<usize> {
+    memmem::find_iter(text.as_bytes(), mark).last()
+}
+
 /// Where the model's last turn starts. `None` if it is still in the channel for analysis at the reply's end.
 fn last_turn(reply: &str) -> Option<usize> {
-    let marked = ANSWER_STARTS.iter().filter_map(|mark| Some(reply.rfind(mark)? + mark.len())).max();
+    let marked = ANSWER_STARTS.iter().filter_map(|mark| Some(find_last(reply, mark)? + mark.len())).max();
     let start = marked.unwrap_or(0);
     let first_line = reply[start..].lines().next().unwrap_or_default();
     let header =
@@ -112,11 +120,12 @@ fn follows_name(text: &str, at: usize) -> bool {
 }
 
 fn without_thoughts(lower: &str, mut start: usize) -> Vec<Range<usize>> {
-    let last_closes = THOUGHTS.map(|tags| lower.rfind(tags.close));
+    let last_closes = THOUGHTS.map(|tags| find_last(lower, tags.close));
     let mut stretches = Vec::new();
-    for (at, _) in lower.match_indices(['<', '[', '◁']) {
+    for at in memchr3_iter(b'<', b'[', "◁".as_bytes()[0], lower.as_bytes()) {
         let rest = &lower[at..];
-        if at < start {
+        // Most brackets hold the numbers of registers.
+        if at < start || rest.as_bytes().get(1).is_some_and(u8::is_ascii_digit) {
             continue;
         } else if let Some(tags) = THOUGHTS.iter().find(|tags| rest.starts_with(tags.close)) {
             // The prompt opened this thought.
@@ -140,8 +149,8 @@ fn without_thoughts(lower: &str, mut start: usize) -> Vec<Range<usize>> {
 fn tagged(lower: &str, stretch: &Range<usize>) -> Option<Range<usize>> {
     let text = &lower[stretch.clone()];
     let inside = |tags: &Tags| {
-        let end = text.rfind(tags.close);
-        let open = text[..end.unwrap_or(text.len())].rfind(tags.open)?;
+        let end = find_last(text, tags.close);
+        let open = find_last(&text[..end.unwrap_or(text.len())], tags.open)?;
         // Prose that only mentions a tag has it inside a line, and so has C++.
         let starts_line =
             text[..open].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|it| "\n>".contains(it));
