@@ -65,16 +65,13 @@ pub(crate) struct Block<'a, 'm> {
     spaces: Spaces<'a, 'm>,
     tracer: Option<&'a mut dyn Tracer>,
     is_fully_traced: bool,
-    /// The tracer's interest in each instruction that has run, and whether it has any in the running one's results.
+    /// The tracer's interest in each instruction that has been begun.
     interests: Vec<Option<Interest>>,
-    are_results_traced: bool,
     /// Until it is finished, each instruction's warps and threads are counted as their excess over the one's before.
     run: Run,
     /// The instructions that were begun last end before this one, and so many threads run them.
     begun_end: u32,
     begun_threads: u64,
-    /// Their lanes, for a tracer.
-    begun_lanes: u64,
     /// The number in the grid of the block's first thread.
     block_start: u32,
     /// The number in the block of the running warp's first thread.
@@ -96,7 +93,6 @@ impl<'a, 'm> Block<'a, 'm> {
             run: Run { counts: vec![Count::default(); layout.instructions + 1], ..Run::default() },
             begun_end: 0,
             begun_threads: 0,
-            begun_lanes: 0,
             position: Dimensions::new(0, 0, 0),
             votes: Votes::default(),
             block_start: 0,
@@ -105,7 +101,6 @@ impl<'a, 'm> Block<'a, 'm> {
             lane_count: LaneCount::default(),
             is_fully_traced,
             interests: vec![None; if is_fully_traced { layout.instructions } else { 0 }],
-            are_results_traced: false,
             launch,
             layout,
             tracer,
@@ -124,7 +119,6 @@ impl<'a, 'm> Block<'a, 'm> {
         self.turn_end = self.run.steps + TURN_STEPS;
         if self.is_fully_traced && self.tracer.as_ref().is_some_and(|tracer| tracer.is_brief()) {
             self.is_fully_traced = false;
-            self.are_results_traced = false;
         }
     }
 
@@ -198,10 +192,9 @@ impl<'a, 'm> Block<'a, 'm> {
             return Err(Stop::BadJump);
         }
         self.come_to(first);
-        let end = first + allowed.min(most.into()) as u32;
+        let mut end = first + allowed.min(most.into()) as u32;
         if self.is_fully_traced {
-            self.begun_lanes = active;
-            self.trace_step(first);
+            end = self.trace_start(first..end, active);
         }
         self.begun_end = end;
         self.begun_threads = self.lane_count.of(active);
@@ -284,16 +277,16 @@ impl<'a, 'm> Block<'a, 'm> {
         self.tracer.is_some()
     }
 
-    /// Whether it must be told of each instruction, by [`Block::trace_step`].
+    /// Whether it may be told of results.
     #[inline(always)]
     pub fn is_fully_traced(&self) -> bool {
         self.is_fully_traced
     }
 
-    /// Whether it is told of the results of the running instruction.
+    /// Whether it is told of the results of an instruction that has been begun.
     #[inline(always)]
-    pub fn are_results_traced(&self) -> bool {
-        self.are_results_traced
+    pub fn traces_results(&self, instruction: u32) -> bool {
+        self.interests.get(instruction as usize).is_some_and(|interest| interest.is_some_and(|it| it.in_results))
     }
 
     /// Tells the tracer of a register that the running instruction wrote. `half` is 1 for lanes 32 to 63.
@@ -450,28 +443,19 @@ impl<'a, 'm> Block<'a, 'm> {
         Site { instruction: self.instruction(), first_thread, lanes }
     }
 
-    /// Comes to one of the instructions that were begun, in a run that is fully traced.
-    #[inline(always)]
-    pub fn trace_step(&mut self, instruction: u32) {
-        self.come_to(instruction);
-        match self.interests[instruction as usize] {
-            Some(Interest { in_start: false, in_results }) => self.are_results_traced = in_results,
-            _ => self.trace_start(self.begun_lanes),
-        }
-    }
-
-    #[cold]
-    fn trace_start(&mut self, active: u64) {
-        let instruction = self.instruction();
-        let Some(tracer) = &self.tracer else { return };
-        let interest = *self.interests[instruction as usize].get_or_insert_with(|| tracer.interest(instruction));
-        self.are_results_traced = interest.in_results;
-        for (half, lanes) in halves(active).filter(|_| interest.in_start) {
-            let site = &self.site(half, lanes);
-            if let Some(tracer) = &mut self.tracer {
-                tracer.executed(site);
+    /// Tells the tracer of the first instruction's start, if it asks for that. Gives the next of which it does, or the end.
+    #[inline(never)]
+    fn trace_start(&mut self, instructions: Range<u32>, active: u64) -> u32 {
+        let Some(tracer) = &self.tracer else { return instructions.end };
+        let mut is_watched = |&at: &u32| self.interests[at as usize].get_or_insert_with(|| tracer.interest(at)).in_start;
+        let end = (instructions.start + 1..instructions.end).find(&mut is_watched).unwrap_or(instructions.end);
+        if is_watched(&instructions.start) {
+            for (half, lanes) in halves(active) {
+                let site = &self.site(half, lanes);
+                self.tracer.iter_mut().for_each(|tracer| tracer.executed(site));
             }
         }
+        end
     }
 
     /// Tells the tracer of an access. [`Block::load`] and its like do so themselves.

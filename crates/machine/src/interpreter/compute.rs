@@ -24,9 +24,8 @@ impl Application {
     /// The whole function, for what needs more than the plan says. The run is then at its instruction.
     #[inline]
     fn compute<'c>(&self, code: &'c LaneCode, block: &mut Block<'_, '_>) -> &'c Compute {
-        let operation = operation(code, self.operation);
-        block.come_to(operation.instruction);
-        match &operation.action {
+        block.come_to(self.instruction);
+        match &operation(code, self.operation).action {
             Action::Compute(compute) => compute,
             _ => unreachable!("an application is planned from a function"),
         }
@@ -120,6 +119,7 @@ impl Interpreter<'_, '_, '_> {
             let compute = applied.compute(self.code, self.block);
             compared::trace(compute, relation, &given, flag.bits as u32, lanes, self.block);
         }
+        self.block.come_to(applied.instruction);
         self.write_uniform(applied.result, applied.result_words.into(), result, lanes);
         if applied.is_uniform {
             self.registers.set_uniform_mask(applied.flag, flag, lanes);
@@ -146,10 +146,9 @@ impl Interpreter<'_, '_, '_> {
         } else {
             self.compute_running::<IS_OF_WORDS>(applied, half, running)
         };
-        if self.block.are_results_traced() {
-            let before = self.words_written;
-            self.trace_result(applied.result, applied.result_words.into(), running.in_half(half.number));
-            self.words_written = if half.is_last { self.words_written } else { before };
+        if self.block.is_fully_traced() {
+            self.block.come_to(applied.instruction);
+            self.trace_result(applied.result, applied.result_words.into(), running.in_half(half.number), half.is_last);
         }
         if !IS_OF_WORDS {
             self.registers.set_mask_word(applied.flag, half.number, flag, running);

@@ -40,7 +40,8 @@ pub(crate) struct Interpreter<'i, 'a, 'm> {
     pub block: &'i mut Block<'a, 'm>,
     code: &'i LaneCode,
     plan: &'i CodePlan,
-    /// How many registers the running instruction has written, which numbers them for a tracer.
+    /// The instruction that last wrote, and how many registers, which numbers them for a tracer.
+    last_writer: Option<u32>,
     words_written: u32,
     /// Room for a result.
     output: Output<LANES>,
@@ -53,7 +54,7 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
         registers: &'i mut RegisterFile,
         block: &'i mut Block<'a, 'm>,
     ) -> Self {
-        Self { registers, block, code, plan, words_written: 0, output: Output::ZERO }
+        Self { registers, block, code, plan, last_writer: None, words_written: 0, output: Output::ZERO }
     }
 
     /// Sets the registers up for the first instruction.
@@ -65,9 +66,6 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
     #[inline(always)]
     pub fn run(&mut self, instructions: Range<u32>) -> Result<(), Stop> {
         let last = instructions.end - 1;
-        if self.block.is_fully_traced() {
-            return self.run_traced(instructions);
-        }
         let tasks = self.plan.of(instructions);
         if !tasks.is_empty() {
             self.run_tasks(tasks)?;
@@ -76,30 +74,16 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
         Ok(())
     }
 
-    /// The tracer has been told of the first instruction's start.
-    #[inline(never)]
-    fn run_traced(&mut self, instructions: Range<u32>) -> Result<(), Stop> {
-        for instruction in instructions.clone() {
-            if instruction > instructions.start {
-                self.block.trace_step(instruction);
-            }
-            let tasks = self.plan.of(instruction..instruction + 1);
-            if !tasks.is_empty() {
-                self.run_tasks(tasks)?;
-            }
-        }
-        Ok(())
-    }
-
     #[inline(never)]
     fn run_tasks(&mut self, tasks: &[PlanTask]) -> Result<(), Stop> {
-        self.words_written = 0;
+        self.last_writer = None;
         for task in tasks {
             match *task {
                 PlanTask::InLanes(ref applied, ref half) => self.compute_lanes::<false>(applied, half),
                 PlanTask::OfWords(ref applied, ref half) => self.compute_lanes::<true>(applied, half),
                 PlanTask::Once(ref applied, lanes) => self.compute_once(applied, self.registers.mask(lanes)),
-                PlanTask::Move { result, words, value, lanes } => {
+                PlanTask::Move { result, words, value, lanes, instruction } => {
+ self.block.come_to(instruction);
                     self.write_uniform(result, words, self.registers.uniform(value, words), self.registers.mask(lanes));
                 }
                 PlanTask::BankWord { result, bank, offset, lanes, instruction } => {
@@ -218,27 +202,34 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
     /// Tells a tracer of a result that has been written.
     #[inline(always)]
     fn wrote(&mut self, result: Dst, words: u16, lanes: Bits) {
-        if self.block.are_results_traced() {
-            self.trace_result(result, words, lanes);
+        if self.block.is_fully_traced() {
+            self.trace_result(result, words, lanes, true);
         }
     }
 
+    /// Of a result that is written half by half, only the half that `is_last` counts its words.
     #[inline(never)]
-    fn trace_result(&mut self, result: Dst, words: u16, lanes: Bits) {
+    fn trace_result(&mut self, result: Dst, words: u16, lanes: Bits, is_last: bool) {
+        let instruction = self.block.instruction();
         let is_named = match result {
             Dst::Vector(first) => first < self.code.named_vectors,
             Dst::Scalar(first) => self.code.number_scalars.contains(&first),
             Dst::Nowhere => false,
         };
-        for word in (0..words).filter(|_| is_named) {
+        if !is_named || !self.block.traces_results(instruction) {
+            return;
+        } else if self.last_writer.replace(instruction) != Some(instruction) {
+            self.words_written = 0;
+        }
+        for word in 0..words {
             for (half, running) in lanes.halves() {
                 let values = match result.src().word(word) {
                     Src::Vector(number) => &self.registers.vector(number, half).lanes,
                     scalar => &[self.registers.uniform(scalar, 1).bits as u32; LANES],
                 };
-                self.block.trace_write(half as u32, running.bits as u32, self.words_written, values);
+                self.block.trace_write(half as u32, running.bits as u32, self.words_written + u32::from(word), values);
             }
-            self.words_written += 1;
         }
+        self.words_written += if is_last { words.into() } else { 0 };
     }
 }

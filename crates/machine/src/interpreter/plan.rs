@@ -38,7 +38,7 @@ pub(super) enum PlanTask {
     /// A function of what is the same in all lanes.
     Once(Application, Mask),
     /// A move of such a value.
-    Move { result: Dst, words: u16, value: Src, lanes: Mask },
+    Move { result: Dst, words: u16, value: Src, lanes: Mask, instruction: u32 },
     /// A load of one word at a constant offset of a bank, as most of SASS's are.
     BankWord { result: Dst, bank: u8, offset: usize, lanes: Mask, instruction: u32 },
     /// Any other operation, by its [number](operation).
@@ -61,6 +61,7 @@ pub(super) struct Application {
     /// Whether it rounds to nearest, flushes nothing, and can meet no hazard.
     pub is_plain: bool,
     pub is_uniform: bool,
+    pub instruction: u32,
     /// The [number](operation) of its operation, for what is seldom needed.
     pub operation: u32,
 }
@@ -158,6 +159,10 @@ impl Planner<'_> {
         self.plan.starts.push(self.plan.tasks.len() as u32);
     }
 
+    fn instruction(&self) -> u32 {
+        operation(self.code, self.next_operation).instruction
+    }
+
     fn add_function(&mut self, compute: &Compute, lanes: Mask) {
         let is_alike = !compute.sources.into_iter().any(Src::is_vector) && compute.condition.register.is_none();
         if !compute.is_uniform && !is_alike {
@@ -165,7 +170,7 @@ impl Planner<'_> {
         }
         let task = match compute.function {
             LaneFunction::Move(width) if compute.flag == MaskDst::Nowhere => {
-                PlanTask::Move { result: compute.result, words: width.words(), value: compute.sources[0], lanes }
+                PlanTask::Move { result: compute.result, words: width.words(), value: compute.sources[0], lanes, instruction: self.instruction() }
             }
             _ => {
                 let sources = words(compute).map(|source| source.map(|word| self.scalar_slot(word)));
@@ -228,6 +233,7 @@ impl Planner<'_> {
             relation: compute.function.relation(),
             is_plain: compute.mode == ModeSrc::Fixed(FloatMode::default()) && !may_meet_hazard(compute),
             is_uniform: compute.is_uniform,
+            instruction: self.instruction(),
             operation: self.next_operation,
         }
     }

@@ -4,6 +4,9 @@ use super::address::PAGE_BYTES;
 use super::page::Page;
 use super::paged::Pages;
 
+/// Room for this many pages spares most blocks from growing their list.
+const USUAL_PAGES: usize = 16;
+
 pub(super) struct Shared {
     /// For each page of the address space, one more than its index in `pages`, or zero.
     table: Vec<u16>,
@@ -29,6 +32,7 @@ impl Shared {
     fn add_page(&mut self, number: usize) -> u16 {
         let mut page = Page::new((number * PAGE_BYTES) as u64);
         page.spoil(self.garbage);
+        self.pages.reserve(USUAL_PAGES);
         self.pages.push(page);
         self.table.resize(self.table.len().max(number + 1), 0);
         self.table[number] = self.pages.len() as u16;

@@ -8,6 +8,7 @@ use warpwave_schema::ByVendor;
 use warpwave_schema::record::LinkBasis;
 
 use super::data_flow::Operation;
+use super::decode::Few;
 use super::links::{Link, Links};
 use super::surroundings::{Neighbour, NeighbourHolders, Surroundings};
 use super::traits::{Shapes, Trait, used_parameters};
@@ -50,7 +51,7 @@ pub fn link(operations: ByVendor<&[Operation]>, links: &mut Links) {
 /// The AMD operations that suit a SASS operation best, and equally well.
 struct Choice {
     nvidia: u32,
-    best: Vec<u32>,
+    best: Few<u32>,
     /// Their score, and the next lower one.
     top: f32,
     second: f32,
@@ -80,7 +81,7 @@ fn resolve(mut choices: Vec<&Choice>) -> Vec<ByVendor<u32>> {
 }
 
 /// The AMD operations of each kind that have each trait, unless they are too many.
-type Holders = FxHashMap<(Work, Trait), Vec<u32>>;
+type Holders = FxHashMap<(Work, Trait), Few<u32>>;
 
 fn holders(operations: &[Operation], shapes: &Shapes) -> Holders {
     let mut holders = Holders::with_capacity_and_hasher(operations.len(), Default::default());
@@ -99,7 +100,7 @@ struct Unlinked<'k> {
     index: u32,
     work: Work,
     /// For each trait of its shape, the AMD operations that have it too, and what each of them gains.
-    alike: Vec<(&'k [u32], f32)>,
+    alike: Few<(&'k [u32], f32)>,
 }
 
 /// What each of so many rivals gains from a trait of this weight.
@@ -126,7 +127,7 @@ impl Scores {
 
     /// The best, unless none is good. It leaves the scores at zero.
     fn take_choice(&mut self, nvidia: u32) -> Option<Choice> {
-        let mut choice = Choice { nvidia, best: Vec::new(), top: 0.0, second: 0.0 };
+        let mut choice = Choice { nvidia, best: Few::new(), top: 0.0, second: 0.0 };
         for amd in self.scored.drain(..) {
             let score = std::mem::take(&mut self.of[amd as usize]);
             if score > choice.top {
