@@ -277,16 +277,11 @@ impl<'a, 'm> Block<'a, 'm> {
         self.tracer.is_some()
     }
 
-    /// Whether it may be told of results.
-    #[inline(always)]
-    pub fn is_fully_traced(&self) -> bool {
-        self.is_fully_traced
-    }
-
     /// Whether it is told of the results of an instruction that has been begun.
     #[inline(always)]
     pub fn traces_results(&self, instruction: u32) -> bool {
-        self.interests.get(instruction as usize).is_some_and(|interest| interest.is_some_and(|it| it.in_results))
+        self.is_fully_traced
+            && self.interests.get(instruction as usize).is_some_and(|interest| interest.is_some_and(|it| it.in_results))
     }
 
     /// Tells the tracer of a register that the running instruction wrote. `half` is 1 for lanes 32 to 63.
@@ -447,7 +442,8 @@ impl<'a, 'm> Block<'a, 'm> {
     #[inline(never)]
     fn trace_start(&mut self, instructions: Range<u32>, active: u64) -> u32 {
         let Some(tracer) = &self.tracer else { return instructions.end };
-        let mut is_watched = |&at: &u32| self.interests[at as usize].get_or_insert_with(|| tracer.interest(at)).in_start;
+        let mut is_watched =
+            |&at: &u32| self.interests[at as usize].get_or_insert_with(|| tracer.interest(at)).in_start;
         let end = (instructions.start + 1..instructions.end).find(&mut is_watched).unwrap_or(instructions.end);
         if is_watched(&instructions.start) {
             for (half, lanes) in halves(active) {

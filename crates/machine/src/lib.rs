@@ -14,6 +14,7 @@ mod launch;
 mod memory;
 mod noise;
 mod nvidia;
+mod pooled;
 pub mod ptx;
 mod run;
 pub mod sass;
@@ -30,5 +31,5 @@ pub use memory::{
 };
 pub use run::{Count, Run, Traffic};
 pub use stop::Stop;
-pub use trace::{Direction, Interest, LaneComparison, Operands, Orders, Site, Touch, Tracer};
+pub use trace::{Direction, Interest, LaneComparison, Operands, Orders, Site, Touch, Tracer, TracerPair};
 pub use warpwave_lane::{Format, Integer, LaneType, Relation, Rounding, Space};

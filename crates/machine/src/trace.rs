@@ -32,6 +32,41 @@ pub trait Tracer {
     fn touched(&mut self, site: &Site, touch: &Touch<'_>);
 }
 
+/// Two tracers as one.
+pub struct TracerPair<'t, Brief> {
+    /// It is told of comparisons and accesses.
+    pub brief: &'t mut Brief,
+    /// It is told of all but comparisons.
+    pub other: Option<&'t mut dyn Tracer>,
+}
+
+impl<Brief: Tracer> Tracer for TracerPair<'_, Brief> {
+    fn is_brief(&self) -> bool {
+        self.other.as_ref().is_none_or(|other| other.is_brief())
+    }
+
+    fn interest(&self, instruction: u32) -> Interest {
+        self.other.as_ref().map_or_else(Interest::default, |other| other.interest(instruction))
+    }
+
+    fn executed(&mut self, site: &Site) {
+        self.other.iter_mut().for_each(|other| other.executed(site));
+    }
+
+    fn wrote(&mut self, site: &Site, word: u32, values: &Lanes) {
+        self.other.iter_mut().for_each(|other| other.wrote(site, word, values));
+    }
+
+    fn compared(&mut self, site: &Site, compared: &LaneComparison<'_>) {
+        self.brief.compared(site, compared);
+    }
+
+    fn touched(&mut self, site: &Site, touch: &Touch<'_>) {
+        self.brief.touched(site, touch);
+        self.other.iter_mut().for_each(|other| other.touched(site, touch));
+    }
+}
+
 /// What a tracer wants to be told of one instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Interest {

@@ -146,7 +146,7 @@ impl Interpreter<'_, '_, '_> {
         } else {
             self.compute_running::<IS_OF_WORDS>(applied, half, running)
         };
-        if self.block.is_fully_traced() {
+        if self.block.traces_results(applied.instruction) {
             self.block.come_to(applied.instruction);
             self.trace_result(applied.result, applied.result_words.into(), running.in_half(half.number), half.is_last);
         }

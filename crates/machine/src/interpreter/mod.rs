@@ -83,7 +83,7 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
                 PlanTask::OfWords(ref applied, ref half) => self.compute_lanes::<true>(applied, half),
                 PlanTask::Once(ref applied, lanes) => self.compute_once(applied, self.registers.mask(lanes)),
                 PlanTask::Move { result, words, value, lanes, instruction } => {
- self.block.come_to(instruction);
+                    self.block.come_to(instruction);
                     self.write_uniform(result, words, self.registers.uniform(value, words), self.registers.mask(lanes));
                 }
                 PlanTask::BankWord { result, bank, offset, lanes, instruction } => {
@@ -202,7 +202,7 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
     /// Tells a tracer of a result that has been written.
     #[inline(always)]
     fn wrote(&mut self, result: Dst, words: u16, lanes: Bits) {
-        if self.block.is_fully_traced() {
+        if self.block.traces_results(self.block.instruction()) {
             self.trace_result(result, words, lanes, true);
         }
     }
@@ -216,7 +216,7 @@ impl<'i, 'a, 'm> Interpreter<'i, 'a, 'm> {
             Dst::Scalar(first) => self.code.number_scalars.contains(&first),
             Dst::Nowhere => false,
         };
-        if !is_named || !self.block.traces_results(instruction) {
+        if !is_named {
             return;
         } else if self.last_writer.replace(instruction) != Some(instruction) {
             self.words_written = 0;

@@ -169,9 +169,13 @@ impl Planner<'_> {
             return self.add_halves(compute, lanes);
         }
         let task = match compute.function {
-            LaneFunction::Move(width) if compute.flag == MaskDst::Nowhere => {
-                PlanTask::Move { result: compute.result, words: width.words(), value: compute.sources[0], lanes, instruction: self.instruction() }
-            }
+            LaneFunction::Move(width) if compute.flag == MaskDst::Nowhere => PlanTask::Move {
+                result: compute.result,
+                words: width.words(),
+                value: compute.sources[0],
+                lanes,
+                instruction: self.instruction(),
+            },
             _ => {
                 let sources = words(compute).map(|source| source.map(|word| self.scalar_slot(word)));
                 PlanTask::Once(self.application(compute, sources, 0), lanes)

@@ -1,11 +1,15 @@
 //! The registers of one warp.
 
-use std::iter::repeat_n;
-
 use warpwave_lane::{LaneCode, Mask, MaskDst, Src};
 
 use super::plan::{CodePlan, MaskSlot, first_constant, zero_slot};
 use crate::lanes::{LANES, Lanes, Register, Stencil};
+use crate::pooled::{Pool, Pooled};
+
+thread_local! {
+    static VECTOR_LISTS: Pool<Register> = const { Pool::new(Vec::new()) };
+    static SCALAR_LISTS: Pool<ScalarRegister> = const { Pool::new(Vec::new()) };
+}
 
 /// One or two scalar registers, or a mask. A mask is defined lane by lane, so each bit is followed for itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,11 +99,11 @@ impl From<ScalarRegister> for Bits {
 #[derive(Clone, PartialEq)]
 pub(crate) struct RegisterFile {
     /// All registers of lanes 0 to 31, then those of lanes 32 to 63, and then the slots that the [`CodePlan`] adds.
-    vectors: Vec<Register>,
+    vectors: Pooled<Register>,
     vectors_per_half: usize,
     first_spare: usize,
     /// The registers, and then the constants.
-    scalars: Vec<ScalarRegister>,
+    scalars: Pooled<ScalarRegister>,
     /// A bit for each lane of the warp.
     all_lanes: u64,
     halves: u16,
@@ -110,15 +114,17 @@ impl RegisterFile {
     /// Registers that hold `garbage`, and count as unwritten.
     pub fn new(code: &LaneCode, plan: &CodePlan, garbage: u32) -> Self {
         let halves = code.warp_size as usize / LANES;
-        let mut vectors = vec![Register::unwritten(garbage); plan.vector_slots];
+        let mut vectors = Pooled::new(&VECTOR_LISTS);
+        vectors.resize(plan.vector_slots, Register::unwritten(garbage));
         vectors[zero_slot(code)] = Register::ZERO;
-        let unwritten = repeat_n(ScalarRegister { bits: garbage, undefined: u32::MAX }, first_constant(code));
-        let constants = plan.constants.iter().map(|&bits| ScalarRegister { bits, undefined: 0 });
+        let mut scalars = Pooled::new(&SCALAR_LISTS);
+        scalars.resize(first_constant(code), ScalarRegister { bits: garbage, undefined: u32::MAX });
+        scalars.extend(plan.constants.iter().map(|&bits| ScalarRegister { bits, undefined: 0 }));
         Self {
             vectors,
             vectors_per_half: code.vectors.into(),
             first_spare: zero_slot(code) + 1,
-            scalars: unwritten.chain(constants).collect(),
+            scalars,
             all_lanes: u64::MAX >> (64 - code.warp_size),
             halves: halves as u16,
             stencil: Stencil::default(),

@@ -6,8 +6,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::address::{HEAP, PAGE_BYTES, Region};
-use super::page::{Page, word_of};
+use super::page::{PAGE_LISTS, Page, word_of};
 use super::paged::Pages;
+use crate::pooled::{Pool, Pooled};
 
 /// An extent is cut to this, which keeps it inside its window.
 const MOST_OFFSET: i64 = 1 << 38;
@@ -32,11 +33,20 @@ impl<F: Fn(Region, i64, &mut [u8; PAGE_BYTES])> Contents for F {
 }
 
 /// Keeps the pages of [`Contents`] that are slow to make, for other runs on the same inputs.
-#[derive(Default)]
 pub struct KeptPages {
     /// The index in `pages` of each page's address.
     table: RefCell<FxHashMap<u64, usize>>,
-    pages: RefCell<Vec<[u8; PAGE_BYTES]>>,
+    pages: RefCell<Pooled<[u8; PAGE_BYTES]>>,
+}
+
+thread_local! {
+    static KEPT_LISTS: Pool<[u8; PAGE_BYTES]> = const { Pool::new(Vec::new()) };
+}
+
+impl Default for KeptPages {
+    fn default() -> Self {
+        Self { table: RefCell::default(), pages: RefCell::new(Pooled::new(&KEPT_LISTS)) }
+    }
 }
 
 impl KeptPages {
@@ -53,7 +63,6 @@ impl KeptPages {
         let mut pages = self.pages.borrow_mut();
         if pages.is_empty() {
             table.reserve(USUAL_PAGES);
-            pages.reserve(USUAL_PAGES);
         }
         match pages.get(*table.entry(region.address().wrapping_add_signed(offset)).or_insert(pages.len())) {
             Some(kept) => *page = *kept,
@@ -72,7 +81,7 @@ pub struct Memory<'a> {
     heap_end: u64,
     /// The index in `pages` of each page's address.
     table: FxHashMap<u64, u32>,
-    pages: Vec<Page>,
+    pages: Pooled<Page>,
 }
 
 /// A page that a run stored to.
@@ -102,7 +111,13 @@ pub struct Difference {
 impl<'a> Memory<'a> {
     /// A memory without regions.
     pub fn new(contents: &'a dyn Contents) -> Self {
-        Self { contents, extents: Vec::new(), heap_end: HEAP, table: FxHashMap::default(), pages: Vec::new() }
+        Self {
+            contents,
+            extents: Vec::new(),
+            heap_end: HEAP,
+            table: FxHashMap::default(),
+            pages: Pooled::new(&PAGE_LISTS),
+        }
     }
 
     /// Adds the next region. An access at an offset outside `extent` is carried out, and flagged as an overrun.
@@ -163,7 +178,7 @@ impl<'a> Memory<'a> {
 
     /// The pages that differ from those of a memory with the same regions and contents, by region and offset.
     pub fn differences<'s>(&'s self, other: &'s Memory<'_>) -> impl Iterator<Item = Difference> + 's {
-        let changed = self.pages.iter().chain(&other.pages).filter(|page| page.is_changed);
+        let changed = self.pages.iter().chain(other.pages.iter()).filter(|page| page.is_changed);
         let mut addresses: Vec<_> = changed.map(|page| page.address).collect();
         addresses.sort_unstable();
         addresses.dedup();
@@ -228,7 +243,6 @@ impl<'a> Memory<'a> {
     fn add_page(&mut self, number: u64) -> usize {
         if self.pages.is_empty() {
             self.table.reserve(USUAL_PAGES);
-            self.pages.reserve(USUAL_PAGES);
         }
         self.table.insert(number, self.pages.len() as u32);
         let page = self.pages.push_mut(Page::new(number * PAGE_BYTES as u64));

@@ -7,12 +7,15 @@ use super::access::{Access, Addresses, Part};
 use super::address::{Space, WINDOW_BITS};
 use super::race::Accessor;
 use crate::lanes::LANES;
+use crate::pooled::{Pool, Pooled};
 
 /// The list is full at this many bytes.
 const MOST_BYTES: usize = 4 << 20;
 
-/// Room for this many loads spares a short run from growing the list.
-const USUAL_LOADS: usize = 32;
+thread_local! {
+    static LOAD_LISTS: Pool<Load> = const { Pool::new(Vec::new()) };
+    static ADDRESS_LISTS: Pool<[u64; LANES]> = const { Pool::new(Vec::new()) };
+}
 
 /// A set of windows, one bit for each. Windows 64 apart share a bit.
 #[inline]
@@ -40,14 +43,17 @@ enum ListedAddresses {
     Each(u32),
 }
 
-#[derive(Default)]
 pub(super) struct Listed {
-    loads: Vec<Load>,
-    addresses: Vec<[u64; LANES]>,
+    loads: Pooled<Load>,
+    addresses: Pooled<[u64; LANES]>,
     windows: u64,
 }
 
 impl Listed {
+    pub fn new() -> Self {
+        Self { loads: Pooled::new(&LOAD_LISTS), addresses: Pooled::new(&ADDRESS_LISTS), windows: 0 }
+    }
+
     pub fn clear(&mut self) {
         self.loads.clear();
         self.addresses.clear();
@@ -66,13 +72,11 @@ impl Listed {
             _ if part.spread == 0 => ListedAddresses::Even { start: first_address, step: 0 },
             Addresses::Even { start, step } => ListedAddresses::Even { start, step },
             Addresses::Each(addresses) => {
-                self.addresses.reserve(USUAL_LOADS);
                 self.addresses.push(*addresses);
                 ListedAddresses::Each(self.addresses.len() as u32 - 1)
             }
         };
         let window = window_of(first_address);
-        self.loads.reserve(USUAL_LOADS);
         self.loads.push(Load { by, first_thread, lanes, bytes, window, addresses });
         self.windows |= window;
     }

@@ -6,8 +6,13 @@ use super::access::Bytes;
 use super::address::PAGE_BYTES;
 use super::race::{Accessor, Manner, Stamp, Write};
 use crate::hazard::Hazards;
+use crate::pooled::Pool;
 
 const WORDS: usize = PAGE_BYTES / 4;
+
+thread_local! {
+    pub(super) static PAGE_LISTS: Pool<Page> = const { Pool::new(Vec::new()) };
+}
 
 /// The place in its page of the word around `address`.
 #[inline]

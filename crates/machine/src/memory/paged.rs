@@ -63,7 +63,7 @@ fn row_of(part: &Part, stretch: LaneStretch, by: Accessor) -> WordRow {
 
 impl<P: Pages> Paged<P> {
     pub fn new(pages: P) -> Self {
-        Self { pages, listed: Listed::default(), written_windows: 0, has_changed: false }
+        Self { pages, listed: Listed::new(), written_windows: 0, has_changed: false }
     }
 
     /// Says that all accesses so far are ordered before all later ones.

@@ -1,22 +1,20 @@
 //! Shared memory, whose pages are made when they are first touched.
 
 use super::address::PAGE_BYTES;
-use super::page::Page;
+use super::page::{PAGE_LISTS, Page};
 use super::paged::Pages;
-
-/// Room for this many pages spares most blocks from growing their list.
-const USUAL_PAGES: usize = 16;
+use crate::pooled::Pooled;
 
 pub(super) struct Shared {
     /// For each page of the address space, one more than its index in `pages`, or zero.
     table: Vec<u16>,
-    pages: Vec<Page>,
+    pages: Pooled<Page>,
     garbage: u32,
 }
 
 impl Shared {
     pub fn new(garbage: u32) -> Self {
-        Self { table: Vec::new(), pages: Vec::new(), garbage }
+        Self { table: Vec::new(), pages: Pooled::new(&PAGE_LISTS), garbage }
     }
 
     /// Starts a block, with the pages of the last.
@@ -32,7 +30,6 @@ impl Shared {
     fn add_page(&mut self, number: usize) -> u16 {
         let mut page = Page::new((number * PAGE_BYTES) as u64);
         page.spoil(self.garbage);
-        self.pages.reserve(USUAL_PAGES);
         self.pages.push(page);
         self.table.resize(self.table.len().max(number + 1), 0);
         self.table[number] = self.pages.len() as u16;

@@ -3,6 +3,8 @@
 use warpwave_schema::ByVendor;
 use warpwave_schema::record::LinkBasis;
 
+use super::decode::Few;
+
 /// Two operations, or two instructions, that do the same work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Link {
@@ -16,12 +18,12 @@ pub struct Link {
 pub struct Links {
     pub all: Vec<Link>,
     /// Each operation's twins.
-    pub twins: ByVendor<Vec<Vec<u32>>>,
+    pub twins: ByVendor<Vec<Few<u32>>>,
 }
 
 impl Links {
     pub fn new(operations: ByVendor<usize>) -> Self {
-        Self { all: Vec::new(), twins: operations.map(|count| vec![Vec::new(); count]) }
+        Self { all: Vec::new(), twins: operations.map(|count| vec![Few::new(); count]) }
     }
 
     pub fn add(&mut self, ends: ByVendor<u32>, basis: LinkBasis) {

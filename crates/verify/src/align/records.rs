@@ -8,6 +8,7 @@ use warpwave_schema::ByVendor;
 use warpwave_schema::record::{Alignment, BlockAlignment, LinkedShares};
 
 use super::data_flow::Operation;
+use super::decode::Few;
 use super::links::Links;
 
 /// What one pair adds to the tables.
@@ -80,7 +81,7 @@ fn linked_blocks(links: impl Iterator<Item = ByVendor<u32>>) -> Vec<(ByVendor<u3
     all.filter(|(blocks, links)| blocks.iter().any(|(vendor, block)| 2 * links >= totals[vendor][block])).collect()
 }
 
-fn linked_share(operations: &[Operation], twins: &[Vec<u32>]) -> Option<f64> {
+fn linked_share(operations: &[Operation], twins: &[Few<u32>]) -> Option<f64> {
     let linkable = operations.iter().filter(|operation| operation.work.is_some()).count();
     let linked = twins.iter().filter(|twins| !twins.is_empty()).count();
     (linkable > 0).then(|| linked as f64 / linkable as f64)

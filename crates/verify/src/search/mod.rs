@@ -17,13 +17,11 @@ mod tests;
 mod verdict;
 
 pub use verdict::compare;
-use warpwave_machine::{
-    HazardKind, Interest, LaneComparison, Lanes, PAGE_BYTES, Region, Run, Site, Stop, Touch, Tracer, Traffic,
-};
+use warpwave_machine::{HazardKind, PAGE_BYTES, Region, Run, Stop, TracerPair, Traffic};
 use warpwave_schema::Settings;
 use warpwave_schema::record::InputKind;
 
-use self::aims::{Aims, Observer};
+use self::aims::Aims;
 use self::evidence::Evidence;
 use self::growth::Bound;
 use crate::assessment::Watcher;
@@ -186,8 +184,8 @@ impl<'s, 'a> Search<'s, 'a> {
             let also = watcher.as_mut().map(|watcher| watcher.tracers());
             let (reference, candidate) = also.map(|tracers| (tracers.reference, tracers.candidate)).unzip();
             let observers = &mut self.aims.observers;
-            let reference = &mut Both { observer: &mut observers.reference, other: reference };
-            let candidate = &mut Both { observer: &mut observers.candidate, other: candidate };
+            let reference = &mut TracerPair { brief: &mut observers.reference, other: reference };
+            let candidate = &mut TracerPair { brief: &mut observers.candidate, other: candidate };
             let trial =
                 Trial::run(terms, &loaded, steps, Sides { reference: Some(reference), candidate: Some(candidate) });
             if let Some(watcher) = watcher {
@@ -326,37 +324,4 @@ fn is_race(outcome: &Outcome) -> bool {
         outcome,
         Outcome::SetAside(Cause::Hazard(GlobalRace)) | Outcome::Disputed(Cause::Hazard(AtomicOrder | LaneOrder))
     )
-}
-
-/// Tells the observer of a run, and a watcher's tracer of all but its comparisons.
-struct Both<'t> {
-    observer: &'t mut Observer,
-    other: Option<&'t mut dyn Tracer>,
-}
-
-impl Tracer for Both<'_> {
-    fn is_brief(&self) -> bool {
-        self.other.as_ref().is_none_or(|other| other.is_brief())
-    }
-
-    fn interest(&self, instruction: u32) -> Interest {
-        self.other.as_ref().map_or_else(Interest::default, |other| other.interest(instruction))
-    }
-
-    fn executed(&mut self, site: &Site) {
-        self.other.iter_mut().for_each(|other| other.executed(site));
-    }
-
-    fn wrote(&mut self, site: &Site, word: u32, values: &Lanes) {
-        self.other.iter_mut().for_each(|other| other.wrote(site, word, values));
-    }
-
-    fn compared(&mut self, site: &Site, compared: &LaneComparison<'_>) {
-        self.observer.compared(site, compared);
-    }
-
-    fn touched(&mut self, site: &Site, touch: &Touch<'_>) {
-        self.observer.touched(site, touch);
-        self.other.iter_mut().for_each(|other| other.touched(site, touch));
-    }
 }
