@@ -33,8 +33,8 @@ impl Share {
         let mut rows: BTreeMap<i64, Cluster> = BTreeMap::new();
         for (row_id, value) in values {
             let row = rows.entry(row_id).or_default();
-            row.sum = row.sum + value;
-            row.count = row.count + 1.0;
+            row.sum += value;
+            row.count += 1.0;
         }
         let count: f64 = rows.values().map(|row| row.count).reduce(|a, b| a + b)?;
         let share = rows.values().map(|row| row.sum).sum::<f64>() / count;
