@@ -32,8 +32,15 @@ fn even_access() -> impl Strategy<Value = EvenAccess> {
     )
 }
 
-/// The run, what it loaded, and each byte that it left in global memory with its writer.
-fn outcome(accesses: &[EvenAccess], are_listed: bool) -> (Run, Vec<[Register; 4]>, Vec<(u8, Option<u32>)>) {
+#[derive(Debug, PartialEq)]
+struct AfterAccesses {
+    run: Run,
+    loaded: Vec<[Register; 4]>,
+    /// Each byte of global memory, with its writer.
+    bytes: Vec<(u8, Option<u32>)>,
+}
+
+fn outcome(accesses: &[EvenAccess], are_listed: bool) -> AfterAccesses {
     let mut memory = Memory::new(&|_: Region, _: i64, _: &mut [u8; PAGE_BYTES]| {});
     let region = memory.add_region(0..1024);
     let launch = Launch::new(Dimensions::new(1, 1, 1), Dimensions::new(64, 1, 1), &[]);
@@ -60,7 +67,8 @@ fn outcome(accesses: &[EvenAccess], are_listed: bool) -> (Run, Vec<[Register; 4]
     let run = block.finish(None);
     let mut bytes = [0; 1024];
     memory.read(region, 0, &mut bytes);
-    (run, loaded, (0..).zip(bytes).map(|(offset, byte)| (byte, memory.writer(region, offset))).collect())
+    let bytes = (0..).zip(bytes).map(|(offset, byte)| (byte, memory.writer(region, offset))).collect();
+    AfterAccesses { run, loaded, bytes }
 }
 
 proptest! {
