@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use warpwave_index::compile::{self, Options, SourceStatus, Summary, split_flags};
 
-use crate::job::{self, Resources};
+use crate::job::{self, Resources, Workers};
 use crate::terminal::printable;
 
 const ABOUT: &str =
@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout)]
     timeout: f64,
     #[command(flatten)]
-    resources: Resources,
+    workers: Workers,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -58,7 +58,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     options.hip_flags = split_flags(&args.hip_flags.join(" ")).map_err(job::blame_call)?;
     options.compile_commands = args.compile_commands;
     options.timeout = args.timeout;
-    let summary = args.resources.run(|control| compile::compile(&args.sources, &args.output, &options, control))?;
+    let summary = Resources::from(args.workers)
+        .run(|control| compile::compile(&args.sources, &args.output, &options, control))?;
     let printed = print(&summary, &args.output);
     anyhow::ensure!(summary.with_status(SourceStatus::Failed).count() < summary.sources.len(), "no source compiled");
     printed

@@ -16,16 +16,29 @@ use crate::terminal::printable;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
-pub struct Resources {
+pub struct Workers {
     /// Worker threads [default: one per core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
-    /// Input that may be in memory at once, such as 4G or 512M [default: 320M per thread]
-    #[arg(long, value_name = "SIZE", value_parser = warpwave_index::parse_size)]
-    memory: Option<u64>,
     /// Show no progress and no notes
     #[arg(short, long, help_heading = None)]
     quiet: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Resources")]
+pub struct Resources {
+    #[command(flatten)]
+    workers: Workers,
+    /// Input that may be in memory at once, such as 4G or 512M [default: 320M per thread]
+    #[arg(long, value_name = "SIZE", value_parser = warpwave_index::parse_size)]
+    memory: Option<u64>,
+}
+
+impl From<Workers> for Resources {
+    fn from(workers: Workers) -> Self {
+        Self { workers, memory: None }
+    }
 }
 
 impl Resources {
@@ -33,13 +46,13 @@ impl Resources {
     pub fn run<T>(&self, step: impl FnOnce(&mut Control) -> Result<T, Error>) -> anyhow::Result<T> {
         let mut display = progress::Display::new();
         let mut show = |event: Event| display.show(event);
-        let observer = (!self.quiet).then_some(&mut show as _);
+        let observer = (!self.workers.quiet).then_some(&mut show as _);
         // The first Ctrl-C lets the parts that are being written land. The second ends the process at once.
         let cancel = Arc::new(AtomicBool::new(false));
         signal_hook::flag::register_conditional_default(SIGINT, cancel.clone())?;
         signal_hook::flag::register(SIGINT, cancel.clone())?;
         let mut control = Control::with_cancel(&cancel);
-        control.threads = self.threads;
+        control.threads = self.workers.threads;
         control.memory = self.memory;
         control.observer = observer;
         let outcome = step(&mut control);
