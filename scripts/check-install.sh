@@ -65,6 +65,8 @@ for way; do
         ;;
     sdist)
         build_package sdist
+        # Its files are dated in the past, so cargo would take our crates from an earlier build for them.
+        (cd source && cargo clean -q --release --workspace)
         install_package sdist "$PATH" built/warpwave-*.tar.gz
         ;;
     git) install_package git "$PATH" "git+file://$root@$commit" ;;
