@@ -6,7 +6,7 @@ use std::sync::Arc;
 use warpwave_features::cell::Parsed;
 use warpwave_features::device::Code;
 use warpwave_formats::Kind;
-use warpwave_schema::record::{Isa, Vendor};
+use warpwave_schema::record::Isa;
 use warpwave_schema::{ByVendor, ColumnName, Settings};
 
 use crate::align::{Aligned, Aligner};
@@ -18,8 +18,6 @@ pub struct Runner<'r> {
     settings: Settings,
     /// Made for the first pair, since many rows have none.
     verifier: OnceCell<Verifier<'r>>,
-    /// The vendor whose cells both sides are in, if they are not one of each.
-    only: Option<Vendor>,
 }
 
 /// What the runs of one pair showed.
@@ -33,12 +31,7 @@ pub struct Ran {
 impl<'r> Runner<'r> {
     /// For a row's cells, in the order of [`ColumnName::ALL`].
     pub fn new(cells: &'r [Parsed<'r>; 6], settings: Settings) -> Self {
-        Self { cells, settings, verifier: OnceCell::new(), only: None }
-    }
-
-    /// For kernels that are both in one vendor's cells.
-    pub fn of_one_vendor(self, vendor: Vendor) -> Self {
-        Self { only: Some(vendor), ..self }
+        Self { cells, settings, verifier: OnceCell::new() }
     }
 
     /// Runs one pair, and links it if `aligns`.
@@ -77,7 +70,7 @@ impl<'r> Runner<'r> {
 
     fn verifier(&self) -> &Verifier<'r> {
         self.verifier.get_or_init(|| {
-            let cells = ByVendor::from_fn(|vendor| self.only.unwrap_or(vendor)).map(|vendor| Cells {
+            let cells = ByVendor::from_fn(|vendor| Cells {
                 device: &self.cells[ColumnName::DEVICES[vendor] as usize],
                 source: &self.cells[ColumnName::SOURCES[vendor] as usize],
                 host: &self.cells[ColumnName::HOSTS[vendor] as usize],
