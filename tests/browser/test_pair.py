@@ -42,6 +42,8 @@ def test_the_code_comes_first_and_the_keyboard_moves_between_twins(visit, site):
     page.keyboard.press("/")
     page.keyboard.type("saxpy")
     page.keyboard.press("Enter")
+    # Until the list arrives, the first link is one of the overview's.
+    expect(page.locator("#matches")).to_contain_text(" of ")
     page.locator("tbody a").first.press("Enter")
     expect(page.locator(".sources")).to_contain_text("__global__")
     assert top(page.locator(".listing")) < 300
