@@ -124,15 +124,15 @@ impl Exporter<'_> {
     /// A run takes far longer than cutting a text, so a large export runs only the examples that will be judged.
     fn trial(&self, kernel: &ChosenKernel) -> JudgingTrial {
         let options = self.maker.options;
-        let is_for_judging =
-            matches!(options.format, Format::Trl | Format::Verl | Format::Batch) || options.drop_unjudgeable;
+        let will_be_judged = matches!(options.format, Format::Trl | Format::Verl | Format::Batch)
+            || options.drop_unjudgeable
+            || !self.splits.is_for_training(kernel.key.row_id);
         match self.verdicts.get(&kernel.key) {
             _ if options.task.is_source() => JudgingTrial::Skipped,
             Some(Conclusion::Same) => JudgingTrial::Passed,
             Some(_) => JudgingTrial::Due,
-            None if is_for_judging || self.is_small => JudgingTrial::Due,
-            None if self.splits.is_for_training(kernel.key.row_id) => JudgingTrial::Skipped,
-            None => JudgingTrial::Due,
+            None if will_be_judged || self.is_small => JudgingTrial::Due,
+            None => JudgingTrial::Skipped,
         }
     }
 
