@@ -91,7 +91,11 @@ impl<'a> Reader<'a> {
         if instructions > 0 {
             self.count(instructions, &self.text[last]);
         }
-        let line = &self.text[span];
+        self.statement(&self.text[span]);
+    }
+
+    #[inline(always)]
+    fn statement(&mut self, line: &'a str) {
         match Statement::of(line) {
             Statement::Label(label) => self.label(label),
             Statement::Directive(name, argument) => self.directive(name, argument),
@@ -263,11 +267,12 @@ pub fn parse(text: &str) -> Host<'_> {
         Reader { text, calls: Vec::with_capacity(64), strings: Vec::with_capacity(32), ..Reader::default() };
     reader.host.functions.reserve(24);
     let statements = if one_line {
-        let spans = collapsed::statements(body).map(|line| offset_of(text, line)..offset_of(text, line) + line.len());
-        spans.fold(0, |statements, span| {
-            reader.statement_after(0, 0..0, span);
-            statements + 1
-        })
+        let mut statements = 0;
+        for statement in collapsed::statements(body) {
+            reader.statement(statement);
+            statements += 1;
+        }
+        statements
     } else {
         reader.lines(offset_of(text, body))
     };
