@@ -1,6 +1,6 @@
 //! Lines as slices of their text, and the offsets of such slices.
 
-use crate::scan::all_positions;
+use crate::scan::{all_positions, bits_of, bits_of_stops};
 
 /// The lines of `text`, without their `\n`. A `\r` stays, as white space at the end.
 #[inline]
@@ -49,17 +49,14 @@ pub fn push_words(out: &mut String, mut text: &str) {
 
 /// The length of the words that start `text` and have just one space between each two.
 fn singly_spaced_length(text: &[u8]) -> usize {
-    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
-    // The top bit of each byte that is below `limit`.
-    let below = |bytes: u64, limit: u8| {
-        !(((bytes & (0x7f * EACH_BYTE)) + u64::from(0x80 - limit) * EACH_BYTE) | bytes) & (0x80 * EACH_BYTE)
-    };
+    const BLOCK: usize = 16;
     let mut start = 0;
-    while let Some(bytes) = text[start..].first_chunk().copied().map(u64::from_le_bytes) {
-        let blanks = below(bytes, b' ' + 1);
-        let suspects = below(bytes, b' ') | (blanks & (blanks >> 8));
+    while let Some(block) = text[start..].first_chunk::<BLOCK>() {
+        let controls = bits_of_stops(block, []);
+        let blanks = controls | bits_of(block, b' ');
+        let suspects = controls | (blanks & (blanks >> 1));
         // The last byte is looked at again, with the one that follows it.
-        start += (suspects.trailing_zeros() as usize / 8).min(7);
+        start += (suspects.trailing_zeros() as usize).min(BLOCK - 1);
         if suspects != 0 {
             break;
         }
