@@ -177,9 +177,9 @@ fn commented_spills(text: &str, span: Range<usize>) -> Option<u32> {
     const MARK: &str = " Spill";
     let code = text.get(span).filter(|code| memmem::find(code.as_bytes(), b"; %bb.").is_some())?;
     let bytes = |mark: usize| {
-        let line = code[..mark].rsplit('\n').next()?;
-        let (_, comment) = line.rsplit_once(';')?;
-        comment.strip_prefix(' ')?.split_once("-byte")?.0.parse::<u16>().ok().map(u32::from)
+        let line = code[..mark + MARK.len()].rsplit('\n').next()?;
+        let (_, comment) = line.rsplit_once("; ")?;
+        comment.split_once("-byte")?.0.parse::<u16>().ok().map(u32::from)
     };
     let ends_line =
         |&mark: &usize| matches!(code.as_bytes()[mark + MARK.len()..], [] | [b'\n', ..] | [b'\r', b'\n', ..]);
